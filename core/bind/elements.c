@@ -1,0 +1,146 @@
+// Operations on all the elements of a buffer, and conversions of single ones.
+#include "bind.h"
+
+const char *const ks_dtype_names[] = {"f64", "f32", "f16", "bf16", "f8e4m3", "f8e5m2",
+                                      "i64", "i32", "i16", "i8",   "u64",    "u32",
+                                      "u16", "u8",  "bool", NULL};
+
+static ks_u64 mask_of(ks_dtype dtype) { return ~0ULL >> (64 - 8 * ks_size_of(dtype)); }
+
+ks_u64 ks_check_element(lua_State *L, int index, ks_dtype dtype) {
+  if (dtype == KS_BOOL && lua_isboolean(L, index)) return (ks_u64)lua_toboolean(L, index);
+  if (lua_type(L, index) == LUA_TNUMBER) {
+    if (ks_is_float(dtype)) return ks_encode(dtype, lua_tonumber(L, index));
+    int whole = 0;
+    const lua_Integer value = lua_tointegerx(L, index, &whole);
+    const ks_u64 bits = (ks_u64)value & (dtype == KS_BOOL ? 1 : mask_of(dtype));
+    if (whole && ks_decode_integer(dtype, bits) == value) return bits;
+  }
+  ks_raise(L, "%s does not fit in %s", luaL_tolstring(L, index, NULL), ks_dtype_names[dtype]);
+}
+
+void ks_push_element(lua_State *L, ks_dtype dtype, ks_u64 bits) {
+  if (ks_is_float(dtype)) {
+    lua_pushnumber(L, ks_decode(dtype, bits));
+  } else {
+    lua_pushinteger(L, ks_decode_integer(dtype, bits));
+  }
+}
+
+static int encode(lua_State *L) {
+  const ks_dtype dtype = (ks_dtype)luaL_checkoption(L, 1, NULL, ks_dtype_names);
+  lua_settop(L, 2);
+  lua_pushinteger(L, (lua_Integer)ks_check_element(L, 2, dtype));
+  return 1;
+}
+
+static int fill(lua_State *L) {
+  static const char *const kinds[] = {"bits", "reals", "integers", NULL};
+  const ks_buffer *buffer = ks_check_buffer(L, 1);
+  luaL_checktype(L, 2, LUA_TTABLE);
+  ks_fill spec = {.kind = (ks_fill_kind)ks_option_field(L, 2, "kind", kinds),
+                  .bits = (ks_u64)ks_integer_field(L, 2, "bits", 0),
+                  .seed = (ks_u64)luaL_optinteger(L, 3, 0),
+                  .origin = luaL_optinteger(L, 4, 0)};
+  if (spec.kind == KS_FILL_REALS) {
+    spec.low = ks_number_field(L, 2, "low", 0);
+    spec.high = ks_number_field(L, 2, "high", 0);
+  } else if (spec.kind == KS_FILL_INTEGERS) {
+    spec.bits = (ks_u64)ks_integer_field(L, 2, "low", 0);
+    spec.span = (ks_u64)ks_integer_field(L, 2, "high", 0) - spec.bits + 1;
+  }
+  if (spec.kind == KS_FILL_REALS && !ks_is_float(buffer->view.dtype))
+    ks_raise(L, "only floats can be filled with reals");
+  ks_check(L, ks_buffer_fill(buffer, &spec));
+  return 0;
+}
+
+static const ks_buffer *check_alike(lua_State *L, const ks_buffer *first) {
+  const ks_buffer *second = ks_check_buffer(L, 2);
+  if (first->view.dtype != second->view.dtype || first->view.count != second->view.count)
+    ks_raise(L, "the buffers differ: %I of %s, and %I of %s", (lua_Integer)first->view.count,
+             ks_dtype_names[first->view.dtype], (lua_Integer)second->view.count,
+             ks_dtype_names[second->view.dtype]);
+  return second;
+}
+
+static int copy(lua_State *L) {
+  const ks_buffer *to = ks_check_buffer(L, 1);
+  ks_check(L, ks_buffer_copy(to, check_alike(L, to)));
+  return 0;
+}
+
+// A dense host buffer with as many elements as `like`, in new userdata.
+static ks_buffer push_dense(lua_State *L, const ks_buffer *like, size_t *bytes) {
+  const ks_i64 count = like->view.count;
+  *bytes = (size_t)count * (size_t)ks_size_of(like->view.dtype);
+  const ks_u64 address = (ks_u64)lua_newuserdatauv(L, *bytes, 0);
+  return (ks_buffer){{address, count, {count}, {1}, 1, like->view.dtype}, true};
+}
+
+static int read_bytes(lua_State *L) {
+  const ks_buffer *buffer = ks_check_buffer(L, 1);
+  size_t bytes = 0;
+  const ks_buffer dense = push_dense(L, buffer, &bytes);
+  ks_check(L, ks_buffer_copy(&dense, buffer));
+  lua_pushlstring(L, (const char *)dense.view.address, bytes);
+  return 1;
+}
+
+static int write_bytes(lua_State *L) {
+  const ks_buffer *buffer = ks_check_buffer(L, 1);
+  size_t given = 0, bytes = 0;
+  const char *data = luaL_checklstring(L, 2, &given);
+  const ks_buffer dense = push_dense(L, buffer, &bytes);
+  if (given != bytes)
+    ks_raise(L, "the buffer holds %I bytes, but got %I", (lua_Integer)bytes, (lua_Integer)given);
+  memcpy((void *)dense.view.address, data, bytes);
+  ks_check(L, ks_buffer_copy(buffer, &dense));
+  return 0;
+}
+
+static ks_tolerance read_tolerance(lua_State *L, int table) {
+  luaL_checktype(L, table, LUA_TTABLE);
+  return (ks_tolerance){.rtol = ks_number_field(L, table, "rtol", 0),
+                        .atol = ks_number_field(L, table, "atol", 0),
+                        .poison = (ks_u64)ks_integer_field(L, table, "poison", 0),
+                        .poisoned = ks_boolean_field(L, table, "poison")};
+}
+
+static int compare(lua_State *L) {
+  const ks_buffer *actual = ks_check_buffer(L, 1), *expected = check_alike(L, actual);
+  if (actual->on_host != expected->on_host)
+    ks_raise(L, "one buffer is on the GPU and one on the host");
+  const ks_tolerance tolerance = read_tolerance(L, 3);
+  ks_comparison result;
+  ks_check(L, ks_buffer_compare(actual, expected, &tolerance, &result));
+  lua_newtable(L);
+  ks_set_integer(L, "mismatches", (lua_Integer)result.mismatches);
+  ks_set_integer(L, "unwritten", (lua_Integer)result.unwritten);
+  if (result.first_inverted) ks_set_integer(L, "first", (lua_Integer)~result.first_inverted);
+  return 1;
+}
+
+static int summarize(lua_State *L) {
+  const ks_buffer *buffer = ks_check_buffer(L, 1);
+  const ks_tolerance poison = read_tolerance(L, 2);
+  ks_summary s;
+  ks_check(L, ks_buffer_summarize(buffer, &poison, &s));
+  lua_newtable(L);
+  ks_set_integer(L, "poisoned", (lua_Integer)s.poisoned);
+  ks_set_integer(L, "nonfinite", (lua_Integer)s.nonfinite);
+  ks_set_integer(L, "nonzero", (lua_Integer)s.nonzero);
+  ks_set_boolean(L, "uniform", (s.any_set & s.any_clear) == 0);
+  // The geometric mean of the magnitudes. Exponents round down, by a half on average.
+  ks_set_number(L, "scale",
+                s.nonzero ? exp2((double)(ks_i64)s.exponents / (double)s.nonzero + 0.5) : 0);
+  return 1;
+}
+
+void ks_bind_elements(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"encode", encode},   {"fill", fill},           {"copy", copy}, {"read", read_bytes},
+      {"write", write_bytes}, {"compare", compare}, {"summarize", summarize}, {NULL, NULL},
+  };
+  luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,96 @@
+#include "../gpu/timer.h"
+
+#include "../gpu/activity.h"
+#include "../gpu/monitor.h"
+#include "bind.h"
+
+enum { MAX_LAUNCHES = 512 }; // a held stream must not fill the driver's queue
+
+static int open_cupti(lua_State *L) {
+  ks_check(L, ks_activity_open(luaL_checkstring(L, 1)));
+  return 0;
+}
+
+static int start_monitor(lua_State *L) {
+  ks_need_device(L);
+  ks_monitor_start(ks_device_current()->pci_bus_id);
+  return 0;
+}
+
+// Both readers leave on the stack what owns their memory.
+static void read_launches(lua_State *L, int list, ks_timing *timing) {
+  const lua_Integer count = luaL_len(L, list);
+  if (count < 1 || count > MAX_LAUNCHES) ks_raise(L, "give 1 to %d launches", MAX_LAUNCHES);
+  luaL_checkstack(L, (int)count + LUA_MINSTACK, NULL);
+  ks_launch *launches = ks_new(L, NULL, (size_t)count * sizeof *launches);
+  for (int i = 0; i < count; i++) {
+    lua_geti(L, list, i + 1);
+    ks_read_launch(L, -1, &launches[i]);
+    lua_remove(L, -2);
+  }
+  timing->launches = launches;
+  timing->launch_count = (int)count;
+}
+
+static void read_restores(lua_State *L, int list, ks_timing *timing) {
+  timing->restore_count = (int)luaL_len(L, list);
+  ks_restore *restores = ks_new(L, NULL, (size_t)timing->restore_count * sizeof *restores);
+  for (int i = 0; i < timing->restore_count; i++) {
+    lua_geti(L, list, i + 1);
+    lua_geti(L, -1, 1);
+    lua_geti(L, -2, 2);
+    const ks_buffer *to = ks_check_buffer(L, -2), *from = ks_check_buffer(L, -1);
+    if (to->on_host || from->on_host || !ks_view_is_dense(&to->view) ||
+        !ks_view_is_dense(&from->view) || to->view.count != from->view.count ||
+        to->view.dtype != from->view.dtype)
+      ks_raise(L, "restoring needs two dense GPU buffers of one dtype and size");
+    restores[i] = (ks_restore){to->view.address, from->view.address,
+                               (size_t)(to->view.count * ks_size_of(to->view.dtype))};
+    lua_pop(L, 3);
+  }
+  timing->restores = restores;
+}
+
+static ks_timing read_settings(lua_State *L, int table) {
+  static const char *const timers[] = {"cupti", "events", NULL};
+  static const char *const caches[] = {"cold", "hot", "dirty", NULL};
+  const lua_Integer fewest = ks_integer_field(L, table, "min_samples", 0);
+  const lua_Integer most = ks_integer_field(L, table, "max_samples", 0);
+  if (fewest < 1 || fewest > most || most > KS_MAX_SAMPLES)
+    ks_raise(L, "need 1 <= min_samples <= max_samples <= %d", KS_MAX_SAMPLES);
+  return (ks_timing){.timer = (ks_timer)ks_option_field(L, table, "timer", timers),
+                     .cache = (ks_cache_mode)ks_option_field(L, table, "cache", caches),
+                     .min_samples = (int)fewest,
+                     .max_samples = (int)most,
+                     .precision = ks_number_field(L, table, "precision", 0),
+                     .max_seconds = ks_number_field(L, table, "max_seconds", 0),
+                     .give_up_us = ks_number_field(L, table, "give_up_us", 0),
+                     .run_seconds = ks_number_field(L, table, "run_seconds", 0)};
+}
+
+static int time_launches(lua_State *L) {
+  for (int i = 1; i <= 3; i++) luaL_checktype(L, i, LUA_TTABLE);
+  ks_timing timing = read_settings(L, 3);
+  read_launches(L, 1, &timing);
+  read_restores(L, 2, &timing);
+  ks_timed timed;
+  ks_check(L, ks_time(&timing, &timed));
+  const ks_conditions conditions = ks_monitor_read();
+  lua_newtable(L);
+  ks_set_number(L, "median", timed.median_us.value);
+  ks_set_number(L, "low", timed.median_us.low);
+  ks_set_number(L, "high", timed.median_us.high);
+  ks_set_integer(L, "samples", timed.samples);
+  ks_set_boolean(L, "gave_up", timed.gave_up);
+  ks_set_boolean(L, "throttled", conditions.throttled);
+  ks_set_boolean(L, "shared", conditions.shared);
+  return 1;
+}
+
+void ks_bind_timer(lua_State *L) {
+  static const luaL_Reg functions[] = {{"open_cupti", open_cupti},
+                                       {"start_monitor", start_monitor},
+                                       {"time", time_launches},
+                                       {NULL, NULL}};
+  luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,5 @@
+#pragma once
+#include <cuda/std/cstddef>
+namespace std {
+using ::ptrdiff_t, ::size_t;
+}

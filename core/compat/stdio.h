@@ -1,0 +1,5 @@
+// NVRTC has printf built in.
+#pragma once
+namespace std {
+using ::printf;
+}

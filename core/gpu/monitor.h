@@ -1,0 +1,18 @@
+// Watches, through NVML, for what makes times untrustworthy. Without NVML it reports nothing.
+#ifndef KS_MONITOR_H
+#define KS_MONITOR_H
+
+#include <stdbool.h>
+
+typedef struct {
+  bool throttled; // the clocks are held down by power or heat
+  bool shared;    // another process has a context on the GPU
+} ks_conditions;
+
+// Call once this process has its own context. NVML's calls are slow, so a thread makes them.
+void ks_monitor_start(const char *pci_bus_id);
+// The latest reading. The first call waits a moment for one.
+ks_conditions ks_monitor_read(void);
+void ks_monitor_stop(void);
+
+#endif

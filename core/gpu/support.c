@@ -1,0 +1,47 @@
+#include "support.h"
+
+enum { THREADS = 256, ANSWER_BYTES = 256 };
+
+static const char *const names[KS_SUPPORT_KERNELS] = {
+    [KS_FILL_VIEW] = "ks_fill_view",
+    [KS_COPY_VIEW] = "ks_copy_view",
+    [KS_COMPARE_VIEWS] = "ks_compare_views",
+    [KS_SUMMARIZE_VIEW] = "ks_summarize_view",
+    [KS_FLUSH] = "ks_flush",
+    [KS_HOLD] = "ks_hold",
+    [KS_READ_CLOCK] = "ks_read_clock",
+};
+static CUfunction functions[KS_SUPPORT_KERNELS];
+static CUdeviceptr answer_memory;
+
+bool ks_support_load(const char *cubin) {
+  CUmodule module = NULL;
+  KS_TRY(ks_module_load(cubin, &module));
+  // Getting a function loads its code, which must not be left until a stream is held.
+  for (int i = 0; i < KS_SUPPORT_KERNELS; i++)
+    KS_TRY(KS_CUDA(cuModuleGetFunction, &functions[i], module, names[i]));
+  return KS_CUDA(cuMemAlloc, &answer_memory, ANSWER_BYTES);
+}
+
+bool ks_support_launch(ks_support_kernel kernel, ks_i64 items, void **arguments) {
+  if (!answer_memory) return ks_fail("kscript's own kernels are not loaded");
+  if (items == 0) return true;
+  const ks_device *device = ks_device_current();
+  const ks_i64 resident = (ks_i64)device->sm_count * (device->max_threads_per_sm / THREADS);
+  const ks_i64 needed = (items + THREADS - 1) / THREADS;
+  const ks_launch launch = {
+      .function = functions[kernel],
+      .grid = {(unsigned)(needed < resident ? needed : resident), 1, 1},
+      .block = {items < THREADS ? (unsigned)items : THREADS, 1, 1},
+      .arguments = arguments,
+  };
+  return ks_launch_queue(&launch, NULL);
+}
+
+bool ks_support_query(ks_support_kernel kernel, ks_i64 items, void **arguments, void *answer,
+                      size_t size) {
+  arguments[0] = &answer_memory;
+  return KS_CUDA(cuMemsetD8Async, answer_memory, 0, size, NULL) &&
+         ks_support_launch(kernel, items, arguments) &&
+         KS_CUDA(cuMemcpyDtoH, answer, answer_memory, size);
+}

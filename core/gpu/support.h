@@ -1,0 +1,27 @@
+// The kernels of core/kernels, loaded once a process and launched on the default stream.
+#ifndef KS_SUPPORT_H
+#define KS_SUPPORT_H
+
+#include "../kernels/elements.h"
+#include "launch.h"
+
+typedef enum {
+  KS_FILL_VIEW,
+  KS_COPY_VIEW,
+  KS_COMPARE_VIEWS,
+  KS_SUMMARIZE_VIEW,
+  KS_FLUSH,
+  KS_HOLD,
+  KS_READ_CLOCK,
+  KS_SUPPORT_KERNELS,
+} ks_support_kernel;
+
+bool ks_support_load(const char *cubin);
+// Launches enough threads for `items` pieces of work, up to what fills the GPU.
+bool ks_support_launch(ks_support_kernel kernel, ks_i64 items, void **arguments);
+// Runs a kernel whose first parameter points at zeroed memory, and reads that memory back.
+// `arguments[0]` is set here.
+bool ks_support_query(ks_support_kernel kernel, ks_i64 items, void **arguments, void *answer,
+                      size_t size);
+
+#endif

@@ -1,0 +1,40 @@
+// The timed loop.
+#ifndef KS_TIMER_H
+#define KS_TIMER_H
+
+#include "median.h"
+#include "support.h"
+
+enum { KS_MAX_SAMPLES = 10000 };
+
+typedef enum { KS_TIMER_CUPTI, KS_TIMER_EVENTS } ks_timer;
+typedef enum { KS_CACHE_COLD, KS_CACHE_HOT, KS_CACHE_DIRTY } ks_cache_mode;
+
+// Memory to put back before each sample.
+typedef struct {
+  CUdeviceptr to, from;
+  size_t bytes;
+} ks_restore;
+
+typedef struct {
+  const ks_launch *launches; // prepared; timed from the first's start to the last's end
+  const ks_restore *restores;
+  int launch_count, restore_count;
+  ks_timer timer;
+  ks_cache_mode cache;
+  int min_samples, max_samples;
+  double precision;   // stop once the interval is within this share of the median, each way
+  double max_seconds; // or after this long, even short of min_samples
+  double give_up_us;  // or once the whole interval is above this; 0 for never
+  double run_seconds; // how long one run took, if the launches have run before; else 0
+} ks_timing;
+
+typedef struct {
+  ks_median median_us;
+  int samples;
+  bool gave_up;
+} ks_timed;
+
+bool ks_time(const ks_timing *timing, ks_timed *result);
+
+#endif

@@ -1,0 +1,81 @@
+// Starts Lua and hands the command line to lua/kscript/cli.lua.
+#include <lauxlib.h>
+#include <lfs.h>
+#include <lualib.h>
+#include <luv/luv.h>
+#include <stdio.h>
+
+#include "bind/bind.h"
+#include "gpu/monitor.h"
+
+enum { EXIT_BAD_INPUT = 2 };
+
+static void preload(lua_State *L, const char *name, lua_CFunction open) {
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  lua_pushcfunction(L, open);
+  lua_setfield(L, -2, name);
+  lua_pop(L, 1);
+}
+
+static int open_core(lua_State *L) {
+  lua_newtable(L);
+  ks_bind_system(L);
+  ks_bind_embedded(L);
+  ks_bind_device(L);
+  ks_bind_buffer(L);
+  ks_bind_elements(L);
+  ks_bind_tensor_map(L);
+  ks_bind_compile(L);
+  ks_bind_program(L);
+  ks_bind_stream(L);
+  ks_bind_timer(L);
+  return 1;
+}
+
+static int run(lua_State *L) {
+  const int argc = (int)lua_tointeger(L, 1);
+  char **argv = lua_touserdata(L, 2);
+  luaL_openlibs(L);
+  preload(L, "lfs", luaopen_lfs);
+  preload(L, "luv", luaopen_luv);
+  preload(L, "kscript.core", open_core);
+  preload(L, "kscript.json", ks_open_json);
+  ks_search_embedded(L);
+
+  lua_getglobal(L, "require");
+  lua_pushliteral(L, "kscript.cli");
+  lua_call(L, 1, 1);
+  lua_createtable(L, argc, 0);
+  for (int i = 1; i < argc; i++) {
+    lua_pushstring(L, argv[i]);
+    lua_rawseti(L, -2, i);
+  }
+  lua_call(L, 1, 1);
+  return 1;
+}
+
+static int add_traceback(lua_State *L) {
+  luaL_traceback(L, L, luaL_tolstring(L, 1, NULL), 1);
+  return 1;
+}
+
+int main(int argc, char **argv) {
+  lua_State *L = luaL_newstate();
+  if (!L) {
+    (void)fputs("kscript: out of memory\n", stderr);
+    return EXIT_BAD_INPUT;
+  }
+  lua_pushcfunction(L, add_traceback);
+  lua_pushcfunction(L, run);
+  lua_pushinteger(L, argc);
+  lua_pushlightuserdata(L, argv);
+  int code = EXIT_BAD_INPUT;
+  if (lua_pcall(L, 2, 1, 1) == LUA_OK) {
+    code = (int)lua_tointeger(L, -1);
+  } else {
+    (void)fprintf(stderr, "kscript: %s\n", lua_tostring(L, -1));
+  }
+  lua_close(L);
+  ks_monitor_stop();
+  return code;
+}

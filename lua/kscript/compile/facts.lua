@@ -1,0 +1,63 @@
+-- What a compile tells about its kernels, read from ptxas's log and from the PTX. Needs no GPU.
+local facts = {}
+
+---@class ks.KernelParam
+---@field size integer
+---@field class? "integer"|"float" absent when the PTX has only bytes
+
+---@class ks.KernelFacts
+---@field regs? integer
+---@field spills? integer bytes stored to local memory for want of registers
+---@field shared? integer static bytes
+---@field params ks.KernelParam[]
+
+---@class ks.Facts
+---@field log string the compiler's warnings or errors
+---@field failed? boolean
+---@field mistake? string the module's key that is at fault
+---@field kernels? table<string, ks.KernelFacts> by symbol
+---@field symbols? table<string, string> by C++ expression
+---@field cubin? string a hash
+---@field triton? table how to launch a Triton kernel
+
+local CLASSES = { u = "integer", s = "integer", f = "float" }
+
+---@param list string what is between an entry's parentheses
+---@return ks.KernelParam[]
+local function read_params(list)
+  local params = {}
+  for declaration in list:gmatch("%.param[^,]*") do
+    local letter, bits = declaration:match("%.([usfb])(%d+)")
+    local count = tonumber(declaration:match("%[(%d+)%]") or 1)
+    params[#params + 1] = { size = tonumber(bits) // 8 * count, class = CLASSES[letter] }
+  end
+  return params
+end
+
+---@param log string
+---@param ptx string
+---@return ks.Facts
+function facts.read(log, ptx)
+  local kernels, rest, current, described = {}, {}, nil, nil
+  for symbol, list in ptx:gmatch("%.entry%s+([%w_$]+)%s*(%b())") do
+    kernels[symbol] = { params = read_params(list) }
+  end
+  for line in log:gmatch("[^\n]+") do
+    local entry = line:match("Compiling entry function '(.-)'")
+    if entry then
+      kernels[entry] = kernels[entry] or { params = {} }
+      current = kernels[entry]
+    end
+    described = line:match("Function properties for (%S+)") or described
+    local spills = line:match("(%d+) bytes spill stores")
+    if spills and kernels[described] then kernels[described].spills = tonumber(spills) end
+    if current and line:find("Used %d+ registers") then
+      current.regs = tonumber(line:match("Used (%d+) registers"))
+      current.shared = tonumber(line:match("(%d+) bytes smem") or 0)
+    end
+    if not (line:find("^ptxas info") or spills) then rest[#rest + 1] = line end
+  end
+  return { kernels = kernels, log = table.concat(rest, "\n") }
+end
+
+return facts

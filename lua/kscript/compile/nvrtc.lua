@@ -1,0 +1,90 @@
+-- Runs a CUDA C++ build in this process.
+local core = require("kscript.core")
+local facts = require("kscript.compile.facts")
+local includes = require("kscript.compile.includes")
+local util = require("kscript.util")
+
+local nvrtc = {}
+
+local HAS_PCH, HAS_OWN_CACHE = 1208, 1209
+
+---@param format string
+---@param items string[]
+---@return string # one line for each item, put in place of every @
+local function lines(format, items)
+  return table.concat(util.map(items, function(item)
+    return format:gsub("@", { ["@"] = item }) .. "\n"
+  end))
+end
+
+---The toolkit headers that the source starts with come before the macros, where they can be
+---precompiled once for all configs.
+---@param request table
+---@param blobs table<string, string>
+---@return string
+local function main_text(request, blobs)
+  local defines = util.map(util.sorted_keys(request.macros), function(name)
+    return name .. " " .. request.macros[name]
+  end)
+  return lines("#include <@>", request.prelude)
+    .. (request.prelude[1] and "#pragma nv_hdrstop\n" or "")
+    .. lines("#define @", defines)
+    .. includes.line_marker(request.name)
+    .. blobs[request.main]
+end
+
+---@param request table
+---@param blobs table<string, string>
+---@return table<string, string>
+local function headers_of(request, blobs)
+  local headers, macros = util.merge(includes.compat()), util.sorted_keys(request.macros)
+  for name, hash in pairs(request.headers) do
+    headers[name] = blobs[hash]
+  end
+  for _, header in ipairs(request.shielded) do
+    headers[includes.shield_name(header)] = lines('#pragma push_macro("@")\n#undef @', macros)
+      .. lines("#include <@>", { header })
+      .. lines('#pragma pop_macro("@")', macros)
+  end
+  return headers
+end
+
+---@param request table
+---@param version integer
+---@param folder? string
+---@return string[]
+local function options_of(request, version, folder)
+  local options = { "--gpu-architecture=" .. request.arch, "--ptxas-options=-v" }
+  -- NVRTC's own cache starts the driver in every compile worker, and a hit has no ptxas log.
+  if version >= HAS_OWN_CACHE then options[#options + 1] = "--no-cache" end
+  if version >= HAS_PCH and folder and request.prelude[1] then
+    util.extend(options, { "--pch", "--pch-dir=" .. folder, "--pch-messages=false", "--pch-verbose=false" })
+  end
+  for _, path in ipairs(util.extend(util.plain(request.toolkit.includes), request.folders)) do
+    options[#options + 1] = "--include-path=" .. path
+  end
+  return util.extend(options, request.flags)
+end
+
+---@param request table
+---@param blobs table<string, string>
+---@param folder? string a private one, for precompiled headers
+---@return ks.Facts
+---@return { cubin: string?, ptx: string? }
+function nvrtc.run(request, blobs, folder)
+  local version = core.open_nvrtc(request.toolkit.nvrtc, request.toolkit.builtins)
+  local headers = headers_of(request, blobs)
+  local names = util.sorted_keys(headers)
+  local texts = util.map(names, function(name)
+    return headers[name]
+  end)
+  local options = options_of(request, version, folder)
+  local result = core.compile("kernel.cu", main_text(request, blobs), names, texts, options, request.names)
+  if not result.cubin then return { failed = true, log = result.log }, {} end
+  if result.cubin == "" then return { failed = true, log = "error: these options make no machine code" }, {} end
+  local found = facts.read(result.log, result.ptx)
+  found.symbols, found.cubin = result.symbols, core.hash(result.cubin)
+  return found, { cubin = result.cubin, ptx = result.ptx }
+end
+
+return nvrtc

@@ -1,0 +1,120 @@
+-- Finds the Python that has Triton. What is learned is cached, so that a warm run starts none.
+local cache = require("kscript.cache")
+local core = require("kscript.core")
+local errors = require("kscript.errors")
+local files = require("kscript.files")
+local json = require("kscript.json")
+local Process = require("kscript.runner.process")
+local util = require("kscript.util")
+local uv = require("luv")
+
+local python = {}
+
+---@class ks.Python
+---@field executable string
+---@field folders string[] its module search path
+---@field triton? string the package's folder
+---@field torch? string
+---@field stamps table<string, string> files whose change makes this out of date
+
+local ENVIRONMENT = { "PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "VIRTUAL_ENV", "PYENV_VERSION" }
+
+---@return table<string, string> # the bridge's files, by name
+python.bridge = util.once(function()
+  return core.embedded("scripts/bridge/")
+end)
+
+---@param found ks.Python
+---@return boolean
+local function is_current(found)
+  for path, stamp in pairs(found.stamps) do
+    if files.stamp(path) ~= stamp then return false end
+  end
+  return true
+end
+
+---@param command string
+---@return ks.Python?
+local function probe(command)
+  local script = python.bridge()["probe.py"]
+  local key = cache.key({
+    command,
+    script,
+    command:find("^[^/].*/") and uv.cwd() or "",
+    util.map(ENVIRONMENT, function(name)
+      return os.getenv(name) or ""
+    end),
+  })
+  local found = cache.get("pythons", key)
+  if found and is_current(found) then return found end
+  local ok, answer = pcall(json.decode, (Process.output(command, { "-c", script }) or ""):match("[^\n]*$"))
+  if not ok or type(answer) ~= "table" then return nil end
+  answer.stamps = {}
+  for _, path in ipairs(answer.watched) do
+    answer.stamps[path] = files.stamp(path)
+  end
+  cache.put("pythons", key, answer)
+  return answer
+end
+
+---@return string[] # commands, best first; the last is where `make` installs what is missing
+local function commands()
+  local chosen = files.environment("KSCRIPT_PYTHON")
+  local own = files.parent(uv.exepath()) .. "/venv/bin/python"
+  return { chosen or "python3", files.is_file(own) and own or nil }
+end
+
+---@return string[] # the module folders of every Python that might hold NVIDIA's wheels
+function python.folders()
+  local folders = {}
+  for _, command in ipairs(commands()) do
+    util.extend(folders, (probe(command) or {}).folders or {})
+  end
+  return folders
+end
+
+---@return ks.Python
+python.with_triton = util.once(function()
+  local chosen, tried, best = files.environment("KSCRIPT_PYTHON"), {}, nil
+  for i, command in ipairs(chosen and { chosen } or commands()) do
+    local found = probe(command)
+    if found and found.triton and found.torch then return found end
+    best = best or found and found.triton and found
+    tried[i] = command .. (found and " has no triton" or " does not run")
+  end
+  return best or errors.missing(
+    "Triton kernels need a Python with Triton, but %s; set KSCRIPT_PYTHON to the one that runs your model",
+    table.concat(tried, ", and ")
+  )
+end)
+
+---@return string # changes with Triton, PyTorch, the bridge and the variables that steer Triton
+python.identity = util.once(function()
+  local found, packages, settings = python.with_triton(), {}, {}
+  for path, stamp in pairs(found.stamps) do
+    if not util.find(found.folders, path) then packages[path] = stamp end
+  end
+  for name, value in pairs(uv.os_environ()) do
+    local steers = name:find("^TRITON_") or name:find("^DISABLE_") or name:find("^LLVM_") or name == "PTXAS_OPTIONS"
+    if steers and name ~= "TRITON_CACHE_DIR" and name ~= "TRITON_HOME" then settings[name] = value end
+  end
+  return cache.key({ packages, settings, python.bridge() })
+end)
+
+---@param folder string a temporary one, for the bridge and for whatever Triton writes
+---@return ks.Process
+function python.start_worker(folder)
+  local executable, home = python.with_triton().executable, folder .. "/bridge"
+  if not files.is_folder(home) then
+    files.make_folders(home)
+    for name, text in pairs(python.bridge()) do
+      assert(files.write(home .. "/" .. name, text))
+    end
+  end
+  return Process.start(executable, { home .. "/worker.py", tostring(uv.os_getpid()) }, {
+    environment = { TMPDIR = folder, TRITON_CACHE_DIR = folder .. "/triton" },
+    capture = true,
+  })
+end
+
+return python

@@ -1,0 +1,88 @@
+-- Builds of Triton kernels, and the launches of what they make.
+local core = require("kscript.core")
+local errors = require("kscript.errors")
+local files = require("kscript.files")
+local layout = require("kscript.layout")
+local python = require("kscript.compile.python")
+local util = require("kscript.util")
+
+local triton = {}
+
+---@class ks.TritonSource
+---@field main string a file's name
+---@field files table<string, string> hashes, by name
+---@field blobs table<string, string>
+
+---@param name string
+---@param text string
+---@return ks.TritonSource
+function triton.source(name, text)
+  local hash = core.hash(text)
+  return { main = name, files = { [name] = hash }, blobs = { [hash] = text } }
+end
+
+---Reads a file, and the files beside it that it imports.
+---@param path string
+---@return ks.TritonSource
+function triton.read(path)
+  local source = { main = files.name(path), files = {}, blobs = {} }
+  local function add(name)
+    local text, reason = files.read_text(files.join(files.parent(path), name))
+    local hash = core.hash(text or errors.input("cannot read %s", reason))
+    source.files[name], source.blobs[hash] = hash, text
+    for line in source.blobs[hash]:gmatch("[^\n]*import%s[^\n]*") do
+      for word in line:gmatch("[%w_]+") do
+        local beside = word .. ".py"
+        if not source.files[beside] and files.is_file(files.join(files.parent(path), beside)) then add(beside) end
+      end
+    end
+  end
+  add(source.main)
+  return source
+end
+
+---@param source ks.TritonSource
+---@param fields table `entry`, `values` and `arch`; for a user's kernel, `arguments` and `options` too
+---@return ks.Build
+function triton.build(source, fields)
+  local request = util.merge(fields, { compiler = "triton", python = python.identity() })
+  request.main, request.files = source.main, source.files
+  return { request = request, blobs = source.blobs }
+end
+
+local NULL = { hex = ("00"):rep(8) }
+
+---@param facts ks.Facts
+---@param program integer
+---@param grid integer[]
+---@param params ks.Param[] for all the arguments; the compiler may have folded some away
+---@param scratch ks.Scratch receives the global scratch that the kernel asks for
+---@return ks.Step
+function triton.step(facts, program, grid, params, scratch)
+  local made = facts.triton --[[@as table]]
+  local passed = util.map(made.passed, function(index)
+    return params[index + 1]
+  end)
+  local blocks = { grid[1] * made.ctas, grid[2], grid[3] }
+  for _, bytes_per_block in ipairs(made.scratch) do
+    local bytes = bytes_per_block * layout.count(blocks)
+    if bytes > 0 then
+      table.insert(scratch.storages, bytes)
+      table.insert(scratch.views, { storage = #scratch.storages, name = "Triton's scratch", role = "scratch",
+        dtype = "u8", shape = { bytes }, strides = { 1 }, offset = 0 })
+    end
+    passed[#passed + 1] = bytes > 0 and { pointer = scratch.views[#scratch.views] } or NULL
+  end
+  return {
+    program = program,
+    symbol = made.symbol,
+    grid = blocks,
+    block = { made.threads },
+    shared = made.shared,
+    cluster = made.ctas > 1 and { made.ctas } or nil,
+    cooperative = made.cooperative or nil,
+    params = passed,
+  }
+end
+
+return triton

@@ -1,0 +1,42 @@
+-- Configs: tables from a parameter's name to its value.
+local util = require("kscript.util")
+
+local config = {}
+
+---@alias ks.Value integer|number|string|boolean
+---@alias ks.Config table<string, ks.Value>
+
+---@param value ks.Value
+---@return string # text that reads back as the same value
+function config.text_of(value)
+  local short = tostring(value)
+  return math.type(value) == "float" and tonumber(short) ~= value and ("%.17g"):format(value) or short
+end
+
+---@param c table<string, any>
+---@return string # "A=1 B=2", with the names sorted
+function config.format(c)
+  return table.concat(
+    util.map(util.sorted_keys(c), function(name)
+      return ("%s=%s"):format(name, config.text_of(c[name]))
+    end),
+    " "
+  )
+end
+
+---@param c ks.Config
+---@return string # the same for equal configs only
+function config.key(c)
+  return table.concat(util.map(util.sorted_keys(c), function(name)
+    return ("%q%q"):format(name, util.whole(c[name]) or c[name])
+  end))
+end
+
+---@param a ks.Config?
+---@param b ks.Config?
+---@return boolean
+function config.same(a, b)
+  return a ~= nil and b ~= nil and config.key(a) == config.key(b)
+end
+
+return config

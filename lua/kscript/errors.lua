@@ -1,0 +1,166 @@
+-- Errors meant for users: a message with no traceback, and the exit code that goes with it.
+local util = require("kscript.util")
+
+local errors = {}
+
+errors.FAILED, errors.BAD_INPUT, errors.INTERRUPTED = 1, 2, 130
+
+---@class ks.Error
+---@field message string
+---@field code integer
+local Error = {}
+
+function Error:__tostring()
+  return self.message
+end
+
+---@class ks.Place
+---@field file string
+---@field line integer
+
+---@param code integer
+---@param format string
+---@return ks.Error
+function errors.new(code, format, ...)
+  return setmetatable({ code = code, message = format:format(...) }, Error)
+end
+
+---@param value any
+---@return boolean
+function errors.is(value)
+  return getmetatable(value) == Error
+end
+
+---Raises an error about the user's input.
+---@param format string
+function errors.input(format, ...)
+  error(errors.new(errors.BAD_INPUT, format, ...))
+end
+
+---Raises an error about something that this machine lacks.
+---@param format string
+function errors.missing(format, ...)
+  error(errors.new(errors.FAILED, format, ...))
+end
+
+---Raises an error about a place in the user's code.
+---@param place ks.Place?
+---@param format string
+function errors.at(place, format, ...)
+  errors.input("%s%s", place and ("%s:%d: "):format(place.file, place.line) or "", format:format(...))
+end
+
+---The calls in progress that are in the user's code, innermost first.
+---@return { file: string, line: integer, short: string }[]
+local function user_frames()
+  local frames = {}
+  for level = 2, 200 do
+    local info = debug.getinfo(level, "Sl")
+    if not info then break end
+    if info.currentline > 0 and not info.source:find("^@lua/") then
+      local file = info.source:match("^@(.*)") or info.short_src
+      frames[#frames + 1] = { file = file, line = info.currentline, short = info.short_src }
+    end
+  end
+  return frames
+end
+
+---@return ks.Place? # the line of the user's code that is running
+function errors.caller()
+  return user_frames()[1]
+end
+
+---Raises an error about the line of the user's code that is running.
+---@param format string
+function errors.blame(format, ...)
+  errors.at(errors.caller(), format, ...)
+end
+
+---A message handler: makes any error one of ours, placed at the user's line.
+---@param value any
+---@param with_callers? boolean also list the user's functions that led there
+---@return ks.Error
+function errors.adopt(value, with_callers)
+  if errors.is(value) then return value end
+  local message, frames = tostring(value), user_frames()
+  local placed = false
+  for _, frame in ipairs(frames) do
+    -- Lua shortens a long path.
+    if not placed and message:sub(1, #frame.short + 1) == frame.short .. ":" then
+      message, placed = frame.file .. message:sub(#frame.short + 1), true
+    end
+  end
+  if frames[1] and not placed then message = ("%s:%d: %s"):format(frames[1].file, frames[1].line, message) end
+  for i = 2, with_callers and math.min(#frames, 10) or 0 do
+    message = ("%s\n  called from %s:%d"):format(message, frames[i].file, frames[i].line)
+  end
+  return errors.new(errors.BAD_INPUT, "%s", message)
+end
+
+---@param value any
+---@return ks.Error
+function errors.adopt_with_callers(value)
+  return errors.adopt(value, true)
+end
+
+local function rethrow(ok, ...)
+  if not ok then error(..., 0) end
+  return ...
+end
+
+---Calls a module's function, so that an error in it names its line and has no traceback.
+---@param f function
+---@return any ...
+function errors.guard(f, ...)
+  return rethrow(xpcall(f, errors.adopt, ...))
+end
+
+---@param a string
+---@param b string
+---@return integer
+local function edit_distance(a, b)
+  local above = {}
+  for j = 0, #b do
+    above[j] = j
+  end
+  for i = 1, #a do
+    local row = { [0] = i }
+    for j = 1, #b do
+      row[j] = math.min(above[j] + 1, row[j - 1] + 1, above[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1))
+    end
+    above = row
+  end
+  return above[#b]
+end
+
+---@param given any
+---@param names string[]
+---@return string # the nearest name as a question, or else all of them
+function errors.suggest(given, names)
+  local text, nearest, least = tostring(given):lower():sub(1, 60), nil, 3
+  for _, name in ipairs(names) do
+    local distance = edit_distance(text, name:lower())
+    if distance < least and distance < #name then
+      nearest, least = name, distance
+    end
+  end
+  if nearest then return ("did you mean '%s'?"):format(nearest) end
+  return #names > 0 and "choose from " .. table.concat(names, ", ") or "there are none"
+end
+
+---Refuses a table that has keys other than `known`.
+---@param t any
+---@param known string[]
+---@param what string
+---@param locate? fun(key: any): ks.Place? where a key is; the caller's line by default
+function errors.check_keys(t, known, what, locate)
+  locate = locate or errors.caller
+  if type(t) ~= "table" then errors.at(locate(what), "%s must be a table, not %s", what, type(t)) end
+  for key in pairs(t) do
+    if not util.find(known, key) then
+      errors.at(locate(key), "unknown key '%s' in %s; %s", key, what, errors.suggest(key, known))
+    end
+  end
+end
+
+return errors

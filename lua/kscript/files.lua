@@ -1,0 +1,142 @@
+-- Paths and whole files.
+local lfs = require("lfs")
+local uv = require("luv")
+
+local files = {}
+
+---@param path string
+---@return string
+function files.parent(path)
+  return path:match("^(.*[^/])/+[^/]+/*$") or (path:find("^/") and "/" or ".")
+end
+
+---@param path string
+---@return string
+function files.name(path)
+  return path:match("([^/]+)/*$") or path
+end
+
+---@param folder string
+---@param path string absolute, or relative to the folder
+---@return string
+function files.join(folder, path)
+  if path:find("^/") or folder == "." then return path end
+  return folder:gsub("/+$", "") .. "/" .. path
+end
+
+---@param path string
+---@return boolean
+function files.is_file(path)
+  return lfs.attributes(path, "mode") == "file"
+end
+
+---@param path string
+---@return boolean
+function files.is_folder(path)
+  return lfs.attributes(path, "mode") == "directory"
+end
+
+---@param folder string
+---@param pattern? string
+---@return string[] # the sorted paths of the entries whose names match; none if it cannot be read
+function files.list(folder, pattern)
+  local paths = {}
+  local ok, each, listing = pcall(lfs.dir, folder)
+  if not ok then return paths end
+  for name in each, listing do
+    if name ~= "." and name ~= ".." and name:find(pattern or "") then paths[#paths + 1] = files.join(folder, name) end
+  end
+  table.sort(paths)
+  return paths
+end
+
+---@param path string
+---@return string? bytes
+---@return string? reason
+function files.read(path)
+  local file <close>, reason = io.open(path, "rb")
+  if not file then return nil, reason end
+  local bytes, failure = file:read("a")
+  return bytes, failure and path .. ": " .. failure
+end
+
+---Reads a file without its byte-order mark, and with Unix line ends.
+---@param path string
+---@return string? text
+---@return string? reason
+function files.read_text(path)
+  local bytes, reason = files.read(path)
+  if not bytes then return nil, reason end
+  if bytes:find("^\xFF\xFE") or bytes:find("^\xFE\xFF") then return nil, path .. " is UTF-16; save it as UTF-8" end
+  if bytes:find("^\xEF\xBB\xBF") then bytes = bytes:sub(4) end
+  return bytes:find("\r", 1, true) and bytes:gsub("\r\n", "\n") or bytes, nil
+end
+
+---@param path string
+---@param bytes string
+---@return boolean? written
+---@return string? reason
+function files.write(path, bytes)
+  local file, reason = io.open(path, "wb")
+  if not file then return nil, reason end
+  local written, write_failure = file:write(bytes)
+  local closed, close_failure = file:close()
+  if written and closed then return true end
+  return nil, path .. ": " .. (write_failure or close_failure)
+end
+
+---Writes so that the file is either as it was or complete.
+---@param path string
+---@param bytes string
+---@return boolean? written
+---@return string? reason
+function files.replace(path, bytes)
+  local draft = ("%s/.kscript-%d-%d.tmp"):format(files.parent(path), uv.os_getpid(), uv.hrtime())
+  local ok, reason = files.write(draft, bytes)
+  if ok then
+    ok, reason = os.rename(draft, path)
+  end
+  if not ok then os.remove(draft) end
+  return ok, reason and reason:match("[^:]*$"):match("^%s*(.*)")
+end
+
+---@param path string
+---@return boolean exists
+function files.make_folders(path)
+  if files.is_folder(path) then return true end
+  if files.parent(path) ~= path then files.make_folders(files.parent(path)) end
+  lfs.mkdir(path)
+  return files.is_folder(path)
+end
+
+---@param path string
+function files.remove_tree(path)
+  if lfs.symlinkattributes(path, "mode") == "directory" then
+    for _, entry in ipairs(files.list(path)) do
+      files.remove_tree(entry)
+    end
+  end
+  os.remove(path)
+end
+
+---@return string
+function files.temporary_folder()
+  local path, reason = uv.fs_mkdtemp(uv.os_tmpdir() .. "/kscript-XXXXXX")
+  return path or error("cannot make a temporary folder; set TMPDIR (" .. reason .. ")", 0)
+end
+
+---@param path string
+---@return string # text that changes when the file or folder does
+function files.stamp(path)
+  local stat = uv.fs_stat(path)
+  return stat and ("%d %d.%d"):format(stat.size, stat.mtime.sec, stat.mtime.nsec) or "absent"
+end
+
+---@param name string
+---@return string? # the variable, unless it is unset or empty
+function files.environment(name)
+  local value = os.getenv(name)
+  return value ~= "" and value or nil
+end
+
+return files

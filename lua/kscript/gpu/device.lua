@@ -1,0 +1,92 @@
+-- The GPU that this process uses, opened on first need.
+local cache = require("kscript.cache")
+local core = require("kscript.core")
+local errors = require("kscript.errors")
+local util = require("kscript.util")
+
+local device = {}
+
+---@class ks.Device
+---@field index integer
+---@field name string
+---@field arch string such as "sm_90"
+---@field memory integer bytes
+---@field sm_count integer
+---@field max_threads_per_sm integer
+---@field warp_size integer
+---@field peak_gbps number
+
+---@type ks.Device?
+local current
+
+---@return ks.Device[] devices
+---@return string? reason why there are none
+function device.list()
+  local ok, count = pcall(core.device_count)
+  if not ok then
+    return {}, tostring(count):find("^libcuda.so.1: cannot open") and "there is no NVIDIA driver (libcuda.so.1)" or count
+  end
+  local devices = {}
+  for index = 0, count - 1 do
+    devices[index + 1] = core.device_properties(index)
+  end
+  return devices, count == 0 and "the NVIDIA driver sees no device" or nil
+end
+
+---Describes a device without opening it.
+---@param index integer
+---@return ks.Device
+function device.describe(index)
+  local devices, reason = device.list()
+  if reason then errors.missing("no GPU: %s. To compile without one, use --compile-only --arch sm_90", reason) end
+  return devices[index + 1]
+    or errors.input("there is no device %s: CUDA sees %s, numbered from 0", index, util.counted(#devices, "GPU"))
+end
+
+---@param index? integer
+---@return ks.Device
+function device.open(index)
+  if not current or index then
+    local chosen = device.describe(index or 0)
+    core.device_open(chosen.index)
+    current = util.freeze(chosen)
+  end
+  return current --[[@as ks.Device]]
+end
+
+---@param arch string
+---@return string # the cubin of the kernels that fill, compare and flush
+function device.support_cubin(arch)
+  local cuda, kernels = require("kscript.compile.cuda"), core.embedded("core/kernels/")
+  local text = kernels["support.cu"]:gsub('#include "elements.h"', { ['#include "elements.h"'] = kernels["elements.h"] })
+  local source = { name = "support.cu", main = core.hash(text), headers = {}, prelude = {}, shielded = {}, folders = {} }
+  source.blobs = { [source.main] = text }
+  local build = cuda.build(source, {}, {}, arch, {})
+  local key = cache.key(build.request)
+  local facts, made = cache.get("builds", key)
+  if not (facts and made) then
+    facts, made = require("kscript.compile.nvrtc").run(build.request, build.blobs)
+    if facts.failed then errors.missing("NVRTC cannot compile for %s; is it too old?\n%s", arch, facts.log) end
+    cache.put("builds", key, facts, { cubin = made.cubin })
+  end
+  return made.cubin
+end
+
+---Opens the device and loads kscript's own kernels.
+device.need_support = util.once(function()
+  core.load_support(device.support_cubin(device.open().arch))
+  return true
+end)
+
+function device.synchronize()
+  device.open()
+  core.synchronize()
+end
+
+---@return integer bytes
+function device.free_memory()
+  device.open()
+  return core.free_memory()
+end
+
+return device

@@ -1,0 +1,191 @@
+-- Compiling, loading and launching in this process: the direct API.
+local Buffer = require("kscript.gpu.buffer")
+local core = require("kscript.core")
+local cuda = require("kscript.compile.cuda")
+local device = require("kscript.gpu.device")
+local errors = require("kscript.errors")
+local facts = require("kscript.compile.facts")
+local files = require("kscript.files")
+local includes = require("kscript.compile.includes")
+local layout = require("kscript.layout")
+local nvrtc = require("kscript.compile.nvrtc")
+local timer = require("kscript.gpu.timer")
+local util = require("kscript.util")
+local values = require("kscript.module.values")
+
+---@class ks.Program
+---@field log string
+---@field ptx? string
+---@field cubin? string
+---@field private facts ks.Facts
+---@field private loaded? ks.RawProgram
+local Program = {}
+Program.__index = Program
+
+---A kernel of a program.
+---@class ks.Function
+---@field name string
+---@field regs integer
+---@field spills? integer
+---@field shared integer
+---@field package raw fun(): ks.RawFunction
+---@field package params? ks.KernelParam[]
+local Function = {}
+Function.__index = Function
+
+---@param text string
+---@param options? { names: string[]?, defines: ks.Config?, options: string[]?, arch: string?, file: string? }
+---@return ks.Program
+function Program.compile(text, options)
+  options = options or {}
+  errors.check_keys(options, { "names", "defines", "options", "arch", "file" }, "ks.compile's options")
+  if type(text) ~= "string" then errors.blame("ks.compile takes the source as a string") end
+  local flags, folders = cuda.split_options(options.options or {}, ".")
+  local objection = cuda.objection_to(options.defines or {}) or not flags and "options must be a list of strings"
+  if objection then errors.blame("%s", objection) end
+  local source = includes.gather(options.file or "source.cu", text, folders)
+  local arch = options.arch or device.open().arch
+  local build = cuda.build(source, options.defines or {}, flags or {}, arch, options.names or {})
+  local found, made = nvrtc.run(build.request, build.blobs)
+  if found.failed then errors.blame("the source does not compile:\n%s%s", found.log, cuda.hint(build, found.log) or "") end
+  return setmetatable({ log = found.log, ptx = made.ptx, cubin = made.cubin, facts = found }, Program)
+end
+
+---@param code string PTX, a cubin, or the path of a file that holds one
+---@return ks.Program
+function Program.load(code)
+  if not code:find("[\0\n]") then
+    local bytes, reason = files.read(code)
+    code = bytes or errors.blame("cannot read %s", reason)
+  end
+  local is_ptx = not code:find("\0", 1, true)
+  local self = setmetatable({ log = "", facts = facts.read("", is_ptx and code:gsub("//[^\n]*", "") or "") }, Program)
+  self[is_ptx and "ptx" or "cubin"] = code
+  self:raw()
+  return self
+end
+
+---@private
+---@return ks.RawProgram
+function Program:raw()
+  device.open()
+  self.loaded = self.loaded or core.load(self.cubin or self.ptx --[[@as string]])
+  return self.loaded
+end
+
+---@param name string one of the compile's `names`, or a symbol
+---@return ks.Function
+function Program:kernel(name)
+  local symbols = self.facts.symbols
+  local symbol = symbols and symbols[name] or name
+  local found = self.facts.kernels[symbol]
+  if symbols and not found then
+    errors.blame("the program has no kernel '%s'; list it in ks.compile's names, or make it extern \"C\"", name)
+  end
+  local raw = util.once(function()
+    return self:raw():find(symbol)
+  end)
+  return setmetatable(util.merge(not symbols and raw():facts() or nil, found, { name = name, raw = raw }), Function)
+end
+
+---@param value any
+---@param position integer
+---@return string
+local function pack(value, position)
+  if Buffer.is(value) then return ("<i8"):pack(value.raw:address()) end
+  if not values.is_argument(value) or value.kind == "buffer" then
+    errors.blame("argument %d must be a ks.buffer, a typed scalar such as ks.i32(n), a struct or a tensor map", position)
+  end
+  if value.kind == "scalar" then return value.bytes end
+  if value.kind == "tensor_map" then return core.tensor_map(value.buffer.raw, value.box, value.swizzle) end
+  local size, _, offsets = values.measure(value)
+  local bytes = ""
+  for i, field in ipairs(value.fields) do
+    bytes = bytes .. ("\0"):rep(offsets[i] - #bytes) .. pack(field, position)
+  end
+  return bytes .. ("\0"):rep(size - #bytes)
+end
+
+---Sets a `__constant__` or `__device__` variable.
+---@param name string
+---@param value any a buffer's contents, a typed scalar or a struct
+function Program:set(name, value)
+  local symbol = (self.facts.symbols or {})["&" .. name] or name
+  self:raw():set(symbol, Buffer.is(value) and value:bytes() or pack(value, 1))
+end
+
+function Program:close()
+  if self.loaded then self.loaded:close() end
+end
+Program.__close = Program.close
+
+---@param size integer|integer[]|nil
+---@return integer[]?
+local function dimensions(size)
+  return type(size) == "number" and { size } or size --[[@as integer[]?]]
+end
+
+---@param f ks.Function
+---@param launch table
+---@return table # for core.launch
+local function lower(f, launch)
+  errors.check_keys(launch, { "grid", "block", "shared", "cluster", "cooperative", "args", "stream", "kernel" }, "launch")
+  if getmetatable(f) ~= Function then errors.blame("a launch needs a kernel, from program:kernel(name)") end
+  if not (launch.grid and launch.block) then errors.blame("a launch needs a grid and a block") end
+  local params = util.map(launch.args or {}, pack)
+  local objection = f.params and values.objection_to(launch.args or {}, f.params, f.name)
+  if objection then errors.blame("%s", objection) end
+  return {
+    func = f.raw(),
+    params = params,
+    grid = dimensions(launch.grid),
+    block = dimensions(launch.block),
+    cluster = dimensions(launch.cluster),
+    shared = launch.shared,
+    cooperative = launch.cooperative,
+  }
+end
+
+---Queues the kernel, and returns without waiting for it.
+---@param launch table
+function Function:launch(launch)
+  core.launch(lower(self, launch), launch.stream)
+end
+
+---@param block integer|integer[]
+---@param shared? integer dynamic bytes
+---@return number share of an SM's threads that can be resident
+---@return integer blocks for each SM
+function Function:occupancy(block, shared)
+  local gpu, threads = device.open(), layout.count(dimensions(block) or {})
+  local blocks = self.raw():blocks_per_sm(threads, shared)
+  return blocks * util.cdiv(threads, gpu.warp_size) * gpu.warp_size / gpu.max_threads_per_sm, blocks
+end
+
+---Times a launch, or a list of them from first start to last end. Each names its `kernel`.
+---@param launches table
+---@param options? table timer settings, and `restore`: buffers to put back before each sample
+---@return ks.Timed
+function Program.time(launches, options)
+  options = options or {}
+  errors.check_keys(options, util.extend({ "restore" }, timer.SETTINGS), "ks.time's options")
+  local lowered = util.map(launches[1] and launches or { launches }, function(launch)
+    return lower(launch.kernel, launch)
+  end)
+  device.need_support()
+  local restores = util.map(options.restore or {}, function(buffer)
+    local span = buffer.raw:view("u8", { layout.finish(util.merge(buffer, { offset = 0 })) })
+    local saved = core.buffer("u8", span:layout().shape)
+    core.copy(saved, span)
+    return { span, saved }
+  end)
+  local timed = timer.time(lowered, restores, options)
+  for _, pair in ipairs(restores) do
+    core.copy(pair[1], pair[2])
+    core.synchronize()
+    pair[2]:close()
+  end
+  return timed
+end
+
+return Program

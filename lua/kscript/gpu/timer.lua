@@ -1,0 +1,86 @@
+-- Chooses the timer, and turns the timed loop's answer into a result with its flags.
+local core = require("kscript.core")
+local device = require("kscript.gpu.device")
+local toolkit = require("kscript.compile.toolkit")
+local util = require("kscript.util")
+
+local timer = {}
+
+---@class ks.Timed
+---@field time_us number the median
+---@field interval_us number[] where the true median is, with 95% confidence
+---@field samples integer
+---@field timer "cupti"|"events"
+---@field fallback? string why events were used in place of CUPTI
+---@field flags string[]
+
+local DEFAULTS = { timer = "cupti", cache = "cold", min_samples = 12, max_samples = 400, precision = 0.007,
+  max_seconds = 0.25, give_up_us = 0 }
+timer.SETTINGS = util.sorted_keys(DEFAULTS)
+
+-- An interval is noisy when it is wider than both of these, each way.
+local NOISY_SHARE, NOISY_US = 0.03, 0.1
+local FEWEST_FOR_INTERVAL = 6
+
+---@type string|false|nil why CUPTI cannot be used; false if it can
+local cupti_problem
+
+---@return string? # why CUPTI cannot be used
+function timer.open_cupti()
+  if cupti_problem == nil then
+    local path, ok, reason = toolkit.cupti(), false, "CUPTI (libcupti.so) was not found"
+    if path then
+      ok, reason = pcall(core.open_cupti, path)
+    end
+    cupti_problem = not ok and tostring(reason)
+  end
+  return cupti_problem or nil
+end
+
+---@param us number
+---@return number
+local function to_nanosecond(us)
+  return math.floor(us * 1000 + 0.5) / 1000
+end
+
+---@param raw table
+---@return string[]
+local function flags_of(raw)
+  local spread = (raw.high - raw.low) / 2
+  local noisy = raw.samples < FEWEST_FOR_INTERVAL or spread > math.max(NOISY_SHARE * raw.median, NOISY_US)
+  local flags = {}
+  flags[#flags + 1] = raw.throttled and "throttled" or nil
+  flags[#flags + 1] = raw.shared and "shared_gpu" or nil
+  flags[#flags + 1] = raw.gave_up and "gave_up" or noisy and "noisy" or nil
+  return flags
+end
+
+---@param launches table[] for core.launch
+---@param restores ks.RawBuffer[][] pairs: what to put back before each sample, and from where
+---@param options table
+---@return ks.Timed
+function timer.time(launches, restores, options)
+  local settings = util.merge(DEFAULTS, options)
+  settings.min_samples = options.min_samples or math.min(settings.min_samples, settings.max_samples)
+  settings.max_samples = options.max_samples or math.max(settings.min_samples, settings.max_samples)
+  device.need_support()
+  core.start_monitor()
+  local fallback = settings.timer == "cupti" and timer.open_cupti() or nil
+  if fallback then settings.timer = "events" end
+  local ok, raw = pcall(core.time, launches, restores, settings)
+  if not ok and settings.timer == "cupti" and tostring(raw):find("^CUPTI") then
+    cupti_problem = tostring(raw)
+    return timer.time(launches, restores, options)
+  end
+  if not ok then error(raw, 0) end
+  return {
+    time_us = to_nanosecond(raw.median),
+    interval_us = { to_nanosecond(raw.low), to_nanosecond(raw.high) },
+    samples = raw.samples,
+    timer = settings.timer,
+    fallback = fallback,
+    flags = flags_of(raw),
+  }
+end
+
+return timer

@@ -1,0 +1,47 @@
+-- Decides whether one buffer is close enough to another.
+local core = require("kscript.core")
+local dtype = require("kscript.dtype")
+local layout = require("kscript.layout")
+
+local tolerance = {}
+
+---@class ks.Tolerance
+---@field rtol? number
+---@field atol? number
+---@field mismatches? number the share of elements that may differ
+---@field poison? integer the bits of an element that was never written
+
+---Completes a tolerance: rtol follows the dtype, and atol the size of the expected values.
+---@param given ks.Tolerance?
+---@param name string
+---@param scale number
+---@return ks.Tolerance
+function tolerance.resolve(given, name, scale)
+  given = given or {}
+  local rtol = given.rtol or dtype.get(name).rtol or 0
+  return { rtol = rtol, atol = given.atol or rtol * scale, mismatches = given.mismatches or 0 }
+end
+
+---@param actual ks.RawBuffer
+---@param expected ks.RawBuffer
+---@param limits ks.Tolerance a resolved one
+---@return string? # how they differ, if too much
+---@return integer mismatches
+function tolerance.compare(actual, expected, limits)
+  local found = core.compare(actual, expected, limits)
+  if not found.first then return nil, 0 end
+  local info = actual:layout()
+  if found.unwritten > 0 then
+    return ("%d of %d elements were never written"):format(found.unwritten, info.count), found.mismatches
+  end
+  if found.mismatches <= limits.mismatches * info.count then return nil, found.mismatches end
+  local indices = layout.indices(info.shape, found.first)
+  local a = actual:get(table.unpack(indices))
+  local e = expected:get(table.unpack(layout.indices(expected:layout().shape, found.first)))
+  local format = dtype.is_float(info.dtype) and (info.dtype == "f64" and "%.15g" or "%.7g") or "%d"
+  local text = "%d of %d elements differ; [%s] is " .. format .. " and should be " .. format .. " (rtol %.2g, atol %.2g)"
+  return text:format(found.mismatches, info.count, table.concat(indices, ", "), a, e, limits.rtol, limits.atol),
+    found.mismatches
+end
+
+return tolerance

@@ -1,0 +1,97 @@
+-- The public names. docs/lua.md and docs/modules.md describe them.
+local Buffer = require("kscript.gpu.buffer")
+local config = require("kscript.config")
+local core = require("kscript.core")
+local device = require("kscript.gpu.device")
+local dtype = require("kscript.dtype")
+local errors = require("kscript.errors")
+local Program = require("kscript.gpu.program")
+local result = require("kscript.runner.result")
+local util = require("kscript.util")
+local values = require("kscript.module.values")
+
+local ks = {
+  -- Recipes
+  options = require("kscript.options").parse,
+  open = require("kscript.readers"),
+  runner = require("kscript.runner").new,
+  table = require("kscript.report.table"),
+  summary = require("kscript.report.document").summary,
+  save = require("kscript.report.save").write,
+  fastest_first = result.fastest_first,
+  tie = result.tie,
+  format = config.format,
+  same = config.same,
+
+  -- Modules
+  kernel = require("kscript.module.definition").new,
+  input = values.input,
+  output = values.output,
+  inout = values.inout,
+  scratch = values.scratch,
+  struct = values.struct,
+  tensor_map = values.tensor_map,
+  pow2 = values.pow2,
+  range = values.range,
+
+  -- The direct API
+  devices = device.list,
+  device = device.open,
+  synchronize = device.synchronize,
+  free_memory = device.free_memory,
+  compare = Buffer.compare,
+  compile = Program.compile,
+  load = Program.load,
+  time = Program.time,
+}
+
+---@param a number
+---@param b number
+---@return integer # a / b, rounded up
+function ks.cdiv(a, b)
+  if not (util.whole(a) and util.whole(b)) or b == 0 then
+    errors.blame("ks.cdiv takes two whole numbers, the second not 0, but got %s and %s", a, b)
+  end
+  return util.cdiv(math.floor(a), math.floor(b))
+end
+
+---@param name string
+---@param shape integer[]
+---@param options? table
+---@return ks.Buffer # on the GPU
+function ks.buffer(name, shape, options)
+  return Buffer.new(name, shape, options, false)
+end
+
+---@param name string
+---@param shape integer[]
+---@param options? table
+---@return ks.Buffer # on the host
+function ks.array(name, shape, options)
+  return Buffer.new(name, shape, options, true)
+end
+
+---@return ks.Stream
+function ks.stream()
+  device.open()
+  return core.stream()
+end
+
+---@return ks.Event
+function ks.event()
+  device.open()
+  return core.event()
+end
+
+-- ks.i32(n), ks.f32(x) and so on
+for name in pairs(dtype.all) do
+  ks[name] = function(value)
+    return values.scalar(name, value)
+  end
+end
+
+return setmetatable(ks, {
+  __index = function(_, name)
+    errors.blame("there is no ks.%s; %s", name, errors.suggest(name, util.sorted_keys(ks)))
+  end,
+})

@@ -1,0 +1,123 @@
+-- The one read-only kernel type that every reader returns, and the plain data it is lowered to.
+local errors = require("kscript.errors")
+local util = require("kscript.util")
+
+---@class ks.Kernel
+---@field name string
+---@field key string
+---@field shape table<string, any>
+---@field space ks.Space
+---@field default ks.Config
+---@field candidates ks.Config[]
+---@field bytes? number moved by one call
+---@field flops? number
+---@field calls integer
+---@field meta table<string, any>
+---@field unsupported? string why it cannot run
+---@field at fun(self: ks.Kernel, shape: table): ks.Kernel
+
+---A buffer argument.
+---@class ks.View: ks.Layout
+---@field storage integer
+---@field name string
+---@field role "input"|"output"|"inout"|"scratch"
+---@field fill? ks.Fill
+---@field partial? boolean an output that the kernel need not write all of
+---@field tolerance? ks.Tolerance
+---@field expected? string the hash of its correct contents
+
+---What a GPU worker holds for a kernel, whatever the config.
+---@class ks.Setup
+---@field storages integer[] sizes in bytes
+---@field views ks.View[]
+---@field check "default"|"reference"|"off"
+
+---One of: a scalar's bytes in hex; a pointer; a tensor map of one; a struct.
+---@class ks.Param
+---@field hex? string
+---@field pointer? ks.View
+---@field box? integer[]
+---@field swizzle? integer
+---@field fields? { offset: integer, value: ks.Param }[]
+---@field size? integer
+
+---@class ks.Step
+---@field program integer which of the plan's builds
+---@field symbol string
+---@field grid integer[]
+---@field block integer[]
+---@field shared integer
+---@field cluster? integer[]
+---@field cooperative? boolean
+---@field params ks.Param[]
+
+---@class ks.Launch
+---@field steps ks.Step[]
+---@field scratch { storages: integer[], views: ks.View[] }
+---@field constants { program: integer, symbol: string, value: ks.Param }[]
+
+---How to build one config, and how to launch what is built.
+---@class ks.Plan
+---@field builds ks.Build[]
+---@field lower fun(facts: ks.Facts[]): ks.Launch
+---@field explain? fun(failure: ks.Facts): string? adds to a compile error; may raise a module error
+
+---What a reader gives the runner: `replay`, or `plan` and `setup`.
+---@class ks.Lowering
+---@field plan? fun(config: ks.Config, device: table): ks.Plan
+---@field setup? fun(): ks.Setup, table<string, string>
+---@field reference? fun(device: table): ks.Plan
+---@field blame_reference? fun(outcome: table) raises the module's error for a reference that failed
+---@field replay? fun(config: ks.Config): table
+---@field recorded? { device: table, timer: string?, cache: string?, check: string? }
+---@field notes? string[]
+---@field candidates fun(): ks.Config[]
+---@field at? fun(shape: table): ks.Kernel
+
+local kernel = {}
+
+---@type table<ks.Kernel, ks.Lowering>
+local lowerings = setmetatable({}, { __mode = "k" })
+
+---@param self ks.Kernel
+---@param shape table
+---@return ks.Kernel
+local function at(self, shape)
+  local reshape = lowerings[self].at or errors.blame("%s has only the shape it was read with", self.name)
+  errors.check_keys(shape, util.sorted_keys(self.shape), "the shape")
+  return reshape(util.merge(util.plain(self.shape), util.plain(shape)))
+end
+
+---@param fields table
+---@param lowering ks.Lowering
+---@return ks.Kernel
+function kernel.new(fields, lowering)
+  local public = { at = at, space = fields.space }
+  for name, value in pairs(util.merge({ shape = {}, calls = 1, meta = {} }, fields)) do
+    public[name] = public[name] or util.freeze(value)
+  end
+  local self = setmetatable({}, {
+    __name = "kscript.kernel",
+    __index = function(_, name)
+      -- Listed on demand: a module's candidates are its whole space.
+      if name == "candidates" then return lowering.candidates() end
+      return public[name]
+    end,
+    __newindex = function(_, name)
+      error(("cannot set '%s': a kernel is read-only"):format(name), 2)
+    end,
+    __pairs = function()
+      return next, public, nil
+    end,
+  })
+  lowerings[self] = lowering
+  return self
+end
+
+---@param value any
+---@return ks.Lowering
+function kernel.lowering(value)
+  return lowerings[value] or errors.blame("expected a kernel from ks.open, not %s", type(value))
+end
+
+return kernel

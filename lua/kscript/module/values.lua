@@ -1,0 +1,208 @@
+-- The values that a module builds its arguments from. They only describe; nothing is allocated.
+local dtype = require("kscript.dtype")
+local errors = require("kscript.errors")
+local layout = require("kscript.layout")
+local util = require("kscript.util")
+
+local values = {}
+
+local MAX_RANK, MAX_ELEMENTS, MAX_AXIS = 12, 2 ^ 48, 1000000
+
+---@class ks.Argument: ks.Layout
+---@field kind "buffer"|"scalar"|"struct"|"tensor_map"
+---@field place? ks.Place
+---@field role? string
+---@field root? ks.Argument the buffer whose storage a view shares
+---@field fill? ks.FillSpec
+---@field partial? boolean
+---@field value? number|boolean
+---@field bytes? string
+---@field fields? ks.Argument[]
+---@field buffer? any
+---@field box? integer[]
+---@field swizzle? integer
+local Argument = {}
+Argument.__index = Argument
+
+---@param value any
+---@return boolean
+function values.is_argument(value)
+  return getmetatable(value) == Argument
+end
+
+---@param list any
+---@param what string
+---@return integer[]
+local function sizes(list, what)
+  if not util.is_list(list) or #list > MAX_RANK then
+    errors.blame("%s must be a list of up to %d whole numbers, such as { rows, cols }; is one nil?", what, MAX_RANK)
+  end
+  return util.map(list, function(size, d)
+    if (util.whole(size) or -1) < 0 then errors.blame("%s[%d] is %s, and must be a whole number >= 0", what, d, size) end
+    return util.whole(size)
+  end)
+end
+
+---@param role string
+---@param name string
+---@param shape integer[]
+---@param options table
+---@param parent? ks.Argument
+---@return ks.Argument
+local function buffer(role, name, shape, options, parent)
+  shape = sizes(shape, "shape")
+  local strides = options.strides and sizes(options.strides, "strides") or layout.dense_strides(shape)
+  if #strides ~= #shape then errors.blame("strides has %d entries, but shape has %d", #strides, #shape) end
+  local offset, count = sizes({ options.offset or 0 }, "offset")[1], 1.0
+  local span = offset + 0.0
+  for d, size in ipairs(shape) do
+    count, span = count * size, span + (size + 0.0) * strides[d]
+  end
+  if math.max(count, span) > MAX_ELEMENTS then errors.blame("the buffer is too large: %.3g elements", count) end
+  if role == "output" and options.fill ~= nil then
+    errors.blame("an output has no fill; use ks.inout for a buffer that the kernel reads too")
+  end
+  local self = setmetatable({
+    kind = "buffer",
+    place = errors.caller(),
+    role = role,
+    dtype = name,
+    shape = shape,
+    strides = strides,
+    offset = (parent and parent.offset or 0) + offset * dtype.get(name).size,
+    fill = options.fill,
+    partial = options.partial,
+  }, Argument)
+  self.root = parent and parent.root or self
+  return self
+end
+
+for _, role in ipairs({ "input", "output", "inout", "scratch" }) do
+  values[role] = function(name, shape, options)
+    errors.check_keys(options or {}, { "strides", "offset", "fill", "partial" }, "ks." .. role .. "'s options")
+    return buffer(role, name, shape, options or {})
+  end
+end
+
+---Another view of the same storage. `offset` counts elements from the start of this one.
+---@param options { shape: integer[], strides: integer[]?, offset: integer?, role: string?, fill: ks.FillSpec? }
+---@return ks.Argument
+function Argument:view(options)
+  if self.kind ~= "buffer" then errors.blame("only a buffer has views") end
+  errors.check_keys(options, { "shape", "strides", "offset", "role", "fill", "partial" }, "a view")
+  local role, roles = options.role or self.role, self.role == "scratch" and { "scratch" } or { "input", "output", "inout" }
+  if not util.find(roles, role) then errors.blame("unknown role '%s'; %s", role, errors.suggest(role, roles)) end
+  local inherits = role ~= "output" and type(self.fill) ~= "string" and type(self.fill) ~= "function"
+  if role ~= "output" and not inherits and options.fill == nil and self.role ~= "scratch" then
+    options = util.merge(options, { fill = values.FROM_ROOT })
+  end
+  local view = buffer(role, self.dtype, options.shape, util.merge(inherits and { fill = self.fill } or {}, options), self)
+  if layout.finish(view) > layout.finish(self.root) then
+    errors.blame("the view ends at byte %d, past its buffer's %d", layout.finish(view), layout.finish(self.root))
+  end
+  return view
+end
+
+---The fill of a view whose buffer has a file or a function: the whole buffer is filled instead.
+values.FROM_ROOT = {}
+
+---@param name string
+---@param value number|boolean
+---@return ks.Argument
+function values.scalar(name, value)
+  local ok, bytes = pcall(dtype.pack, name, value)
+  if not ok then errors.blame("%s", bytes) end
+  return setmetatable({ kind = "scalar", dtype = name, value = value, bytes = bytes }, Argument)
+end
+
+---@param fields any[] in order; laid out as C lays out a struct
+---@return ks.Argument
+function values.struct(fields)
+  if not util.is_list(fields) or #fields == 0 then errors.blame("ks.struct takes a list of its fields' values") end
+  return setmetatable({ kind = "struct", fields = fields }, Argument)
+end
+
+---@param of any a buffer
+---@param options { box: integer[], swizzle: integer? }
+---@return ks.Argument
+function values.tensor_map(of, options)
+  errors.check_keys(options, { "box", "swizzle" }, "ks.tensor_map's options")
+  local box = sizes(options.box, "box")
+  if type(of) ~= "table" or not of.strides then errors.blame("ks.tensor_map takes a buffer first") end
+  if #box ~= #of.shape then errors.blame("box has %d entries, but the buffer has %d", #box, #of.shape) end
+  return setmetatable({ kind = "tensor_map", buffer = of, box = box, swizzle = options.swizzle }, Argument)
+end
+
+---Where a struct's fields go.
+---@param value table a scalar, struct, tensor map or any buffer
+---@return integer size
+---@return integer alignment
+---@return integer[] offsets
+function values.measure(value)
+  if value.kind == "scalar" then return #value.bytes, #value.bytes, {} end
+  if value.kind == "tensor_map" then return 128, 64, {} end
+  if value.kind ~= "struct" then return 8, 8, {} end
+  local size, alignment, offsets = 0, 1, {}
+  for i, field in ipairs(value.fields) do
+    local field_size, field_alignment = values.measure(type(field) == "table" and field or {})
+    offsets[i] = util.cdiv(size, field_alignment) * field_alignment
+    size, alignment = offsets[i] + field_size, math.max(alignment, field_alignment)
+  end
+  return util.cdiv(size, alignment) * alignment, alignment, offsets
+end
+
+---Holds arguments against the parameters that the compiler found.
+---@param args table[]
+---@param params ks.KernelParam[]
+---@param entry string
+---@return string? # what does not fit
+function values.objection_to(args, params, entry)
+  if #params ~= #args then
+    local text = "%s takes %s, but is given %d; list one for each parameter, in order"
+    return text:format(entry, util.counted(#params, "argument"), #args)
+  end
+  for i, a in ipairs(args) do
+    local size, param = values.measure(a), params[i]
+    local is_float = a.kind == "scalar" and dtype.is_float(a.dtype)
+    local opposed = param.class == "float" and not is_float and a.kind ~= "struct"
+      or param.class == "integer" and is_float and size > 2
+    if size ~= param.size or opposed then
+      local given = a.kind == "scalar" and "ks." .. a.dtype
+        or a.strides and "a buffer"
+        or ("a %s of %d bytes"):format(a.kind, size)
+      local wanted = param.class == "integer" and param.size == 8 and "pointer or integer" or param.class or "value"
+      local text = "argument %d is %s, but %s's parameter is a %d-byte %s; change one of them"
+      return text:format(i, given, entry, param.size, wanted)
+    end
+  end
+end
+
+---@param low integer
+---@param high integer
+---@return integer[] # the powers of two from low to high
+function values.pow2(low, high)
+  if not (util.whole(low) and util.whole(high)) then errors.blame("ks.pow2 takes two whole numbers") end
+  local powers = {}
+  for exponent = 0, 62 do
+    if 1 << exponent >= low and 1 << exponent <= high then powers[#powers + 1] = 1 << exponent end
+  end
+  return powers
+end
+
+---@param low integer
+---@param high integer
+---@param step? integer
+---@return integer[] # low, low + step and so on, up to and including high
+function values.range(low, high, step)
+  if not (util.whole(low) and util.whole(high)) or (util.whole(step or 1) or 0) < 1 then
+    errors.blame("ks.range takes whole numbers: low, high, and a step above 0")
+  end
+  if (high + 0.0 - low) / (step or 1) >= MAX_AXIS then errors.blame("a range has at most %d values", MAX_AXIS) end
+  local list = {}
+  for value = util.whole(low), high, util.whole(step or 1) do
+    list[#list + 1] = value
+  end
+  return list
+end
+
+return values

@@ -1,0 +1,78 @@
+-- Reads NumPy's .npy files.
+local core = require("kscript.core")
+local dtype = require("kscript.dtype")
+local files = require("kscript.files")
+local layout = require("kscript.layout")
+
+local npy = {}
+
+---@param bytes string
+---@return { dtype: string, shape: integer[], fortran: boolean, start: integer }? header
+---@return string? reason
+local function read_header(bytes)
+  if #bytes < 12 or not bytes:find("^\x93NUMPY") then return nil, "it is not a .npy file" end
+  local ok, text, start = pcall(string.unpack, bytes:byte(7) == 1 and "<s2" or "<s4", bytes, 9)
+  local sizes = ok and text:match("'shape':%s*%(([%d%s,]*)%)")
+  if not sizes then return nil, "its header is damaged" end
+  local code = text:match("'descr':%s*'([^']*)'") or "a record type"
+  local name = dtype.named_by("npy", code:match("^[<|=](.*)") or "")
+  if not name then return nil, ("it holds %s; save it as little-endian numbers"):format(code) end
+  local shape = {}
+  for size in sizes:gmatch("%d+") do
+    shape[#shape + 1] = tonumber(size)
+  end
+  return { dtype = name, shape = shape, fortran = text:find("'fortran_order':%s*True") ~= nil, start = start }
+end
+
+---@param bytes string the data, with the first index fastest
+---@param name string
+---@param shape integer[]
+---@return string # the data, with the last index fastest
+local function transpose(bytes, name, shape)
+  local array, strides, step = core.buffer(name, shape, nil, true), {}, 1
+  core.write(array, bytes)
+  for d, size in ipairs(shape) do
+    strides[d], step = step, step * size
+  end
+  return core.read(array:view(name, shape, strides))
+end
+
+---@param bytes string
+---@param from string
+---@param to string
+---@param count integer
+---@return string
+local function convert(bytes, from, to, count)
+  local source, target = core.buffer(from, { count }, nil, true), core.buffer(to, { count }, nil, true)
+  core.write(source, bytes)
+  for i = 0, count - 1 do
+    target:set(i, source:get(i))
+  end
+  return core.read(target)
+end
+
+---Reads the elements for a buffer, converted to its dtype. A flat file fits any shape of its size.
+---@param path string
+---@param name string
+---@param shape integer[]
+---@return string? bytes dense, in row-major order
+---@return string? reason
+function npy.read(path, name, shape)
+  local bytes, failure = files.read(path)
+  if not bytes then return nil, "cannot read " .. failure end
+  local header, reason = read_header(bytes)
+  if not header then return nil, ("cannot use %s: %s"):format(path, reason) end
+  local count, found, wanted = layout.count(shape), table.concat(header.shape, " x "), table.concat(shape, " x ")
+  if layout.count(header.shape) ~= count or #header.shape > 1 and #shape > 1 and found ~= wanted then
+    return nil, ("%s is %s, but the buffer is %s"):format(path, found, wanted)
+  end
+  local data = bytes:sub(header.start)
+  if #data ~= count * dtype.get(header.dtype).size then return nil, path .. " is cut short or damaged" end
+  if header.fortran then data = transpose(data, header.dtype, header.shape) end
+  if header.dtype == name then return data end
+  local ok, converted = pcall(convert, data, header.dtype, name, count)
+  if ok then return converted end
+  return nil, ("cannot use %s: %s"):format(path, converted)
+end
+
+return npy

@@ -1,0 +1,108 @@
+-- A recipe's command line: its own options, and those that every recipe shares.
+local argparse = require("argparse")
+local errors = require("kscript.errors")
+local save = require("kscript.report.save")
+local settings = require("kscript.runner.settings")
+local util = require("kscript.util")
+
+local options = {}
+
+---@class ks.Option
+---@field [1] string "--name"
+---@field [2] string what it does
+---@field type? "flag"|"string"|"number"|"integer"
+---@field choices? string[]
+---@field default? any
+---@field min? number
+---@field value? string what to call its value in the help
+
+---@type ks.Option[]
+local SHARED = {
+  { "--kernel", "only kernels whose name or key contains this", value = "TEXT" },
+  { "--json", "also write the results there", value = "FILE" },
+  { "--csv", "also write the results there", value = "FILE" },
+  { "--compile-only", "compile and report registers, spills and shared memory; needs no GPU", type = "flag" },
+  { "--arch", "compile for this, such as sm_90 (default: the GPU's)", value = "ARCH" },
+  { "--timer", "where times come from (default: cupti)", choices = settings.TIMERS },
+  { "--cache", "the state of L2 before each sample (default: cold)", choices = settings.CACHES },
+  { "--precision", "sample until the median is known to this share (default: 0.007)", type = "number" },
+  { "--timeout", "the limit for running one config (default: 10)", type = "number", value = "S" },
+  { "--compile-timeout", "the limit for compiling one config (default: 120)", type = "number", value = "S" },
+  { "--time-limit", "the limit for the whole run", type = "number", value = "S" },
+  { "--jobs", "compile workers (default: one a core)", type = "integer" },
+  { "--devices", "the GPU, as CUDA numbers them (default: 0)", value = "N" },
+  { "--seed", "for choosing configs at random", type = "integer", default = 0 },
+}
+
+---@param option ks.Option
+---@return fun(text: string): any, string?
+local function converter(option)
+  return function(text)
+    local value = tonumber(text)
+    value = option.type == "integer" and util.whole(value) or option.type == "number" and value or nil
+    if value and value >= (option.min or -math.huge) then return value end
+    local wanted = option.type == "integer" and "a whole number" or "a number"
+    return nil, ("%s must be %s%s, not '%s'"):format(option[1], wanted, option.min and " from " .. option.min or "", text)
+  end
+end
+
+---@param parser any
+---@param option ks.Option
+---@return any
+local function declare(parser, option)
+  errors.check_keys(util.merge(option), { 1, 2, "type", "choices", "default", "min", "value" }, "an option")
+  if option.type == "flag" then return parser:flag(option[1], option[2]) end
+  local default = option.default ~= nil and (" (default: %s)"):format(option.default) or ""
+  local declared = parser:option(option[1], (option[2] or "") .. default)
+  if option.choices then return declared:choices(option.choices) end
+  local numeric = option.type == "number" or option.type == "integer"
+  if numeric then declared:convert(converter(option)) end
+  return declared:argname(option.value or numeric and "N" or "TEXT")
+end
+
+---@param text? string
+---@return integer?
+local function device_of(text)
+  if not text then return nil end
+  if text:find(",") then errors.input("--devices takes one GPU: a run cannot use several yet") end
+  return text:find("^%d+$") and util.whole(tonumber(text)) or errors.input("--devices must be a number, not '%s'", text)
+end
+
+---@param spec ks.Option[]|{ about: string? }
+---@return any parser
+local function make_parser(spec)
+  local name = "kscript " .. (arg[0] or "")
+  local parser = argparse(name, spec.about):usage(("Usage: %s [options] MODULE..."):format(name)):help_max_width(100)
+  parser:argument("modules", "a folder with module.lua, Inductor's output, or a results file"):args("*")
+  local function declare_all(list)
+    return table.unpack(util.map(list, function(option)
+      return declare(parser, option)
+    end))
+  end
+  if spec[1] then parser:group("This recipe's options", declare_all(spec)) end
+  return parser:group("Shared options", declare_all(SHARED))
+end
+
+---Parses the recipe's arguments. Options are named with _ for -.
+---@param spec? ks.Option[]|{ about: string? }
+---@return table # also `modules`, `command` (what follows --), `runner` and `output`
+function options.parse(spec)
+  spec = spec or {}
+  local split = util.find(arg, "--") or #arg + 1
+  local ok, parsed = make_parser(spec):pparse(table.move(arg, 1, split - 1, 1, {}))
+  if not ok then errors.input("%s; see --help", parsed:gsub("\n", " ")) end
+  for _, option in ipairs(util.extend(util.plain(SHARED), spec)) do
+    local name = option[1]:gsub("^%-+", ""):gsub("%-", "_")
+    if parsed[name] == nil then parsed[name] = option.default end
+  end
+  parsed.command, parsed.runner = table.move(arg, split + 1, #arg, 1, {}), {}
+  for _, name in ipairs(settings.NAMES) do
+    parsed.runner[name] = parsed[name]
+  end
+  parsed.runner.device, parsed.output = device_of(parsed.devices), { json = parsed.json, csv = parsed.csv }
+  settings.resolve(parsed.runner)
+  save.check(parsed.output)
+  return parsed
+end
+
+return options

@@ -1,0 +1,122 @@
+-- Reads a module.lua.
+local Arguments = require("kscript.module.arguments")
+local cache = require("kscript.cache")
+local checking = require("kscript.module.checking")
+local core = require("kscript.core")
+local Definition = require("kscript.module.definition")
+local errors = require("kscript.errors")
+local files = require("kscript.files")
+local kernel = require("kscript.kernel")
+local Planner = require("kscript.module.plan")
+local Space = require("kscript.space")
+local util = require("kscript.util")
+
+local native = {}
+
+local REFERENCE_KEYS = { "entry", "launch", "source", "options", "arch", "defines", "constants" }
+
+---@param definition ks.Definition
+---@param shape table
+---@return ks.Space
+---@return ks.Config default
+local function space_of(definition, shape)
+  local valid = definition.spec.valid
+  local space = Space.new(definition.spec.params or {}, valid and function(c)
+    return errors.guard(valid, c, shape)
+  end, definition:locate("params"))
+  local default = definition:evaluate("default", "table", shape)
+  local objection = default and space:objection(default)
+  if default and not objection then return space, space:canonical(default) end
+  local first = space:first()
+  if not first then definition:fail("valid", "the space is empty: valid accepts no config; loosen it or add values") end
+  if objection then definition:fail("default", "the default is outside the space: %s", objection) end
+  return space, first --[[@as ks.Config]]
+end
+
+---A reference in the kernel's own source is compiled as the default config is.
+---@param definition ks.Definition
+---@return ks.Definition
+local function reference_of(definition)
+  local spec, given = definition.spec, definition.spec.reference
+  definition:check_keys(given, REFERENCE_KEYS, "reference")
+  if type(given.launch) ~= "function" or not given.entry then
+    definition:fail("reference", "a reference kernel needs an entry and a launch function")
+  end
+  local inherited = given.source and { defines = {} }
+    or { source = spec.source, options = spec.options, arch = spec.arch, defines = spec.defines, constants = spec.constants }
+  return definition:with(util.merge(inherited, given, { name = spec.name }))
+end
+
+---@param definition ks.Definition
+---@param key "bytes"|"flops"
+---@param shape table
+---@return number?
+local function amount(definition, key, shape)
+  local value = definition:evaluate(key, "number", shape)
+  if value and not (value >= 0 and value < math.huge) then definition:fail(key, "%s must be a number >= 0", key) end
+  return value
+end
+
+---@param definition ks.Definition
+---@param given_shape table
+---@return ks.Kernel
+local function instantiate(definition, given_shape)
+  local spec, shape = definition.spec, util.freeze(given_shape)
+  local space, default = space_of(definition, shape)
+  local arguments = Arguments.new(definition, shape)
+  local planner = Planner.new(definition, arguments, shape)
+  local reference = checking.has_reference_kernel(spec) and Planner.new(reference_of(definition), arguments, shape)
+  return kernel.new({
+    name = spec.name,
+    key = cache.key({ spec.name, core.hash(files.read_text(planner.path) or "") }),
+    shape = shape,
+    space = space,
+    default = default,
+    bytes = amount(definition, "bytes", shape) or arguments:bytes(),
+    flops = amount(definition, "flops", shape),
+    meta = { category = planner.is_triton and "triton" or "cuda", source = planner.path },
+  }, {
+    notes = arguments:notes(),
+    candidates = function()
+      return space:list()
+    end,
+    at = function(other)
+      return instantiate(definition, other)
+    end,
+    setup = function()
+      return checking.setup(arguments, shape)
+    end,
+    plan = function(config, device)
+      return planner:plan(config, device)
+    end,
+    reference = reference and function(device)
+      return reference:plan(util.freeze(default), device)
+    end or nil,
+    blame_reference = function(outcome)
+      definition:fail("reference", "the reference kernel failed (%s): %s", outcome.status, outcome.message)
+    end,
+  })
+end
+
+---@param path string
+---@return ks.Kernel[]
+function native.read(path)
+  local text, reason = files.read_text(path)
+  if not text then errors.input("cannot read %s", reason) end
+  local chunk, syntax_error = load(text, "@" .. path, "t", setmetatable({}, { __index = _G }))
+  if not chunk then errors.input("%s:%s", path, syntax_error:match(":(%d+: .*)") or " " .. syntax_error) end
+  local returned = errors.guard(chunk)
+  local definitions = getmetatable(returned) == Definition and { returned } or returned
+  local function is_definition(value)
+    return getmetatable(value) == Definition
+  end
+  if not (util.is_list(definitions) and definitions[1] and #util.filter(definitions, is_definition) == #definitions) then
+    local last_line = select(2, text:gsub("%s+$", ""):gsub("\n", "")) + 1
+    errors.at({ file = path, line = last_line }, "a module must end with return { ks.kernel({ ... }) }")
+  end
+  return util.map(definitions, function(definition)
+    return instantiate(definition, definition.spec.shape or {})
+  end)
+end
+
+return native

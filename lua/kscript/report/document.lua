@@ -1,0 +1,125 @@
+-- A run's results as plain data, in the form of the JSON file.
+local json = require("kscript.json")
+local util = require("kscript.util")
+
+local document = {}
+
+document.FORMAT, document.VERSION = "kscript-results", 1
+
+local CHECKS = {
+  off = "outputs were NOT checked (check = false)",
+  none = "there are no outputs to check",
+  default = "outputs were checked against the default config",
+  reference = "outputs were checked against the reference",
+}
+local FLAGS = {
+  throttled = "the GPU's clocks were held down by power or heat",
+  shared_gpu = "another process had the GPU open",
+  noisy = "the median did not settle in the time allowed",
+  gave_up = "sampling stopped early, as it was clearly slower than the best",
+  above_peak = "faster than the memory's peak: some of the bytes stayed in L2, or fewer moved than were counted",
+}
+
+---@param session ks.Session
+---@return string[]
+function document.notes(session)
+  local notes, flagged, recorded = {}, {}, session.lowering.recorded
+  if session.kernel.unsupported then return { "not run: " .. session.kernel.unsupported } end
+  if recorded then notes[1] = ("RECORDING made on %s: nothing was measured now"):format(recorded.device.name) end
+  local replaced = table.concat(session.notes, "\n"):find("checked against")
+  notes[#notes + 1] = not replaced and CHECKS[session.check] or nil
+  util.extend(notes, session.notes)
+  for _, r in pairs(session.results) do
+    for _, flag in ipairs(r.flags) do
+      flagged[flag] = FLAGS[flag]
+    end
+  end
+  for _, flag in ipairs(util.sorted_keys(flagged)) do
+    notes[#notes + 1] = ("%s: %s"):format(flag, FLAGS[flag])
+  end
+  return notes
+end
+
+---@param t table?
+---@return any # an object even when it is empty, or null
+local function object(t)
+  return t and json.object(util.plain(t)) or json.null
+end
+
+---@param r ks.Result
+---@return table
+local function result_entry(r)
+  local entry = util.plain(r)
+  entry.config, entry.score = object(r.config), nil
+  return entry
+end
+
+---@param runner ks.Runner
+---@param session ks.Session
+---@return table
+local function kernel_entry(runner, session)
+  local kernel, best = session.kernel, runner:best(session.kernel)
+  return {
+    name = kernel.name,
+    key = kernel.key,
+    shape = object(kernel.shape),
+    meta = object(kernel.meta),
+    bytes = kernel.bytes,
+    flops = kernel.flops,
+    calls = kernel.calls,
+    default = object(kernel.default),
+    best = object(best and best.config),
+    unsupported = kernel.unsupported,
+    error = session.failure and session.failure.message,
+    check = session.check,
+    notes = util.plain(session.notes),
+    recorded = session.lowering.recorded and object(session.lowering.recorded),
+    results = util.map(runner:results(kernel), result_entry),
+  }
+end
+
+---@param runner ks.Runner
+---@param seconds number
+---@return table
+function document.build(runner, seconds)
+  local options, first = runner.options, runner.sessions[1]
+  local device = runner:device_if_known()
+  local recorded = not runner.gpu.device and first and first.lowering.recorded
+  if options.compile_only and device then device = { name = device.name, arch = device.arch } end
+  local report = {
+    format = document.FORMAT,
+    version = document.VERSION,
+    device = object(recorded and recorded.device or device or { name = "no GPU" }),
+    timer = runner.timer or recorded and recorded.timer or options.timer,
+    cache = recorded and recorded.cache or options.cache,
+    stopped = runner.stopped,
+    compiled = runner.compilers.compiled,
+    seconds = util.merge(runner.seconds, { total = seconds }),
+  }
+  report.kernels = util.map(runner.sessions, function(session)
+    return kernel_entry(runner, session)
+  end)
+  return report
+end
+
+---@param report table
+---@return string # one line that says where its times come from
+function document.summary(report)
+  local counts, origins = { configs = 0, failed = 0 }, {}
+  for _, kernel in ipairs(report.kernels) do
+    for _, r in ipairs(kernel.results) do
+      counts.configs = counts.configs + 1
+      counts.failed = counts.failed + (r.message and 1 or 0)
+      origins[r.origin == "recording" and r.origin or r.time_us and "measured" or "untimed"] = true
+    end
+  end
+  local conditions = ("on %s (%s timer, %s cache)"):format(report.device.name, report.timer, report.cache)
+  local source = origins.measured and "measured " .. conditions .. (origins.recording and ", or replayed" or "")
+    or origins.recording and "replayed from a recording made " .. conditions
+    or report.device.arch and "built for " .. report.device.arch .. ", none timed"
+    or "none timed"
+  local text = "%s, %s (%d failed): %s"
+  return text:format(util.counted(#report.kernels, "kernel"), util.counted(counts.configs, "config"), counts.failed, source)
+end
+
+return document

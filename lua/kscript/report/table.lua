@@ -1,0 +1,111 @@
+-- Tables of text.
+local config = require("kscript.config")
+local errors = require("kscript.errors")
+local log = require("kscript.log")
+local util = require("kscript.util")
+
+---@class ks.Column
+---@field title string
+---@field value fun(row: any): any nil leaves the cell empty
+---@field format? string for a number; numbers are aligned right
+
+---@param name string
+---@param title string
+---@param format? string
+---@return ks.Column
+local function field(name, title, format)
+  return {
+    title = title,
+    format = format,
+    value = function(row)
+      return row[name]
+    end,
+  }
+end
+
+local MESSAGE_WIDTH = 200
+
+---@param message string
+---@return string # the line of a compiler's log that matters, and any hint
+local function gist(message)
+  local line = message:match("[^\n]*[eE]rror[^\n]*") or message:match("[^\n]*")
+  line = line:gsub("^/[^(]*/", "")
+  local cut = utf8.len(line) and utf8.offset(line, MESSAGE_WIDTH + 1)
+  local hint = message:match("\nhint: ([^\n]*)")
+  return (cut and cut <= #line and line:sub(1, cut - 1) .. "..." or line) .. (hint and " (" .. hint .. ")" or "")
+end
+
+---@type table<string, ks.Column>
+local COLUMNS = {
+  time_us = field("time_us", "time us", "%.2f"),
+  gb = field("gb", "GB", "%.4f"),
+  gbps = field("gbps", "GB/s", "%.0f"),
+  tflops = field("tflops", "TFLOP/s", "%.1f"),
+  config = {
+    title = "config",
+    value = function(row)
+      return row.config and config.format(row.config)
+    end,
+  },
+  interval_us = {
+    title = "interval",
+    format = "%s",
+    value = function(row)
+      return row.interval_us and ("%.2f-%.2f"):format(row.interval_us[1], row.interval_us[2])
+    end,
+  },
+  status = {
+    title = "status",
+    value = function(row)
+      local flags = row.flags and #row.flags > 0 and " [" .. table.concat(row.flags, ", ") .. "]" or ""
+      return row.status and row.status .. flags .. (row.message and ": " .. gist(row.message) or "")
+    end,
+  },
+}
+
+---@param text string
+---@return integer
+local function width_of(text)
+  return utf8.len(text) or #text
+end
+
+---@param column ks.Column
+---@param rows any[]
+---@return string[]? cells padded, with the title first; nil if the column is empty
+local function render_column(column, rows)
+  local cells, width, right, used = { column.title }, width_of(column.title), column.format ~= nil, false
+  for i, row in ipairs(rows) do
+    local value = column.value(row)
+    right, used = right or type(value) == "number", used or value ~= nil and value ~= ""
+    local text = value == nil and "" or type(value) == "number" and (column.format or "%s"):format(value) or tostring(value)
+    cells[i + 1] = text:gsub("%c", " ")
+    width = math.max(width, width_of(cells[i + 1]))
+  end
+  if not used and rows[1] then return nil end
+  return util.map(cells, function(cell)
+    local padding = (" "):rep(width - width_of(cell))
+    return right and padding .. cell or cell .. padding
+  end)
+end
+
+---Lays rows out under titles. A column is a field's name or a table; an empty one is left out.
+---@param rows any[]
+---@param columns (string|ks.Column)[]
+---@return string
+return function(rows, columns)
+  local rendered, lines = {}, {}
+  for _, column in ipairs(columns) do
+    if type(column) == "string" then column = COLUMNS[column] or field(column, column) end
+    errors.check_keys(column, { "title", "value", "format" }, "a column")
+    if not (column.title and column.value) then errors.blame("a column needs a title and a value function") end
+    rendered[#rendered + 1] = render_column(column, rows)
+  end
+  for line = 1, #rows + 1 do
+    local cells = util.map(rendered, function(column)
+      return column[line]
+    end)
+    lines[line] = table.concat(cells, "  "):match("^(.*%S)") or ""
+  end
+  if log.is_terminal(1) and not os.getenv("NO_COLOR") then lines[1] = "\27[1m" .. lines[1] .. "\27[0m" end
+  return table.concat(lines, "\n")
+end

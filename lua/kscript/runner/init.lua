@@ -1,0 +1,335 @@
+-- The runner: runs each kernel's task as a coroutine, and keeps the workers busy meanwhile. It
+-- never touches the GPU itself.
+local Compilers = require("kscript.runner.compilers")
+local config = require("kscript.config")
+local core = require("kscript.core")
+local document = require("kscript.report.document")
+local errors = require("kscript.errors")
+local Gpu = require("kscript.runner.gpu")
+local log = require("kscript.log")
+local Process = require("kscript.runner.process")
+local Progress = require("kscript.runner.progress")
+local Queue = require("kscript.runner.queue")
+local result = require("kscript.runner.result")
+local Session = require("kscript.runner.session")
+local settings = require("kscript.runner.settings")
+local util = require("kscript.util")
+local uv = require("luv")
+
+local BEGIN_AT_ONCE = 8 -- jobs lowered between two looks at the workers
+local MOST_IN_FLIGHT = 512 -- jobs lowered and not finished; it bounds the runner's memory
+
+---@class ks.Runner
+---@field options ks.RunnerOptions
+---@field compilers ks.Compilers
+---@field progress ks.Progress
+---@field gpu ks.Gpu
+---@field sessions ks.Session[]
+---@field seconds table<string, number>
+---@field stopped? string why the run ended early
+---@field timer? string the one that results came from
+---@field private session_of table<ks.Kernel, ks.Session>
+---@field private intake ks.Queue
+---@field private tasks table<thread, { wake: (fun(): boolean)? }>
+---@field private target? table the device, as modules see it
+---@field private code integer the worst error so far
+---@field private started number
+---@field private closed? boolean
+local Runner = {}
+Runner.__index = Runner
+
+local open_runners = 0
+
+---@return number
+local function clock()
+  return uv.hrtime() / 1e9
+end
+
+---@param options? table
+---@return ks.Runner
+function Runner.new(options)
+  local self = setmetatable({ options = settings.resolve(options), started = clock(), code = 0 }, Runner)
+  self.compilers = Compilers.new(self.options.jobs, self.options.compile_timeout)
+  self.gpu, self.progress, self.intake = Gpu.new(self.options), Progress.new(), Queue.new()
+  self.sessions, self.session_of, self.tasks, self.seconds = {}, {}, {}, { checking = 0, timing = 0 }
+  open_runners = open_runners + 1
+  core.defer_interrupts(true)
+  core.survive_broken_pipes() -- a closed stdout must not keep the results from being saved
+  return self
+end
+
+---@private
+---@param kernel ks.Kernel
+---@return ks.Session
+function Runner:session(kernel)
+  if not self.session_of[kernel] then
+    table.insert(self.sessions, Session.new(self, kernel))
+    self.session_of[kernel] = self.sessions[#self.sessions]
+  end
+  return self.session_of[kernel]
+end
+
+---@return table? # the device that configs are lowered for
+function Runner:device_if_known()
+  local options = self.options
+  if not self.target and options.compile_only and options.arch then
+    self.target = util.freeze(settings.absent_device(options.arch))
+  elseif not self.target and self.gpu.device then
+    self.target = util.freeze(util.merge(self.gpu.device, { arch = options.arch }))
+  end
+  return self.target
+end
+
+---@param reply table a GPU worker's answer for one config
+function Runner:account(reply)
+  for stage, seconds in pairs(reply.seconds or {}) do
+    self.seconds[stage] = self.seconds[stage] + seconds
+  end
+  if reply.fallback then log.warn("timing with events, which read about 3 us high: %s", reply.fallback) end
+  self.timer = reply.timer and (self.timer or reply.timer) ~= reply.timer and "mixed" or reply.timer or self.timer
+end
+
+---Drains the kernel that the GPU holds before moving to another.
+---@private
+function Runner:feed_gpu()
+  while not self.options.compile_only do
+    local holding = self.gpu.holding
+    if holding and holding:is_preparing() then return end
+    local chosen = holding and holding:has_work() and holding or nil
+    for _, session in ipairs(chosen and {} or self.sessions) do
+      if session.unfinished > 0 and session:has_work() then chosen = chosen or session end
+    end
+    if not (chosen and self.gpu:has_room()) then return end
+    chosen:feed(self.gpu)
+  end
+end
+
+---@private
+---@return boolean # whether more could be begun at once
+function Runner:begin_jobs()
+  if self.intake:peek() and not self:device_if_known() then self.gpu:start() end
+  for _ = 1, BEGIN_AT_ONCE do
+    local in_flight = self.progress.total - self.progress.done - self.intake:size()
+    if not (self.intake:peek() and self:device_if_known()) or in_flight >= MOST_IN_FLIGHT then return false end
+    local entry = self.intake:pop()
+    entry.session:guarded(Session.begin, entry.job)
+  end
+  return true
+end
+
+---@private
+---@param failure any
+function Runner:report_failure(failure)
+  log.say("%s", failure)
+  self.code = math.max(self.code, errors.is(failure) and failure.code or errors.BAD_INPUT)
+end
+
+---@private
+---@return boolean # whether any ran
+function Runner:resume_tasks()
+  local ran = false
+  for _, task in ipairs(self.tasks) do
+    if task.wake and task.wake() then
+      task.wake, ran = nil, true
+      local _, ok, failure = coroutine.resume(task.thread)
+      if ok == false then self:report_failure(failure) end
+    end
+  end
+  return ran
+end
+
+---@private
+---@param now number
+---@return boolean busy
+function Runner:step(now)
+  self.gpu:step(now)
+  local more = self:begin_jobs()
+  self.compilers:step(now)
+  self:feed_gpu()
+  return self:resume_tasks() or more
+end
+
+---Works until `finished` says so, or the run is stopped.
+---@private
+---@param finished fun(): boolean
+function Runner:drive(finished)
+  local busy = true
+  while not (self.stopped or finished()) do
+    local now = clock()
+    if busy then
+      uv.run("nowait")
+    else
+      Process.wait()
+    end
+    local ok, outcome = pcall(self.step, self, now)
+    busy = outcome
+    if not ok then
+      self:stop("error")
+      -- Once something has been measured, the recipe must get to print and save it.
+      if self.progress.done == 0 then error(outcome, 0) end
+      self:report_failure(outcome)
+    elseif core.interrupted() then
+      self:stop("interrupted")
+    elseif clock() - self.started > self.options.time_limit and not finished() then
+      self:stop("time limit")
+    end
+    self.progress:draw(now)
+  end
+  log.status()
+end
+
+---@private
+---@param reason string
+function Runner:stop(reason)
+  self.stopped = reason
+  self.gpu:stop()
+  self.compilers:stop()
+  if reason ~= "error" then
+    log.say("%s after %d of %d configs", reason == "interrupted" and reason or "out of time", self.progress.done,
+      self.progress.total)
+  end
+end
+
+---Runs `work(kernel)` for all the kernels side by side. Returns early if the run is stopped.
+---@param kernels ks.Kernel[]
+---@param work fun(kernel: ks.Kernel)
+function Runner:each(kernels, work)
+  if self.tasks[1] then errors.blame("runner:each cannot be used inside itself") end
+  self.tasks = util.map(kernels, function(kernel)
+    self:session(kernel)
+    local thread = coroutine.create(function()
+      return xpcall(work, errors.adopt_with_callers, kernel)
+    end)
+    return { thread = thread, wake = clock }
+  end)
+  local ok, failure = pcall(self.drive, self, function()
+    return not util.filter(self.tasks, function(task)
+      return task.wake
+    end)[1]
+  end)
+  self.tasks = {}
+  if not ok then error(failure, 0) end
+end
+
+---Suspends the running task until `wake` says so; outside a task, does the runner's work meanwhile.
+---@private
+---@param wake fun(): boolean
+function Runner:wait(wake)
+  for _, task in ipairs(self.tasks) do
+    if task.thread == coroutine.running() then
+      task.wake = wake
+      return coroutine.yield()
+    end
+  end
+  self:drive(wake)
+end
+
+---@private
+---@param session ks.Session
+---@param configs ks.Config[]
+---@param options table
+---@return ks.Job[]
+function Runner:submit(session, configs, options)
+  local kernel, replay = session.kernel, session.lowering.replay
+  if not util.is_list(configs) then errors.blame("measure takes a list of configs; put one in { }") end
+  local members = util.map(configs, function(c)
+    local objection = kernel.space:objection(c)
+    if objection then errors.blame("a config is not in the space of %s: %s", kernel.name, objection) end
+    return kernel.space:canonical(c)
+  end)
+  local batch = { leaders = options.fresh and {} or session.leaders, give_up = options.give_up }
+  return util.map(members, function(c)
+    local job, is_new = session:ask(c, batch, options.fresh)
+    if is_new then self.progress:add() end
+    if is_new and replay then
+      session:finish(job, replay(c))
+    elseif is_new then
+      self.intake:push({ session = session, job = job })
+    end
+    return job
+  end)
+end
+
+---Compiles, checks and times the configs.
+---@param kernel ks.Kernel
+---@param configs ks.Config[]
+---@param options? { fresh: boolean?, give_up: number? }
+---@return ks.Result[]? results in the order asked; nil if the run was stopped
+---@return string? reason
+function Runner:measure(kernel, configs, options)
+  if self.closed then errors.blame("the runner is closed") end
+  errors.check_keys(options or {}, { "fresh", "give_up" }, "measure's options")
+  local session = self:session(kernel)
+  if kernel.unsupported then return {} end
+  if session.failure then error(session.failure) end
+  local jobs, settled = self:submit(session, configs, options or {}), 0
+  self:wait(function()
+    while jobs[settled + 1] and jobs[settled + 1].result do
+      settled = settled + 1
+    end
+    return settled == #jobs or session.failure ~= nil
+  end)
+  if session.failure then error(session.failure) end
+  if settled < #jobs then return nil, self.stopped end
+  return util.map(jobs, function(job)
+    return job.result
+  end)
+end
+
+---@param kernel ks.Kernel
+---@return ks.Result[] # all so far, in the order they were first asked for
+function Runner:results(kernel)
+  local session, results = self:session(kernel), {}
+  for _, key in ipairs(session.asked) do
+    results[#results + 1] = session.results[key]
+  end
+  return results
+end
+
+---@param kernel ks.Kernel
+---@return ks.Result? # the fastest; the default, when nothing is faster
+function Runner:best(kernel)
+  local best, default = result.fastest_first(self:results(kernel))[1], nil
+  if not (best and best.time_us) then return nil end
+  default = self:session(kernel).results[config.key(kernel.default)]
+  return default and default.score <= best.score and default or best
+end
+
+---@param kernel ks.Kernel
+---@return string[] # how it was checked, and whatever else qualifies its results
+function Runner:notes(kernel)
+  return document.notes(self:session(kernel))
+end
+
+---@return table # the results as plain data, in the form of the JSON file
+function Runner:report()
+  return document.build(self, clock() - self.started)
+end
+
+---@return integer
+function Runner:exit_code()
+  if core.interrupted() then return errors.INTERRUPTED end
+  local code = self.code
+  for _, session in ipairs(self.sessions) do
+    local working = util.filter(self:results(session.kernel), function(r)
+      return r.status == "ok" or r.status == "compiled"
+    end)
+    if session.asked[1] and session.unfinished == 0 and not working[1] then code = math.max(code, errors.FAILED) end
+  end
+  return code
+end
+
+---Ends the workers, and waits until they are gone.
+function Runner:close()
+  if self.closed then return end
+  self.closed, open_runners = true, open_runners - 1
+  log.status()
+  io.stdout:flush()
+  self.gpu:stop()
+  self.compilers:close()
+  self.gpu:close()
+  core.defer_interrupts(open_runners > 0)
+end
+Runner.__close = Runner.close
+
+return Runner

@@ -1,0 +1,45 @@
+-- A first-in, first-out queue.
+
+---@class ks.Queue
+---@field private first integer
+---@field private last integer
+local Queue = {}
+Queue.__index = Queue
+
+---@return ks.Queue
+function Queue.new()
+  return setmetatable({ first = 1, last = 0 }, Queue)
+end
+
+---@param item any
+function Queue:push(item)
+  self.last = self.last + 1
+  self[self.last] = item
+end
+
+---@param item any
+function Queue:push_front(item)
+  self.first = self.first - 1
+  self[self.first] = item
+end
+
+---@return any
+function Queue:peek()
+  return self[self.first]
+end
+
+---@return any
+function Queue:pop()
+  local item = self[self.first]
+  if item ~= nil then
+    self[self.first], self.first = nil, self.first + 1
+  end
+  return item
+end
+
+---@return integer
+function Queue:size()
+  return self.last - self.first + 1
+end
+
+return Queue

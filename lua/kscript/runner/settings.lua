@@ -1,0 +1,70 @@
+-- A runner's options: their defaults and their limits.
+local errors = require("kscript.errors")
+local util = require("kscript.util")
+local uv = require("luv")
+
+local settings = {}
+
+---@class ks.RunnerOptions
+---@field compile_only boolean
+---@field arch? string
+---@field timeout number
+---@field compile_timeout number
+---@field time_limit number
+---@field jobs integer
+---@field device integer
+---@field timer "cupti"|"events"
+---@field cache "cold"|"hot"|"dirty"
+---@field precision? number
+
+settings.TIMERS = { "cupti", "events" }
+settings.CACHES = { "cold", "hot", "dirty" }
+settings.NAMES = { "compile_only", "arch", "timeout", "compile_timeout", "time_limit", "jobs", "device", "timer",
+  "cache", "precision" }
+
+---@return integer
+local function cores()
+  return uv.available_parallelism and uv.available_parallelism() or #uv.cpu_info()
+end
+
+---@param given? table
+---@return ks.RunnerOptions
+function settings.resolve(given)
+  errors.check_keys(given or {}, settings.NAMES, "the runner's options")
+  local options = util.merge({ compile_only = false, timeout = 10, compile_timeout = 120, time_limit = math.huge,
+    jobs = cores(), device = 0, timer = "cupti", cache = "cold" }, given)
+  local function need(name, holds, wanted)
+    if not holds then errors.input("--%s must be %s, not '%s'", name:gsub("_", "-"), wanted, options[name]) end
+  end
+  for _, name in ipairs({ "timeout", "compile_timeout", "time_limit", options.precision and "precision" }) do
+    need(name, type(options[name]) == "number" and options[name] > 0, "a number above 0")
+  end
+  need("jobs", (util.whole(options.jobs) or 0) >= 1, "a whole number from 1")
+  need("device", (util.whole(options.device) or -1) >= 0, "a whole number from 0")
+  need("timer", util.find(settings.TIMERS, options.timer), table.concat(settings.TIMERS, " or "))
+  need("cache", util.find(settings.CACHES, options.cache), table.concat(settings.CACHES, " or "))
+  need("arch", not options.arch or tostring(options.arch):find("^sm_%d%d%d?[af]?$"), "like sm_90")
+  return options
+end
+
+---What a module's `launch` sees when compiling for a GPU that is not there. Only the launch's
+---entries, arguments and shared memory are used then, so the sizes are placeholders.
+---@param arch string
+---@return table
+function settings.absent_device(arch)
+  return {
+    name = "no GPU",
+    arch = arch,
+    sm_count = 128,
+    warp_size = 32,
+    memory = 1 << 34,
+    l2_bytes = 1 << 25,
+    max_threads_per_block = 1024,
+    max_threads_per_sm = 2048,
+    registers_per_sm = 65536,
+    max_shared_per_block = 49152,
+    shared_per_sm = 65536,
+  }
+end
+
+return settings

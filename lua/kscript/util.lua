@@ -1,0 +1,155 @@
+-- Helpers for tables and text.
+local util = {}
+
+---@param t table
+---@return any[] keys numbers first, then strings, each in order
+function util.sorted_keys(t)
+  local keys = {}
+  for key in pairs(t) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, function(a, b)
+    if type(a) ~= type(b) then return type(a) < type(b) end
+    return type(a) == "number" and a < b or type(a) ~= "number" and tostring(a) < tostring(b)
+  end)
+  return keys
+end
+
+---@generic T, U
+---@param list T[]
+---@param transform fun(item: T, index: integer): U
+---@return U[]
+function util.map(list, transform)
+  local mapped = {}
+  for i, item in ipairs(list) do
+    mapped[i] = transform(item, i)
+  end
+  return mapped
+end
+
+---@generic T
+---@param list T[]
+---@param keep fun(item: T): any
+---@return T[]
+function util.filter(list, keep)
+  local kept = {}
+  for _, item in ipairs(list) do
+    if keep(item) then kept[#kept + 1] = item end
+  end
+  return kept
+end
+
+---@param list any[]
+---@param wanted any
+---@return integer? index
+function util.find(list, wanted)
+  for i, item in ipairs(list) do
+    if item == wanted then return i end
+  end
+end
+
+---@param list any[]
+---@param more any[]
+---@return any[] list
+function util.extend(list, more)
+  return table.move(more, 1, #more, #list + 1, list)
+end
+
+---A new table with the fields of all the others; later ones win.
+---@param ... table?
+---@return table
+function util.merge(...)
+  local merged = {}
+  for i = 1, select("#", ...) do
+    for key, value in pairs(select(i, ...) or {}) do
+      merged[key] = value
+    end
+  end
+  return merged
+end
+
+---A deep copy made of ordinary tables, also of read-only ones.
+---@generic T
+---@param value T
+---@return T
+function util.plain(value)
+  if type(value) ~= "table" then return value end
+  local copy = {}
+  for key, item in pairs(value) do
+    copy[key] = util.plain(item)
+  end
+  return copy
+end
+
+local function refuse_write(_, key)
+  error(("cannot set '%s': this table is read-only"):format(key), 2)
+end
+
+local function each_field(proxy)
+  return next, getmetatable(proxy).__index, nil
+end
+
+local function length(proxy)
+  return #getmetatable(proxy).__index
+end
+
+---A deep, read-only copy.
+---@generic T
+---@param value T
+---@return T
+function util.freeze(value)
+  if type(value) ~= "table" then return value end
+  local meta = getmetatable(value)
+  if meta and meta.__newindex == refuse_write then return value end
+  local fields = {}
+  for key, item in pairs(value) do
+    fields[key] = util.freeze(item)
+  end
+  return setmetatable({}, { __index = fields, __newindex = refuse_write, __pairs = each_field, __len = length })
+end
+
+---Calls `make` on first use, and returns the same value from then on.
+---@generic T
+---@param make fun(): T
+---@return fun(): T
+function util.once(make)
+  local value
+  return function()
+    if value == nil then value = make() end
+    return value
+  end
+end
+
+---@param value any
+---@return integer? # the value, if it is a whole number
+function util.whole(value)
+  return type(value) == "number" and math.tointeger(value) or nil
+end
+
+---@param value any
+---@return boolean # whether it is a table whose keys are 1 to n
+function util.is_list(value)
+  if type(value) ~= "table" then return false end
+  local count = 0
+  for _ in pairs(value) do
+    count = count + 1
+    if value[count] == nil then return false end
+  end
+  return true
+end
+
+---@param count integer
+---@param noun string
+---@return string
+function util.counted(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+---@param a integer
+---@param b integer
+---@return integer # a / b, rounded up
+function util.cdiv(a, b)
+  return -(-a // b)
+end
+
+return util

@@ -1,0 +1,139 @@
+-- What a kernel's outputs should be, and the check of a config against that.
+local core = require("kscript.core")
+local dtype = require("kscript.dtype")
+local layout = require("kscript.layout")
+local tolerance = require("kscript.gpu.tolerance")
+local util = require("kscript.util")
+
+-- Shares of an output that are NaN or infinite. The root of a signed fill makes half.
+local REFILL_ABOVE, WEAK_ABOVE = 0.1, 0.4
+
+---@class ks.Expectation
+---@field notes string[]
+---@field weak? string why the check could pass a wrong kernel
+---@field private workspace ks.Workspace
+---@field private summaries table<ks.View, table>
+local Expectation = {}
+Expectation.__index = Expectation
+
+---@param workspace ks.Workspace
+---@return ks.Expectation
+function Expectation.new(workspace)
+  return setmetatable({ workspace = workspace, notes = {}, summaries = {} }, Expectation)
+end
+
+---@param view ks.View
+---@return integer?
+local function poison_of(view)
+  return view.role == "output" and dtype.get(view.dtype).poison or nil
+end
+
+---@private
+---@return number # the largest share of an output that is not finite
+function Expectation:summarize()
+  local w, worst = self.workspace, 0
+  for _, view in ipairs(w.written) do
+    local summary = core.summarize(w:at(w.expected, view), { poison = poison_of(view) })
+    summary.written = layout.count(view.shape) - summary.poisoned
+    self.summaries[view], worst = summary, math.max(worst, summary.nonfinite / math.max(summary.written, 1))
+  end
+  return worst
+end
+
+---Says so if no output could tell a right kernel from a wrong one, and notes any single such output.
+---@private
+function Expectation:judge()
+  local reasons = {}
+  for _, view in ipairs(self.workspace.written) do
+    local s = self.summaries[view]
+    if s.written == 0 then
+      reasons[#reasons + 1] = ("%s is never written"):format(view.name)
+    elseif s.nonfinite > WEAK_ABOVE * s.written then
+      reasons[#reasons + 1] = ("%s is %.0f%% NaN or infinite"):format(view.name, 100 * s.nonfinite / s.written)
+    elseif s.uniform and (s.written > 1 or s.nonzero == 0) then
+      local value = s.nonzero == 0 and "zero; is an input or a __constant__ unset?" or "one value"
+      reasons[#reasons + 1] = ("%s is all %s"):format(view.name, value)
+    end
+  end
+  self.weak = reasons[1] and table.concat(reasons, ", and ")
+end
+
+---@private
+---@param baseline ks.Loaded
+---@return string? # where it wrote that it should not have
+function Expectation:record(baseline)
+  local w = self.workspace
+  baseline:run()
+  for _, view in ipairs(w.written) do
+    core.copy(w:at(w.expected, view), w:at(w.live, view))
+  end
+  return baseline:stray_write()
+end
+
+---An output can hold the poison by right, if it is narrow. What was not written follows the poison
+---when the poison changes.
+---@private
+---@param baseline ks.Loaded
+---@param view ks.View
+---@return integer
+function Expectation:count_unwritten(baseline, view)
+  local w, other = self.workspace, poison_of(view) ~ 1
+  baseline:run(function()
+    core.fill(w:at(w.live, view), { kind = "bits", bits = other })
+  end)
+  return core.compare(w:at(w.live, view), w:at(w.expected, view), { poison = other }).unwritten
+end
+
+---Takes the expected outputs from a run of the reference kernel or of a config.
+---@param baseline ks.Loaded
+---@param blobs table<string, string>
+---@return string? # what is wrong with the baseline itself
+function Expectation:learn(baseline, blobs)
+  local w = self.workspace
+  local problem = self:record(baseline)
+  if problem then return problem end
+  local can_refill = util.filter(w.views, function(view)
+    return view.fill and view.fill.is_default
+  end)[1]
+  if self:summarize() > REFILL_ABOVE and can_refill then
+    w:fill(blobs, true)
+    self.notes[1] = "signed inputs gave NaNs or infinities, so the inputs are positive"
+    problem = self:record(baseline)
+    if problem then return problem end
+    self:summarize()
+  end
+  for _, view in ipairs(w.written) do
+    local suspect = not view.partial and self.summaries[view].poisoned > 0
+    local unwritten = suspect and self:count_unwritten(baseline, view) or 0
+    if unwritten > 0 then
+      local text = "%s: %d of %d elements were never written; if that is intended, give it { partial = true }"
+      return text:format(view.name, unwritten, layout.count(view.shape))
+    end
+  end
+  self:judge()
+end
+
+---Takes the expected outputs from the module's data.
+---@param blobs table<string, string>
+function Expectation:upload(blobs)
+  local w = self.workspace
+  for _, view in ipairs(w.written) do
+    core.write(w:at(w.expected, view), blobs[view.expected])
+  end
+  self:summarize()
+  self:judge()
+end
+
+---Checks the outputs of the run that has just ended.
+---@return string? # what is wrong
+function Expectation:mismatch()
+  local w = self.workspace
+  for _, view in ipairs(w.written) do
+    local limits = tolerance.resolve(view.tolerance, view.dtype, self.summaries[view].scale)
+    limits.poison = poison_of(view)
+    local difference = tolerance.compare(w:at(w.live, view), w:at(w.expected, view), limits)
+    if difference then return ("%s: %s"):format(view.name, difference) end
+  end
+end
+
+return Expectation

@@ -1,0 +1,116 @@
+-- The GPU worker: holds one kernel's arguments, and checks and times its configs. It announces each
+-- stage before starting it, so that the runner knows what a crash or a hang belongs to.
+local core = require("kscript.core")
+local device = require("kscript.gpu.device")
+local errors = require("kscript.errors")
+local Expectation = require("kscript.workers.expectation")
+local frames = require("kscript.runner.frames")
+local Loaded = require("kscript.workers.loaded")
+local timer = require("kscript.gpu.timer")
+local util = require("kscript.util")
+local uv = require("luv")
+local Workspace = require("kscript.workers.workspace")
+
+---@class ks.GpuWorker
+---@field settings table for the timer
+---@field prepared? { request: table, blobs: table<string, string> }
+---@field workspace? ks.Workspace
+---@field expectation? ks.Expectation
+---@field damaged? boolean a kernel wrote where it should not, so the copies cannot be trusted
+local Worker = {}
+Worker.__index = Worker
+
+---@param hashes string[]
+---@param blobs table<string, string>
+---@return string[]
+local function cubins(hashes, blobs)
+  return util.map(hashes, function(hash)
+    return blobs[hash]
+  end)
+end
+
+---@param request { setup: ks.Setup, baseline: { launch: ks.Launch, cubins: string[] }? }
+---@param blobs table<string, string>
+---@return table reply
+function Worker:prepare(request, blobs)
+  if self.workspace then self.workspace:close() end
+  self.prepared, self.workspace, self.expectation, self.damaged = { request = request, blobs = blobs }, nil, nil, false
+  local checked = request.setup.check ~= "off"
+  local workspace = Workspace.new(request.setup, checked)
+  self.workspace = workspace
+  workspace:fill(blobs)
+  if not checked then return {} end
+  local expectation, baseline = Expectation.new(workspace), request.baseline
+  self.expectation = expectation
+  if baseline then
+    frames.send({ stage = "baseline" })
+    local loaded <close> = Loaded.new(workspace, baseline.launch)
+    loaded:load(cubins(baseline.cubins, blobs))
+    local problem = expectation:learn(loaded, blobs)
+    if problem then return { status = "wrong_result", message = problem } end
+  else
+    expectation:upload(blobs)
+  end
+  return { weak = expectation.weak, notes = expectation.notes }
+end
+
+---@param request { launch: ks.Launch, cubins: string[], give_up_us: number? }
+---@param blobs table<string, string>
+---@return table reply
+function Worker:measure(request, blobs)
+  if self.damaged then self:prepare(self.prepared.request, self.prepared.blobs) end
+  frames.send({ stage = "check" })
+  local start = uv.hrtime()
+  local loaded <close> = Loaded.new(self.workspace, request.launch)
+  loaded:load(cubins(request.cubins, blobs))
+  local run_seconds = loaded:run()
+  if self.expectation then
+    local mismatch, stray = self.expectation:mismatch(), loaded:stray_write()
+    self.damaged = stray ~= nil
+    if stray or mismatch then return { status = "wrong_result", message = stray or mismatch } end
+  end
+  frames.send({ stage = "time" })
+  local checked = uv.hrtime()
+  local settings = util.merge(self.settings, { run_seconds = run_seconds, give_up_us = request.give_up_us })
+  local timed = timer.time(loaded.steps, loaded:restores(), settings)
+  local seconds = { checking = (checked - start) / 1e9, timing = (uv.hrtime() - checked) / 1e9 }
+  return util.merge(timed, { status = "ok", seconds = seconds })
+end
+
+---@param request { device: integer, settings: table, describe_only: boolean? }
+---@return table reply
+function Worker:start(request)
+  self.settings = request.settings
+  -- Sent at once: the compilers need only this, and making a context takes far longer.
+  frames.send({ device = device.describe(request.device) })
+  if request.describe_only then return {} end
+  local fallback = request.settings.timer == "cupti" and timer.open_cupti() or nil
+  device.open(request.device)
+  core.start_monitor()
+  device.need_support()
+  return { fallback = fallback }
+end
+
+---An error is the config's own if the context survived it; otherwise this process is finished.
+---@param failure any
+---@return table reply
+local function reply_to_failure(failure)
+  local alive, reason = pcall(core.synchronize)
+  if alive then return { status = "launch_error", message = tostring(failure) } end
+  return { status = "crash", message = tostring(reason):gsub(", from cuCtxSynchronize", ""), lost = true }
+end
+
+return function()
+  local worker = setmetatable({}, Worker)
+  for request, blobs in frames.receive do
+    local ok, reply = pcall(Worker[request.op], worker, request, blobs)
+    if not ok and request.op == "start" then
+      reply = { fatal = tostring(reply), code = errors.is(reply) and reply.code or errors.FAILED, lost = true }
+    elseif not ok then
+      reply = reply_to_failure(reply)
+    end
+    reply.done = true
+    frames.send(reply)
+    if reply.lost then return end
+  end
+end

@@ -1,0 +1,119 @@
+#!/usr/bin/env bash
+# Installs what is missing, on Debian or Ubuntu, and says so.
+#   build   compiler, Lua and libraries, CUDA's headers; writes build/config.mk
+#   test    the test library, Triton and PyTorch's files
+#   bench   the peers
+#   lint    linters and type checkers
+# System packages come from apt. Everything else goes under build/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+venv=build/venv
+python=${KSCRIPT_PYTHON:-python3}
+
+say() { echo "setup: $*" >&2; }
+
+apt_install() {
+  local missing=() package as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    say "this is not Debian or Ubuntu; assuming that you have the equivalents of: $*"
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "installing with apt: ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || { say "there is no sudo; install them as root" && exit 1; }
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+pip_install() {
+  if [[ ! -x $venv/bin/pip ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || apt_install python3 python3-venv
+    python3 -m venv "$venv"
+  fi
+  say "installing into $venv: $*"
+  "$venv/bin/pip" install -q --disable-pip-version-check "$@"
+}
+
+has_modules() {
+  "$1" -c 'import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' \
+    "${@:2}" 2>/dev/null
+}
+
+# Prints the compiler flags for the first CUDA that has all the headers the build needs.
+cuda_flags() {
+  local root folder wheels=()
+  mapfile -t wheels < <("$python" -c \
+    'import sys; print(*(p + "/nvidia/cu13" for p in sys.path if p), sep="\n")' 2>/dev/null)
+  for root in "${KSCRIPT_CUDA:-}" "${CUDA_HOME:-}" "${CUDA_PATH:-}" /usr/local/cuda /opt/cuda \
+    "${CONDA_PREFIX:+$CONDA_PREFIX/targets/$(uname -m)-linux}" "${wheels[@]}" \
+    "$venv"/lib/python3*/site-packages/nvidia/cu13; do
+    [[ -f $root/include/cuda.h && -f $root/include/nvrtc.h ]] || continue
+    [[ -f $root/include/crt/host_defines.h ]] || continue
+    for folder in "$root/include" "$root/extras/CUPTI/include"; do
+      if [[ -f $folder/cupti.h ]] && grep -qs CUpti_ActivityKernel9 "$folder"/cupti_activity*.h; then
+        echo "-isystem '$root/include' -isystem '$folder'"
+        return
+      fi
+    done
+  done
+  return 1
+}
+
+setup_build() {
+  apt_install gcc libc6-dev liblua5.4-dev lua-filesystem-dev lua-luv-dev libuv1-dev \
+    libjansson-dev libxxhash-dev lua-argparse
+  local flags
+  if ! flags=$(cuda_flags); then
+    say "found no CUDA 12 or 13 toolkit"
+    pip_install nvidia-cuda-{runtime,nvrtc,cupti,cccl,crt}'==13.0.*'
+    flags=$(cuda_flags)
+  fi
+  echo "CUDA_FLAGS = $flags" >build/config.mk
+}
+
+setup_test() {
+  apt_install g++ lua-unit procps
+  has_modules "$python" triton torch || has_modules "$venv/bin/python" triton torch ||
+    pip_install --no-deps triton==3.6.0 torch==2.11.0 # only read, never imported
+  has_modules "$python" typing_extensions triton torch ||
+    has_modules "$venv/bin/python" typing_extensions || pip_install typing_extensions
+}
+
+setup_bench() {
+  PYTHONPATH=build/peers${PYTHONPATH:+:$PYTHONPATH} has_modules "$python" kernel_tuner && return
+  say "installing into build/peers: kernel_tuner"
+  "$python" -m pip install -q --disable-pip-version-check --target build/peers \
+    kernel_tuner==1.4.0 'cuda-bindings==13.*'
+}
+
+setup_lint() {
+  apt_install clang-format clang-tidy lua-check shellcheck
+  has_modules "$venv/bin/python" ruff mypy || pip_install ruff==0.14.0 mypy==1.18.2
+  command -v lua-language-server >/dev/null || [[ -x build/luals/bin/lua-language-server ]] &&
+    return
+  command -v micromamba >/dev/null ||
+    { say "lua-language-server is missing; install it, or micromamba to fetch it" && exit 1; }
+  say "installing into build/luals: lua-language-server"
+  micromamba create -q -y -p "$PWD/build/luals" --override-channels -c conda-forge \
+    lua-language-server=3.17.1
+}
+
+mkdir -p build
+for part in "$@"; do
+  case $part in
+    build) setup_build ;;
+    test) setup_test ;;
+    bench) setup_bench ;;
+    lint) setup_lint ;;
+    *) say "unknown part '$part': choose build, test, bench or lint" && exit 2 ;;
+  esac
+done
