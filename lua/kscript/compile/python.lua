@@ -111,7 +111,7 @@ function python.start_worker(folder)
       assert(files.write(home .. "/" .. name, text))
     end
   end
-  return Process.start(executable, { home .. "/worker.py", tostring(uv.os_getpid()) }, {
+  return Process.start(executable, { home .. "/worker.py", ("%d"):format(uv.os_getpid()) }, {
     environment = { TMPDIR = folder, TRITON_CACHE_DIR = folder .. "/triton" },
     capture = true,
   })

@@ -8,7 +8,7 @@ local uv = require("luv")
 ---@param folder string a temporary one that the runner removes
 return function(folder)
   core.keep_freed_memory()
-  local own, known = folder .. "/" .. uv.os_getpid(), {}
+  local own, known = ("%s/%d"):format(folder, uv.os_getpid()), {}
   files.make_folders(own)
   for request, blobs in frames.receive do
     for hash, bytes in pairs(blobs) do

@@ -1,0 +1,167 @@
+#include <cuda.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+
+#include "standin.h"
+
+static CUresult sticky = CUDA_SUCCESS; // as on a GPU, a fault fails every later call
+static std::map<CUdeviceptr, size_t> allocations;
+
+long setting(const char *name, long absent) {
+  const char *value = getenv(name);
+  return value ? strtol(value, nullptr, 10) : absent;
+}
+
+unsigned long long nanoseconds() {
+  return (unsigned long long)std::chrono::steady_clock::now().time_since_epoch().count();
+}
+
+template <typename T, typename U> static CUresult give(T *place, U value) {
+  *place = (T)value;
+  return CUDA_SUCCESS;
+}
+
+static size_t total_memory() { return (size_t)setting("STANDIN_MIB", 1024) << 20; }
+
+static size_t free_memory() {
+  size_t left = total_memory();
+  for (const auto &allocation : allocations) left -= allocation.second;
+  return left;
+}
+
+static CUresult copy(void *to, const void *from, size_t bytes) {
+  memmove(to, from, bytes);
+  return sticky;
+}
+
+static int attribute(CUdevice_attribute which) {
+  switch (which) {
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return (int)setting("STANDIN_MAJOR", 9);
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return 0;
+  case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 4;
+  case CU_DEVICE_ATTRIBUTE_WARP_SIZE: return 32;
+  case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+  case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X:
+  case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y: return 1024;
+  case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return 2048;
+  case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 900000;
+  case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: return 0x7fffffff;
+  default: return 65535;
+  }
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+CUresult cuInit(unsigned) { return setting("STANDIN_DEVICES", 1) ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE; }
+CUresult cuDriverGetVersion(int *version) { return give(version, 13000); }
+CUresult cuGetErrorName(CUresult, const char **name) { return give(name, "STANDIN_ERROR"); }
+CUresult cuGetErrorString(CUresult error, const char **text) {
+  return give(text, error == CUDA_ERROR_NO_DEVICE ? "no device" : "launch failure");
+}
+CUresult cuDeviceGetCount(int *count) { return give(count, setting("STANDIN_DEVICES", 1)); }
+CUresult cuDeviceGet(CUdevice *device, int index) { return give(device, index); }
+CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
+  (void)snprintf(name, (size_t)size, "Stand-in %d", device);
+  return CUDA_SUCCESS;
+}
+CUresult cuDeviceGetPCIBusId(char *id, int, CUdevice) { return give(id, 0); }
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) { return give(value, attribute(which)); }
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice) { return give(bytes, total_memory()); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) { return give(context, &sticky); }
+CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
+CUresult cuCtxSynchronize() { return sticky; }
+
+CUresult cuMemGetInfo(size_t *available, size_t *total) {
+  *total = total_memory();
+  return give(available, free_memory());
+}
+CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
+  if (bytes > free_memory()) return CUDA_ERROR_OUT_OF_MEMORY;
+  *address = (CUdeviceptr)aligned_alloc(256, (bytes + 255) / 256 * 256);
+  allocations[*address] = bytes;
+  return sticky;
+}
+CUresult cuMemFree(CUdeviceptr address) {
+  if (!allocations.erase(address)) abort();
+  free((void *)address);
+  return sticky;
+}
+CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned) { return give(address, malloc(bytes)); }
+CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *host, unsigned) { return give(address, host); }
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) { return copy((void *)to, from, bytes); }
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) { return copy(to, (void *)from, bytes); }
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream) {
+  return copy((void *)to, (void *)from, bytes);
+}
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream) {
+  memset((void *)to, value, bytes);
+  return sticky;
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *, unsigned, CUjit_option *, void **) {
+  clear_variables();
+  *module = (CUmodule)&sticky;
+  return sticky;
+}
+CUresult cuModuleUnload(CUmodule) { return sticky; }
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule, const char *name) {
+  *function = (CUfunction)find_kernel(name);
+  return *function ? sticky : CUDA_ERROR_NOT_FOUND;
+}
+CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule, const char *name) {
+  return find_variable(name, (void **)address, size) ? sticky : CUDA_ERROR_NOT_FOUND;
+}
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute which, CUfunction) {
+  return give(value, which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0);
+}
+CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) { return sticky; }
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *, size_t *size) {
+  const auto &sizes = ((const Kernel *)function)->sizes;
+  return index < sizes.size() ? give(size, sizes[index]) : CUDA_ERROR_INVALID_VALUE;
+}
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction, int threads, size_t) {
+  return give(blocks, 2048 / threads);
+}
+CUresult cuLaunchKernelEx(const CUlaunchConfig *, CUfunction function, void **arguments, void **) {
+  if (sticky) return sticky;
+  const uint64_t start = nanoseconds();
+  try {
+    ((const Kernel *)function)->run(arguments);
+  } catch (const Trap &) {
+    if (setting("STANDIN_ABORT", 0)) _Exit(70);
+    sticky = CUDA_ERROR_LAUNCH_FAILED;
+  }
+  record_kernel(start, nanoseconds());
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned) { return give(stream, malloc(1)); }
+CUresult cuStreamDestroy(CUstream stream) { return free(stream), sticky; }
+CUresult cuStreamSynchronize(CUstream) { return sticky; }
+CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { return sticky; }
+CUresult cuEventCreate(CUevent *event, unsigned) { return give(event, malloc(sizeof(uint64_t))); }
+CUresult cuEventDestroy(CUevent event) { return free(event), sticky; }
+CUresult cuEventRecord(CUevent event, CUstream) { return give((uint64_t *)event, nanoseconds()); }
+CUresult cuEventSynchronize(CUevent) { return sticky; }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+#undef cuEventElapsedTime
+extern "C" CUresult standin_elapsed(float *ms, const uint64_t *start, const uint64_t *end) __asm__("cuEventElapsedTime");
+CUresult standin_elapsed(float *ms, const uint64_t *start, const uint64_t *end) {
+  return give(ms, (double)(*end - *start) / 1e6);
+}
+
+// What only a real GPU can do.
+#define UNSUPPORTED(name)                                                                          \
+  extern "C" CUresult standin_##name() __asm__(#name);                                             \
+  CUresult standin_##name() { return CUDA_ERROR_NOT_SUPPORTED; }
+UNSUPPORTED(cuTensorMapEncodeTiled)
+UNSUPPORTED(cuStreamBeginCapture_v2)
+UNSUPPORTED(cuStreamEndCapture)
+UNSUPPORTED(cuGraphInstantiateWithFlags)
+UNSUPPORTED(cuGraphLaunch)
+UNSUPPORTED(cuGraphDestroy)
+UNSUPPORTED(cuGraphExecDestroy)

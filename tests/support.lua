@@ -1,0 +1,189 @@
+-- What the tests share: LuaUnit's assertions, temporary files, and running the program.
+local files = require("kscript.files")
+local json = require("kscript.json")
+local lfs = require("lfs")
+local lu = require("luaunit")
+local toolkit = require("kscript.compile.toolkit")
+local util = require("kscript.util")
+local uv = require("luv")
+
+local t = setmetatable({ tests = {} }, { __index = lu })
+
+t.root = lfs.currentdir()
+t.program = uv.exepath()
+local scratch = files.temporary_folder()
+uv.os_setenv("KSCRIPT_CACHE_DIR", scratch .. "/cache")
+
+function t.clean_up()
+  files.remove_tree(scratch)
+end
+
+function t.test(name, run)
+  table.insert(t.tests, { name = name, run = run })
+end
+
+function t.skip(reason)
+  error({ skip = reason })
+end
+
+function t.contains(text, ...)
+  for _, part in ipairs({ ... }) do
+    lu.assertStrContains(text, part)
+  end
+end
+
+function t.fails(part, f, ...)
+  local ok, failure = pcall(f, ...)
+  lu.assertFalse(ok, "expected an error with: " .. part)
+  t.contains(tostring(failure), part)
+end
+
+--- A new folder that holds these files.
+function t.folder(contents, name)
+  local folder = uv.fs_mkdtemp(scratch .. "/XXXXXX") .. (name and "/" .. name or "")
+  files.make_folders(folder)
+  for path, text in pairs(contents or {}) do
+    files.make_folders(files.parent(folder .. "/" .. path))
+    assert(files.write(folder .. "/" .. path, text))
+  end
+  return folder
+end
+
+--- A module whose kernels have these fields. Its source is tests/modules/cases.cu unless `extra` has a k.cu.
+function t.module(fields, extra)
+  local kernels = util.map(type(fields) == "table" and fields or { fields }, function(one)
+    return 'ks.kernel({ source = "k.cu",\n' .. one .. "\n}),"
+  end)
+  return t.folder(util.merge({
+    ["k.cu"] = files.read("tests/modules/cases.cu"),
+    ["module.lua"] = 'local ks = require("kscript")\nreturn {\n' .. table.concat(kernels, "\n") .. "\n}\n",
+  }, extra))
+end
+
+function t.shared(path)
+  local full = (os.getenv("KSCRIPT_SHARED") or t.root .. "/../shared") .. "/" .. path
+  return lfs.attributes(full) and full or t.skip("there is no " .. path .. " among the shared inputs")
+end
+
+function t.quote(word)
+  return "'" .. tostring(word):gsub("'", "'\\''") .. "'"
+end
+
+function t.command(args, environment)
+  local words = { "env" }
+  for name, value in pairs(environment or {}) do
+    table.insert(words, t.quote(name .. "=" .. value))
+  end
+  return table.concat(util.extend(words, util.map({ t.program, table.unpack(args) }, t.quote)), " ")
+end
+
+function t.shell(command)
+  local stderr = scratch .. "/stderr"
+  local pipe = assert(io.popen(("{ %s\n} 2>%s </dev/null"):format(command, t.quote(stderr))))
+  local run = { stdout = pipe:read("a") }
+  run.code, run.stderr = select(3, pipe:close()), files.read(stderr)
+  lu.assertNil(run.stderr:find("Sanitizer") or run.stderr:find("runtime error:"), run.stderr)
+  return run
+end
+
+function t.run(args, environment)
+  return t.shell(t.command(args, environment))
+end
+
+function t.read_report(run, path)
+  run.report = files.is_file(path) and json.decode(files.read(path)) or nil
+  run.kernel = run.report and run.report.kernels[1]
+  run.results = run.kernel and run.kernel.results
+  run.statuses = util.map(run.results or {}, function(result)
+    return result.status
+  end)
+  return run
+end
+
+--- Runs a recipe with --json, and adds the `report`, its first `kernel`, and that one's `results` and `statuses`.
+function t.recipe(recipe, args, environment)
+  local path = t.folder() .. "/out.json"
+  return t.read_report(t.run({ recipe, "--json", path, table.unpack(args) }, environment), path)
+end
+
+function t.sweep(module, environment, ...)
+  return t.recipe("sweep_configs", { module, ... }, environment)
+end
+
+function t.compile(module, environment, ...)
+  return t.sweep(module, environment, "--compile-only", "--arch", "sm_90", ...)
+end
+
+function t.expect(run, statuses)
+  lu.assertEquals(run.statuses, statuses, run.stdout .. run.stderr)
+  return run
+end
+
+--- Runs Lua in another process, and fails if that does. `ks` and `t`, for assertions, are there.
+function t.lua(code, environment)
+  local script = ('package.path = %q local ks, t = require("kscript"), require("luaunit") '):format(package.path)
+  local run = t.run({ t.folder({ ["script.lua"] = script .. code }) .. "/script.lua" }, environment)
+  lu.assertEquals(run.code, 0, run.stderr)
+  return run
+end
+
+--- A toolkit with the real compiler and headers, and this CUPTI or none.
+function t.toolkit(cupti)
+  local real, root = toolkit.compiler(), t.folder()
+  files.make_folders(root .. "/lib")
+  for _, path in ipairs({ real.nvrtc, real.builtins }) do
+    assert(uv.fs_symlink(uv.fs_realpath(path), root .. "/lib/" .. files.name(path)))
+  end
+  assert(uv.fs_symlink(real.includes[1], root .. "/include"))
+  if cupti then assert(uv.fs_symlink(cupti, root .. "/lib/libcupti.so.13")) end
+  return root
+end
+
+local standin_toolkit = util.once(function()
+  return t.toolkit(t.root .. "/build/standin/libcuda.so.1")
+end)
+
+--- The environment in which the stand-in plays the GPU.
+function t.standin(settings)
+  return util.merge({ LD_LIBRARY_PATH = t.root .. "/build/standin", KSCRIPT_CUDA = standin_toolkit() }, settings)
+end
+
+local has_gpu = util.once(function()
+  return t.run({ "-e", "return #ks.devices() > 0" }).code == 0
+end)
+
+function t.gpu_test(name, run)
+  t.test(name .. " [gpu]", function()
+    if not has_gpu() then t.skip("no GPU") end
+    run({})
+  end)
+end
+
+--- A test for both the stand-in and a real GPU. It is given the environment to use.
+function t.device_test(name, run)
+  t.test(name .. " [stand-in]", function()
+    run(t.standin())
+  end)
+  t.gpu_test(name, run)
+end
+
+--- The fields of a module for cases.cu's `twice`, whose MODE param picks what goes wrong.
+function t.twice(modes, more, input_options)
+  return ([[
+    name = "twice", params = { MODE = { %s } }, defines = {},
+    args = function() return { ks.output("f32", { 4096 }), ks.input("f32", { 4096 }, %s), ks.i32(4096) } end,
+    launch = function(c, _, _, a) return { grid = 4, block = 64, args = { a[1], a[2], a[3], ks.i32(c.MODE) } } end,
+    %s]]):format(table.concat(modes, ", "), input_options or "nil", more or "")
+end
+
+t.RIGHT, t.TRAP, t.HANG, t.ONE_OFF, t.FIRST_HALF, t.SECOND_HALF = 0, 1, 2, 3, 4, 5
+t.PAST_END, t.BEFORE_START, t.CHANGE_INPUT, t.ZEROS, t.NANS, t.ALSO_RIGHT = 6, 7, 8, 9, 10, 11
+
+--- The bytes of a .npy file.
+function t.npy(code, shape, data, fortran)
+  local header = ("{'descr': '%s', 'fortran_order': %s, 'shape': (%s,), }\n"):format(code, fortran and "True" or "False",
+    table.concat(shape, ", "))
+  return "\x93NUMPY\1\0" .. ("<s2"):pack(header) .. data
+end
+
+return t
