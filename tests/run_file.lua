@@ -20,7 +20,8 @@ for _, test in ipairs(t.tests) do
   local name = path:match("([^/]*)%.lua$") .. ": " .. test.name
   if is_wanted(name) then
     local ok, failure = xpcall(test.run, function(value)
-      return type(value) == "table" and value.skip and value or debug.traceback(tostring(value), 2)
+      return type(value) == "table" and value.skip and value or tostring(value)
+        .. (debug.traceback():match("\n%s*tests/[%w_]+_test.lua:%d+") or "")
     end)
     uv.run("nowait")
     uv.walk(function(handle)

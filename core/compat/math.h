@@ -1,10 +1,10 @@
 // NVRTC has the functions built in.
 #pragma once
 #ifndef INFINITY
-#define INFINITY __builtin_huge_valf()
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #endif
 #ifndef NAN
-#define NAN __builtin_nanf("")
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
 #endif
 #define M_E 2.718281828459045
 #define M_LN2 0.6931471805599453

@@ -77,15 +77,17 @@ bool ks_activity_open(const char *path) {
          check(cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
 }
 
-bool ks_activity_begin(ks_span *spans, size_t expected) {
+bool ks_activity_discard(void) {
   if (!cupti.cuptiActivityGetNextRecord) return ks_fail("CUPTI is not loaded");
-  KS_TRY(check(cupti.cuptiActivityFlushAll(0)));
+  return check(cupti.cuptiActivityFlushAll(0));
+}
+
+void ks_activity_begin(ks_span *spans, size_t expected) {
   pthread_mutex_lock(&lock);
   collected.spans = spans;
   collected.expected = expected;
   collected.seen = 0;
   pthread_mutex_unlock(&lock);
-  return true;
 }
 
 // A record's name can be stale once modules have been unloaded; its correlation id cannot.

@@ -13,8 +13,10 @@ typedef struct {
 
 // Fails if CUPTI is missing, not permitted, or serving another profiler.
 bool ks_activity_open(const char *path);
-// Drops the records so far, and collects later ones into `spans`. The GPU must be idle.
-bool ks_activity_begin(ks_span *spans, size_t expected);
+// Drops the records of all launches so far. The GPU must be idle.
+bool ks_activity_discard(void);
+// Collects the records that come from now on into `spans`.
+void ks_activity_begin(ks_span *spans, size_t expected);
 // Leaves the spans in launch order; fails unless exactly the expected number came. The GPU must
 // be idle.
 bool ks_activity_end(void);

@@ -25,7 +25,7 @@ local SHARED = {
   { "--arch", "compile for this, such as sm_90 (default: the GPU's)", value = "ARCH" },
   { "--timer", "where times come from (default: cupti)", choices = settings.TIMERS },
   { "--cache", "the state of L2 before each sample (default: cold)", choices = settings.CACHES },
-  { "--precision", "sample until the median is known to this share (default: 0.007)", type = "number" },
+  { "--precision", "sample until the median is known to this share (default: 0.012)", type = "number" },
   { "--timeout", "the limit for running one config (default: 10)", type = "number", value = "S" },
   { "--compile-timeout", "the limit for compiling one config (default: 120)", type = "number", value = "S" },
   { "--time-limit", "the limit for the whole run", type = "number", value = "S" },

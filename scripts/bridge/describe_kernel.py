@@ -170,6 +170,23 @@ def fixed_tile_of(kernel: Kernel) -> int:
     return tile
 
 
+def halving_of(kernel: Kernel, axes: Sequence[str]) -> Message | None:
+    """What Inductor's `dynamic_scale_rblock` goes by, for the kernels that it applies to."""
+    meta, device = kernel.inductor_meta, kernel.triton_meta["device"]
+    blocks = [axis for axis in axes if re.fullmatch(r"R\d_BLOCK", axis)]
+    enabled = meta.get("dynamic_scale_rblock", True) and not meta.get("deterministic")
+    if not (blocks and enabled and device.major >= 8 and kernel.size_hints):
+        return None
+    return {
+        "blocks": blocks,
+        "xnumel": kernel.size_hints["x"],
+        "arch": f"sm_{device.cc}",
+        "sm_count": device.multi_processor_count,
+        "registers": device.regs_per_multiprocessor,
+        "threads": device.max_threads_per_multi_processor,
+    }
+
+
 def describe_launch(kernel: Kernel, key: str, arguments: Sequence[Any], folder: Path) -> Message:
     notes: list[str] = []
     described = configs_of(kernel, saved_choice(kernel, key, folder, notes))
@@ -179,5 +196,7 @@ def describe_launch(kernel: Kernel, key: str, arguments: Sequence[Any], folder: 
         "arguments": arguments_of(kernel, arguments, notes),
         "blocks": blocks_of(kernel, axes),
         "fixed_tile": fixed_tile_of(kernel),
+        "from_heuristics": len(kernel.configs),
+        "halving": halving_of(kernel, axes),
         "notes": notes,
     }

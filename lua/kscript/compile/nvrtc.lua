@@ -17,18 +17,23 @@ local function lines(format, items)
   end))
 end
 
+---@param request table
+---@return string
+local function definitions(request)
+  return lines("#define @", util.map(util.sorted_keys(request.macros), function(name)
+    return name .. " " .. request.macros[name]
+  end))
+end
+
 ---The toolkit headers that the source starts with come before the macros, where they can be
 ---precompiled once for all configs.
 ---@param request table
 ---@param blobs table<string, string>
 ---@return string
 local function main_text(request, blobs)
-  local defines = util.map(util.sorted_keys(request.macros), function(name)
-    return name .. " " .. request.macros[name]
-  end)
   return lines("#include <@>", request.prelude)
     .. (request.prelude[1] and "#pragma nv_hdrstop\n" or "")
-    .. lines("#define @", defines)
+    .. definitions(request)
     .. includes.line_marker(request.name)
     .. blobs[request.main]
 end
@@ -42,9 +47,9 @@ local function headers_of(request, blobs)
     headers[name] = blobs[hash]
   end
   for _, header in ipairs(request.shielded) do
-    headers[includes.shield_name(header)] = lines('#pragma push_macro("@")\n#undef @', macros)
+    headers[includes.shield_name(header)] = lines("#undef @", macros)
       .. lines("#include <@>", { header })
-      .. lines('#pragma pop_macro("@")', macros)
+      .. definitions(request)
   end
   return headers
 end

@@ -1,6 +1,7 @@
 -- Reads what Inductor generated. The Python bridge describes it as data, once for each content.
 local Arguments = require("kscript.module.arguments")
 local cache = require("kscript.cache")
+local configs = require("kscript.readers.inductor_configs")
 local core = require("kscript.core")
 local dtype = require("kscript.dtype")
 local errors = require("kscript.errors")
@@ -12,7 +13,6 @@ local log = require("kscript.log")
 local Process = require("kscript.runner.process")
 local python = require("kscript.compile.python")
 local Space = require("kscript.space")
-local space_of = require("kscript.readers.inductor_space")
 local triton = require("kscript.compile.triton")
 local util = require("kscript.util")
 local uv = require("luv")
@@ -154,18 +154,20 @@ local function instantiate(described, text)
   end
   local setup, params, bytes = lower_arguments(described)
   local source = triton.source(described.key .. ".py", text)
-  fields.bytes, fields.space, fields.default = fields.bytes or bytes, space_of(described), described.default
+  fields.bytes, fields.space, fields.default = fields.bytes or bytes, configs.space(described), described.default
+  local function build_for(c, arch)
+    local values = util.merge(described.fixed, c)
+    return triton.build(source, { inductor = true, entry = described.name, arch = arch, values = values })
+  end
   return kernel.new(fields, {
     notes = described.notes,
     candidates = function()
-      return util.plain(described.candidates)
+      return configs.candidates(described, build_for)
     end,
     setup = function()
       return setup, {}
     end,
     plan = function(c, device)
-      local build = triton.build(source, { inductor = true, entry = described.name, arch = device.arch,
-        values = util.merge(described.fixed, c) })
       local function lower(facts)
         local scratch = { storages = {}, views = {} }
         local grid = util.map(described.grid, function(expression)
@@ -173,7 +175,7 @@ local function instantiate(described, text)
         end)
         return { steps = { triton.step(facts[1], 1, grid, params, scratch) }, scratch = scratch, constants = {} }
       end
-      return { builds = { build }, lower = lower }
+      return { builds = { build_for(c, device.arch) }, lower = lower }
     end,
   })
 end

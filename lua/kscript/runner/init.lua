@@ -38,7 +38,8 @@ local MOST_IN_FLIGHT = 512 -- jobs lowered and not finished; it bounds the runne
 local Runner = {}
 Runner.__index = Runner
 
-local open_runners = 0
+---@type ks.Runner[]
+local open_runners = {}
 
 ---@return number
 local function clock()
@@ -52,7 +53,7 @@ function Runner.new(options)
   self.compilers = Compilers.new(self.options.jobs, self.options.compile_timeout)
   self.gpu, self.progress, self.intake = Gpu.new(self.options), Progress.new(), Queue.new()
   self.sessions, self.session_of, self.tasks, self.seconds = {}, {}, {}, { checking = 0, timing = 0 }
-  open_runners = open_runners + 1
+  table.insert(open_runners, self)
   core.defer_interrupts(true)
   core.survive_broken_pipes() -- a closed stdout must not keep the results from being saved
   return self
@@ -224,6 +225,24 @@ function Runner:wait(wake)
   self:drive(wake)
 end
 
+---Compiles for a reader, with the workers of the open runner if there is one.
+---@param builds ks.Build[]
+---@return ks.Facts[] # with holes if the run was stopped
+function Runner.compile(builds)
+  local own <close> = not open_runners[1] and Runner.new() or nil
+  local runner, facts, waiting = own or open_runners[#open_runners], {}, #builds
+  for i, build in ipairs(builds) do
+    runner.compilers:submit(build, function(built)
+      facts[i], waiting = built.facts, waiting - 1
+    end)
+  end
+  if waiting == 0 then return facts end
+  runner:wait(function()
+    return waiting == 0
+  end)
+  return facts
+end
+
 ---@private
 ---@param session ks.Session
 ---@param configs ks.Config[]
@@ -322,13 +341,14 @@ end
 ---Ends the workers, and waits until they are gone.
 function Runner:close()
   if self.closed then return end
-  self.closed, open_runners = true, open_runners - 1
+  self.closed = true
+  table.remove(open_runners, util.find(open_runners, self))
   log.status()
   io.stdout:flush()
   self.gpu:stop()
   self.compilers:close()
   self.gpu:close()
-  core.defer_interrupts(open_runners > 0)
+  core.defer_interrupts(open_runners[1] ~= nil)
 end
 Runner.__close = Runner.close
 

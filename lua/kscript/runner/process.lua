@@ -84,6 +84,7 @@ function Process.start(command, args, options)
   if not handle then
     self.pipes[1]:close()
     if output then uv.fs_close(output.read) end
+    uv.run("nowait") -- luv crashes at exit if a failed spawn's handle is left half closed
     errors.missing("cannot start %s: %s", command, pid)
   end
   self.pid = pid

@@ -81,6 +81,8 @@ end
 ---@return table reply
 function Worker:start(request)
   self.settings = request.settings
+  -- The worker uses one stream, and each further connection slows making and ending a context.
+  if not os.getenv("CUDA_DEVICE_MAX_CONNECTIONS") then uv.os_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1") end
   -- Sent at once: the compilers need only this, and making a context takes far longer.
   frames.send({ device = device.describe(request.device) })
   if request.describe_only then return {} end
