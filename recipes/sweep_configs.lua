@@ -2,7 +2,12 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Time every config of each kernel, fastest first.",
-  { "--space", "the kernel's own candidates, or every plausible config", choices = { "listed", "full" }, default = "listed" },
+  {
+    "--space",
+    "the kernel's own candidates, or every plausible config",
+    choices = { "listed", "full" },
+    default = "listed",
+  },
   { "--sample", "only this many configs, drawn from the full space, and the default", type = "integer", min = 1 },
   { "--all", "show every row of a long table", type = "flag" },
 })
@@ -24,7 +29,9 @@ local function fold(kernel, results)
   if opts.all or #results <= LONG then return results end
   local shown = {}
   for rank, result in ipairs(results) do
-    if rank <= BEST_ROWS or result.message or ks.same(result.config, kernel.default) then table.insert(shown, result) end
+    if rank <= BEST_ROWS or result.message or ks.same(result.config, kernel.default) then
+      table.insert(shown, result)
+    end
   end
   return shown
 end

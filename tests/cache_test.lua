@@ -7,7 +7,9 @@ end
 
 t.test("a change of source, header, flag, compiler or architecture is a miss", function()
   local fields = 'name = "k", launch = function() return { grid = 1, block = 1 } end, options = { os.getenv("FLAG") },'
-  local module = t.module(fields, { ["k.cu"] = '#include "a.h"\n__global__ void k() {}', ["a.h"] = '#include "b.h"', ["b.h"] = "" })
+  local module = t.module(
+    fields, { ["k.cu"] = '#include "a.h"\n__global__ void k() {}', ["a.h"] = '#include "b.h"', ["b.h"] = "" }
+  )
   local env = { KSCRIPT_CACHE_DIR = t.folder() }
   local function misses_once(...)
     t.assertEquals(t.expect(t.compile(module, env, ...), { "compiled" }).report.compiled, 1)
@@ -45,8 +47,11 @@ t.test("for Triton, a change of dtype, alignment or imported file is a miss", fu
   local module = t.folder({
     ["module.lua"] = [[local ks = require("kscript")
       return { ks.kernel({ name = "k", source = "k.py", launch = function() return { grid = 1 } end,
-        args = function() return { ks.output(os.getenv("DTYPE"), { 1 }, { offset = tonumber(os.getenv("OFFSET")) }) } end }) }]],
-    ["k.py"] = "import triton\nimport triton.language as tl\nfrom frames import VALUE\n\n@triton.jit\ndef k(out):\n    tl.store(out, VALUE)\n",
+        args = function()
+          return { ks.output(os.getenv("DTYPE"), { 1 }, { offset = tonumber(os.getenv("OFFSET")) }) }
+        end }) }]],
+    ["k.py"] = "import triton\nimport triton.language as tl\nfrom frames import VALUE\n"
+      .. "@triton.jit\ndef k(out):\n    tl.store(out, VALUE)\n",
     ["frames.py"] = "import triton.language as tl\nVALUE = tl.constexpr(1)\n",
   })
   local function compiled(dtype, offset)
@@ -79,7 +84,17 @@ end)
 
 t.test("several processes write at once, and one is killed", function()
   local env = { KSCRIPT_CACHE_DIR = t.folder(), TMPDIR = t.folder() }
-  local args = { "sweep_configs", "tests/modules/rmsnorm", "--compile-only", "--arch", "sm_90", "--sample", "12", "--jobs", "1" }
+  local args = {
+    "sweep_configs",
+    "tests/modules/rmsnorm",
+    "--compile-only",
+    "--arch",
+    "sm_90",
+    "--sample",
+    "12",
+    "--jobs",
+    "1",
+  }
   local command = t.command(args, env)
   local run = t.shell(([[
     %s >/dev/null & victim=$!
@@ -97,6 +112,7 @@ t.test("a cache that cannot be written costs only a warning", function()
 end)
 
 t.test("code that leaves the cache during a run is compiled again", function()
+  local distinct = t.twice({ t.RIGHT, t.ONE_OFF }, "defines = function(c) return { UNUSED = c.MODE } end,")
   t.lua(([[
     local kernels = ks.open(%q)
     local runner <close> = ks.runner()
@@ -104,6 +120,6 @@ t.test("code that leaves the cache during a run is compiled again", function()
     runner:measure(kernels[2], { { MODE = 0 } })
     require("kscript.files").remove_tree(os.getenv("KSCRIPT_CACHE_DIR"))
     t.assertEquals(runner:measure(kernels[1], { { MODE = 3 } })[1].status, "wrong_result")]])
-    :format(t.module({ t.twice({ t.RIGHT, t.ONE_OFF }, 'defines = function(c) return { UNUSED = c.MODE } end,'), t.twice({ t.RIGHT }) })),
+    :format(t.module({ distinct, t.twice({ t.RIGHT }) })),
     t.standin({ KSCRIPT_CACHE_DIR = t.folder() }))
 end)

@@ -14,7 +14,9 @@ t.device_test("each way of going wrong is named", function(env)
 end)
 
 t.device_test("two configs that each write half of the output are both rejected", function(env)
-  local run = t.expect(t.sweep(t.module(t.twice({ t.FIRST_HALF, t.SECOND_HALF })), env), { "wrong_result", "wrong_result" })
+  local run = t.expect(
+    t.sweep(t.module(t.twice({ t.FIRST_HALF, t.SECOND_HALF })), env), { "wrong_result", "wrong_result" }
+  )
   t.assertEquals(run.code, 1)
   t.assertNil(run.kernel.best)
 end)

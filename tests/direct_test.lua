@@ -35,7 +35,9 @@ t.test("floats round to nearest even, and overflow as their format does", functi
 end)
 
 t.test("integers keep every digit, and refuse what does not fit", function()
-  t.assertEquals(ks.array("i64", { 2 }):upload({ math.mininteger, math.maxinteger }):list(), { math.mininteger, math.maxinteger })
+  t.assertEquals(
+    ks.array("i64", { 2 }):upload({ math.mininteger, math.maxinteger }):list(), { math.mininteger, math.maxinteger }
+  )
   t.fails("128 does not fit in i8", ks.i8, 128)
   t.fails("-1 does not fit in u32", ks.u32, -1)
   t.fails("1.5 does not fit in i32", ks.i32, 1.5)
@@ -100,8 +102,8 @@ t.device_test("a launch runs on a stream between events, and its arguments are c
     t.assertStrContains(launch(y, x, ks.f32(3), ks.i32(0)), "argument 3 is ks.f32")
     t.assertStrContains(launch(y, x, 3, ks.i32(0)), "a typed scalar")
     t.assertStrContains(launch(y, ks.array("f32", { 3 }), ks.i32(3), ks.i32(0)), "host array")
-    t.assertEquals({ twice:occupancy(1024) }, { ks.device().max_threads_per_sm // 1024 * 1024 / ks.device().max_threads_per_sm,
-      ks.device().max_threads_per_sm // 1024 })
+    local most = ks.device().max_threads_per_sm
+    t.assertEquals({ twice:occupancy(1024) }, { most // 1024 * 1024 / most, most // 1024 })
     program:close()
     t.assertStrContains(launch(y, x, ks.i32(3), ks.i32(0)), "closed")]], env)
 end)
@@ -123,7 +125,10 @@ end)
 t.device_test("ks.time restores what it is told to", function(env)
   t.lua(CASES .. [[
     local x = ks.buffer("f32", { 100 }, { fill = 1.5 })
-    ks.time({ kernel = program:kernel("double_in_place"), grid = 1, block = 32, args = { x, ks.i32(100) } }, { restore = { x } })
+    ks.time(
+      { kernel = program:kernel("double_in_place"), grid = 1, block = 32, args = { x, ks.i32(100) } },
+      { restore = { x } }
+    )
     t.assertEquals(x:get(99), 1.5)]], env)
 end)
 
@@ -144,7 +149,9 @@ t.gpu_test("a graph replays what was captured", function(env)
 end)
 
 t.gpu_test("clusters, cooperative grids and large dynamic shared memory reach the kernel", function(env)
-  if t.lua("print(ks.device().arch:match('%d+') + 0 >= 90)", env).stdout ~= "true\n" then t.skip("clusters need sm_90") end
+  if t.lua("print(ks.device().arch:match('%d+') + 0 >= 90)", env).stdout ~= "true\n" then
+    t.skip("clusters need sm_90")
+  end
   t.lua([[
     local program = ks.compile([=[
       #include <cooperative_groups.h>

@@ -20,7 +20,9 @@ end
 t.test("with no GPU, the demo compiles the example and replays its recording, labelled", function()
   local run = t.shell("LD_LIBRARY_PATH=build/standin STANDIN_DEVICES=0 scripts/demo.sh")
   t.assertEquals(run.code, 0, run.stderr)
-  t.contains(run.stdout, "18 configs (0 failed): built for sm_90", "RECORDING made on NVIDIA", "replayed from a recording")
+  t.contains(
+    run.stdout, "18 configs (0 failed): built for sm_90", "RECORDING made on NVIDIA", "replayed from a recording"
+  )
 end)
 
 t.test("the example's recording is of the example as it is now", function()

@@ -56,7 +56,8 @@ t.test("the GPU holds one kernel's arguments at a time", function()
 end)
 
 t.test("a compile that never ends times out, and the rest go on", function()
-  local module = t.module([[name = "k", params = { SLOW = { 0, 1, 2 } }, launch = function() return { grid = 1, block = 1 } end,]], {
+  local fields = 'name = "k", params = { SLOW = { 0, 1, 2 } }, launch = function() return { grid = 1, block = 1 } end,'
+  local module = t.module(fields, {
     ["k.cu"] = [[
       template <int DEPTH, long N> struct Tree {
         static constexpr long size = Tree<DEPTH - 1, 2 * N>::size + Tree<DEPTH - 1, 2 * N + 1>::size;
@@ -64,7 +65,9 @@ t.test("a compile that never ends times out, and the rest go on", function()
       template <long N> struct Tree<0, N> { static constexpr long size = 1; };
       __global__ void k() { static_assert(Tree<SLOW == 1 ? 40 : 1, 1>::size > 0); }]],
   })
-  local run = t.expect(t.compile(module, nil, "--compile-timeout", "5", "--jobs", "1"), { "compiled", "timeout", "compiled" })
+  local run = t.expect(
+    t.compile(module, nil, "--compile-timeout", "5", "--jobs", "1"), { "compiled", "timeout", "compiled" }
+  )
   t.contains(run.results[2].message, "compiling took more than 5 s")
 end)
 
@@ -98,7 +101,9 @@ local function signal_during_hang(env, signal)
     ks.save(runner:report(), opts.output)
     return runner:exit_code()]] })
   env.TMPDIR = t.folder()
-  local command = t.command({ folder .. "/recipe.lua", t.module(t.twice({ t.RIGHT, t.HANG })), "--json", folder .. "/out" }, env)
+  local command = t.command(
+    { folder .. "/recipe.lua", t.module(t.twice({ t.RIGHT, t.HANG })), "--json", folder .. "/out" }, env
+  )
   local run = t.shell(([[
     %s & runner=$!
     while [ ! -e %s/out.ready ] && kill -0 $runner; do sleep 0.05; done; sleep 0.3

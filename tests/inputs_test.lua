@@ -27,7 +27,13 @@ local function gather(fill, reference)
   return t.module(([[
     name = "gather", launch = function() return { grid = 2, block = 64 } end,
     args = function()
-      return { ks.output("f32", { 2000 }), ks.input("f32", { 17 }), ks.input("i32", { 2000 }, %s), ks.i32(2000), ks.i32(17) }
+      return {
+        ks.output("f32", { 2000 }),
+        ks.input("f32", { 17 }),
+        ks.input("i32", { 2000 }, %s),
+        ks.i32(2000),
+        ks.i32(17),
+      }
     end,
     reference = function(_, a)
       local seen = {}
@@ -49,14 +55,17 @@ end)
 t.device_test("what is changed in place or accumulated into is restored before every run", function(env)
   local launch = "launch = function() return { grid = 2, block = 64 } end,"
   local module = t.module({
-    [[name = "double_in_place", args = function() return { ks.inout("f32", { 999 }, { fill = { 1, 1.9 } }), ks.i32(999) } end,]]
+    [[name = "double_in_place",
+      args = function() return { ks.inout("f32", { 999 }, { fill = { 1, 1.9 } }), ks.i32(999) } end,]]
       .. launch,
     [[name = "count", args = function() return { ks.inout("u64", { 1 }, { fill = 0 }), ks.i32(999) } end,]] .. launch,
     [[name = "count", launch = function()
         return { grid = 2, block = 64, args = { ks.scratch("u64", { 1 }, { fill = 0 }), ks.i32(999) } }
       end,]],
   })
-  for _, options in ipairs({ { "--cache", "cold" }, { "--cache", "hot" }, { "--timer", "events", "--cache", "dirty" } }) do
+  for _, options in ipairs(
+    { { "--cache", "cold" }, { "--cache", "hot" }, { "--timer", "events", "--cache", "dirty" } }
+  ) do
     local run = t.sweep(module, env, table.unpack(options))
     for _, kernel in ipairs(run.report.kernels) do
       t.assertEquals(kernel.results[1].status, "ok", run.stdout)
@@ -88,7 +97,11 @@ t.device_test("many views of one large buffer alias it, in one allocation", func
     name = "distance",
     args = function()
       local big = ks.input("u8", { 8 << 20 }, { fill = 1 })
-      local args = { ks.output("i64", { 1 }), big:view({ shape = { 10 }, offset = 5 }), big:view({ shape = { 9 }, offset = 70000 }) }
+      local args = {
+        ks.output("i64", { 1 }),
+        big:view({ shape = { 10 }, offset = 5 }),
+        big:view({ shape = { 9 }, offset = 70000 }),
+      }
       for i = 1, 50 do args["view" .. i] = big:view({ shape = { 4 << 20 }, offset = i }) end
       return args
     end,
@@ -103,7 +116,12 @@ t.device_test("an output that aliases an input keeps the input's data", function
     name = "twice",
     args = function()
       local x = ks.input("f32", { 100 }, { fill = function(i) return i end })
-      return { x:view({ shape = { 50 }, offset = 50, role = "output" }), x:view({ shape = { 50 }, offset = 50 }), ks.i32(50), ks.i32(0) }
+      return {
+        x:view({ shape = { 50 }, offset = 50, role = "output" }),
+        x:view({ shape = { 50 }, offset = 50 }),
+        ks.i32(50),
+        ks.i32(0),
+      }
     end,
     launch = function() return { grid = 1, block = 64 } end,
     reference = function(_, a) for i = 0, 49 do a[1]:set(i, 2 * (50 + i)) end end,]])

@@ -26,7 +26,12 @@ return {
 
 local function edited(old, new)
   local start, stop = assert(GOOD:find(old, 1, true))
-  return t.folder({ ["module.lua"] = GOOD:sub(1, start - 1) .. new .. GOOD:sub(stop + 1), ["k.cu"] = files.read("tests/modules/cases.cu") })
+  return t.folder(
+    {
+      ["module.lua"] = GOOD:sub(1, start - 1) .. new .. GOOD:sub(stop + 1),
+      ["k.cu"] = files.read("tests/modules/cases.cu"),
+    }
+  )
 end
 
 for name, case in pairs({
@@ -42,7 +47,12 @@ for name, case in pairs({
   ["an unknown dtype"] = { '"f32"', '"fp32"', 13, "unknown dtype 'fp32'; did you mean 'f32'?" },
   ["a misspelt size"] = { "{ s.n }", "{ 2, s.m, 3 }", 13, "is one nil?" },
   ["a bad fill"] = { 'input("f32", { s.n }', 'input("f32", { s.n }, { fill = { 2, 1 } }', 13, "bad fill" },
-  ["a missing .npy"] = { 'input("f32", { s.n }', 'input("f32", { s.n }, { fill = "x.npy" }', 13, "x.npy: No such file" },
+  ["a missing .npy"] = {
+    'input("f32", { s.n }',
+    'input("f32", { s.n }, { fill = "x.npy" }',
+    13,
+    "x.npy: No such file",
+  },
   ["a default outside the space"] = { "BLOCK = 64", "BLOCK = 48", 10, "BLOCK=48 is not one of 32, 64" },
   ["a default that is not valid"] = { "> 0", "< 64", 10, "the `valid` rule excludes it" },
   ["a space that valid empties"] = { "> 0", "< 0", 11, "the space is empty", "loosen" },
@@ -53,7 +63,12 @@ for name, case in pairs({
   ["a grid that is not whole"] = { "ks.cdiv(s.n, c.BLOCK)", "s.n / c.BLOCK", 16, "grid must be", "ks.cdiv" },
   ["an error in a function"] = { "ks.cdiv(s.n, c.BLOCK)", "s.rows * 2", 16, "field 'rows'" },
   ["a misspelt function"] = { "ks.cdiv", "ks.cdv", 16, "did you mean 'cdiv'?" },
-  ["a tolerance for no output"] = { "shape =", "tolerance = { rtoll = 1 }, shape =", 6, "'rtoll', which is not an output" },
+  ["a tolerance for no output"] = {
+    "shape =",
+    "tolerance = { rtoll = 1 }, shape =",
+    6,
+    "'rtoll', which is not an output",
+  },
   ["a syntax error"] = { '"twice",', '"twice"', 5, "expected" },
   ["no kernels returned"] = { "return {\n", "local kernels = {\n", 19, "must end with return" },
 }) do
@@ -66,7 +81,9 @@ for name, case in pairs({
 end
 
 t.test("a mistake in one kernel leaves the others' results", function()
-  local run = t.sweep(t.module({ t.twice({ t.RIGHT }):gsub(", ks.i32%(c.MODE%)", "") .. "", t.twice({ t.RIGHT }) }), t.standin())
+  local run = t.sweep(
+    t.module({ t.twice({ t.RIGHT }):gsub(", ks.i32%(c.MODE%)", "") .. "", t.twice({ t.RIGHT }) }), t.standin()
+  )
   t.assertEquals({ run.code, run.report.kernels[2].results[1].status }, { 2, "ok" })
   t.contains(run.kernel.error, "takes 4 arguments")
 end)
@@ -80,7 +97,10 @@ t.test("spaces and non-ASCII letters in paths, CRLF and byte-order marks work", 
     ["ядро 1.cu"] = windows('#include "é h.h"\n// caf\xE9\n' .. files.read("tests/modules/cases.cu")),
     ["é h.h"] = windows("#define TWO_LINES \\\n 1\n"),
   }, 'my "modülé" \\ 日本')
-  t.expect(t.sweep(module, t.standin({ KSCRIPT_CACHE_DIR = t.folder({}, "ça che"), TMPDIR = t.folder({}, "t mp") })), { "ok", "ok" })
+  t.expect(
+    t.sweep(module, t.standin({ KSCRIPT_CACHE_DIR = t.folder({}, "ça che"), TMPDIR = t.folder({}, "t mp") })),
+    { "ok", "ok" }
+  )
 end)
 
 t.test("with no default, it is the first valid config; a kernel is read-only and can change shape", function()
@@ -94,7 +114,8 @@ t.test("with no default, it is the first valid config; a kernel is read-only and
   t.fails("read-only", function() kernel.default.BLOCK = 1 end)
 end)
 
-local HUGE = "BLOCK = { 32, 64 }, A = ks.range(1, 1000), B = ks.range(1, 1000), C = ks.range(1, 1000), D = ks.range(1, 1000) }, "
+local HUGE = "BLOCK = { 32, 64 }, A = ks.range(1, 1000), B = ks.range(1, 1000), "
+  .. "C = ks.range(1, 1000), D = ks.range(1, 1000) }, "
 
 t.test("a huge space is refused, or sampled, without being listed", function()
   local module = edited("BLOCK = { 32, 64 },\n    },\n    default = { BLOCK = 64 },", HUGE)
@@ -131,7 +152,11 @@ t.test("a Triton module's mistakes name its lines, and its compile errors are a 
   t.assertEquals(run.code, 2)
   t.contains(run.stderr, "module.lua:10: softmax takes 3 arguments (out, x, columns), but is given 2")
   t.contains(t.compile(softmax("BLOCK =", "SIZE =")).stderr, "module.lua:9: the constexpr BLOCK has no value")
-  run = t.compile(softmax("params = %b{}", "params = { BLOCK = { 64, 100 } }", "import torch\n" .. files.read("examples/softmax/softmax.py")))
+  run = t.compile(
+    softmax(
+      "params = %b{}", "params = { BLOCK = { 64, 100 } }", "import torch\n" .. files.read("examples/softmax/softmax.py")
+    )
+  )
   t.contains(t.expect(run, { "compiled", "compile_error" }).stdout, "power of 2")
 end)
 

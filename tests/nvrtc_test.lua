@@ -32,8 +32,9 @@ end)
 
 t.test("toolkit and standard headers compile with no flags", function()
   local text = ""
-  for header in ([[cuda_fp16.h cstdint cooperative_groups.h cuda_bf16.h cuda_fp8.h mma.h cuda_runtime.h cuda.h stdint.h
-    cstddef cmath math.h cfloat climits cassert cstdio cstdlib cstring type_traits limits utility cuda/barrier]]):gmatch("%S+") do
+  local headers = [[cuda_fp16.h cstdint cooperative_groups.h cuda_bf16.h cuda_fp8.h mma.h cuda_runtime.h cuda.h stdint.h
+    cstddef cmath math.h cfloat climits cassert cstdio cstdlib cstring type_traits limits utility cuda/barrier]]
+  for header in headers:gmatch("%S+") do
     text = text .. ("#include <%s>\n"):format(header)
   end
   local program = ks.compile(text .. [[
@@ -89,7 +90,9 @@ end)
 t.test("a template parameter named as a param needs defines, and the error says so", function()
   local fields = 'name = "k", params = { BLOCK = { 32 } }, entry = function(c) return ("k<%d>"):format(c.BLOCK) end,'
   local source = "template <int BLOCK> __global__ void k() {}"
-  t.contains(t.expect(t.compile(module(fields, source)), { "compile_error" }).stdout, "BLOCK is both a macro", "defines")
+  t.contains(
+    t.expect(t.compile(module(fields, source)), { "compile_error" }).stdout, "BLOCK is both a macro", "defines"
+  )
   t.expect(t.compile(module(fields .. "defines = {},", source)), { "compiled" })
 end)
 

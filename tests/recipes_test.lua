@@ -9,8 +9,22 @@ local function recording(name, count)
     results[i] = { config = { N = i }, status = "ok", time_us = 100 - i, interval_us = { 99.9 - i, 100.1 - i } }
   end
   results[2] = { config = { N = 2 }, status = "crash", message = 'it said "no",\ntwice' }
-  local kernel = { name = name, key = "0123456789abcdef", default = { N = 1 }, bytes = 1e6, results = results, added_later = 1 }
-  local report = { format = "kscript-results", version = 1, device = { name = "Some GPU" }, timer = "cupti", cache = "hot", kernels = { kernel } }
+  local kernel = {
+    name = name,
+    key = "0123456789abcdef",
+    default = { N = 1 },
+    bytes = 1e6,
+    results = results,
+    added_later = 1,
+  }
+  local report = {
+    format = "kscript-results",
+    version = 1,
+    device = { name = "Some GPU" },
+    timer = "cupti",
+    cache = "hot",
+    kernels = { kernel },
+  }
   return t.folder({ ["r.json"] = json.encode(report) }) .. "/r.json"
 end
 
@@ -25,8 +39,12 @@ end)
 
 t.test("a recording is labelled everywhere, and replays again unchanged", function()
   local run = t.sweep(recording("k", 3))
-  t.contains(run.stdout, "RECORDING made on Some GPU", "replayed from a recording made on Some GPU (cupti timer, hot cache)")
-  t.assertEquals({ run.results[1].origin, run.kernel.best, run.report.device.name }, { "recording", { N = 3 }, "Some GPU" })
+  t.contains(
+    run.stdout, "RECORDING made on Some GPU", "replayed from a recording made on Some GPU (cupti timer, hot cache)"
+  )
+  t.assertEquals(
+    { run.results[1].origin, run.kernel.best, run.report.device.name }, { "recording", { N = 3 }, "Some GPU" }
+  )
   t.assertEquals(t.sweep(t.folder({ ["again.json"] = json.encode(run.report) })).report.kernels, run.report.kernels)
 end)
 
@@ -52,8 +70,13 @@ t.test("the JSON has the promised fields, in the order asked, with objects for e
   local run = t.read_report(t.run({ "sweep_configs", module, "--json", path }, t.standin()), path)
   t.expect(run, { "ok", "wrong_result", "ok" })
   local report, first = run.report, run.results[1]
-  t.assertEquals({ report.format, report.version, report.timer, report.cache }, { "kscript-results", 1, "cupti", "cold" })
-  t.assertEquals({ run.kernel.name, run.kernel.default, first.config, first.origin }, { "twice", { MODE = 11 }, { MODE = 11 }, "measured" })
+  t.assertEquals(
+    { report.format, report.version, report.timer, report.cache }, { "kscript-results", 1, "cupti", "cold" }
+  )
+  t.assertEquals(
+    { run.kernel.name, run.kernel.default, first.config, first.origin },
+    { "twice", { MODE = 11 }, { MODE = 11 }, "measured" }
+  )
   t.assertTrue(first.interval_us[1] <= first.time_us and first.samples >= 1 and first.regs > 0 and #run.kernel.key > 0)
   t.contains(files.read(path), '"shape": {}', '"best": null')
   t.assertEquals(run.code, 1)
@@ -63,7 +86,11 @@ t.test("names stay text in CSV and JSON", function()
   for name, cell in pairs({ ["=1+1"] = "'=1+1", ['a"b,c'] = '"a""b,c"' }) do
     local path = t.folder() .. "/out.csv"
     t.assertEquals(t.sweep(recording(name, 3), nil, "--csv", path).kernel.name, name)
-    t.contains(files.read(path), "\n" .. cell .. ",0123456789abcdef,,N=1,ok,recording,true,false,99,98.9,99.1,", '"it said ""no"",\ntwice"')
+    t.contains(
+      files.read(path),
+      "\n" .. cell .. ",0123456789abcdef,,N=1,ok,recording,true,false,99,98.9,99.1,",
+      '"it said ""no"",\ntwice"'
+    )
   end
 end)
 
@@ -83,7 +110,9 @@ t.test("bench_kernels has a row for each kernel, and --kernel picks by name or k
   local module = t.module({ t.twice({ t.ALSO_RIGHT, t.RIGHT }), [[name = "pause_for",
     args = function() return { ks.i64(1) } end, launch = function() return { grid = 1, block = 1 } end,]] })
   local run = t.recipe("bench_kernels", { module }, t.standin())
-  t.assertStrContains(run.stdout, "\ncuda +" .. run.kernel.key:sub(1, 10) .. " [^\n]*MODE=11 [^\n]*twice\ncuda [^\n]*pause_for\n", true)
+  t.assertStrContains(
+    run.stdout, "\ncuda +" .. run.kernel.key:sub(1, 10) .. " [^\n]*MODE=11 [^\n]*twice\ncuda [^\n]*pause_for\n", true
+  )
   t.assertEquals(#ks.open(module, { match = "pause" }), 1)
   t.assertEquals(ks.open(module, { match = run.kernel.key:sub(3, 12) })[1].name, "twice")
 end)
@@ -119,13 +148,28 @@ t.test("help lists the recipes and their options, and -e's value is the exit cod
 end)
 
 t.test("a terminal gets a progress line with an estimate, and a pipe does not", function()
-  local args = { "sweep_configs", "tests/modules/rmsnorm", "--compile-only", "--arch", "sm_90", "--sample", "20", "--jobs", "1" }
+  local args = {
+    "sweep_configs",
+    "tests/modules/rmsnorm",
+    "--compile-only",
+    "--arch",
+    "sm_90",
+    "--sample",
+    "20",
+    "--jobs",
+    "1",
+  }
   local command = t.command(args, { KSCRIPT_CACHE_DIR = t.folder(), TERM = "xterm" })
-  t.assertStrContains(t.shell(("script -qec %s /dev/null"):format(t.quote(command))).stdout, "\r\27%[K%d+ of 2%d configs, about %d+ s left", true)
+  t.assertStrContains(
+    t.shell(("script -qec %s /dev/null"):format(t.quote(command))).stdout,
+    "\r\27%[K%d+ of 2%d configs, about %d+ s left",
+    true
+  )
   t.assertEquals(t.shell(command).stderr, "")
 end)
 
 t.test("measure keeps the order, shares repeats, and works inside a user's own coroutine", function()
+  local module = t.module(t.twice({ t.RIGHT, t.ONE_OFF }))
   t.lua(([[
     local kernel = ks.open(%q)[1]
     local runner <close> = ks.runner()
@@ -135,12 +179,16 @@ t.test("measure keeps the order, shares repeats, and works inside a user's own c
     t.assertEquals({ results[1].score, results[2].score }, { math.huge, results[2].time_us })
     t.assertTrue(rawequal(results[1], results[3]) and rawequal(results[2], runner:measure(kernel, { { MODE = 0 } })[1]))
     t.assertFalse(pcall(function() results[2].time_us = 1 end))
-    t.assertStrContains(tostring(select(2, pcall(runner.measure, runner, kernel, { { MODE = 4 } }))), "MODE=4 is not one of")
-    t.assertNil(io.open("/proc/self/maps"):read("a"):find("libcuda"))]]):format(t.module(t.twice({ t.RIGHT, t.ONE_OFF }))), t.standin())
+    t.assertStrContains(
+      tostring(select(2, pcall(runner.measure, runner, kernel, { { MODE = 4 } }))), "MODE=4 is not one of"
+    )
+    t.assertNil(io.open("/proc/self/maps"):read("a"):find("libcuda"))]]):format(module), t.standin())
 end)
 
 t.test("an error in a recipe's task names its line, and the results so far are kept", function()
-  local recipe = t.folder({ ["r.lua"] = files.read("recipes/bench_kernels.lua"):gsub("fresh = true }%)", "%0 error('mine')") .. "" }) .. "/r.lua"
+  local recipe = t.folder(
+    { ["r.lua"] = files.read("recipes/bench_kernels.lua"):gsub("fresh = true }%)", "%0 error('mine')") .. "" }
+  ) .. "/r.lua"
   local run = t.expect(t.recipe(recipe, { t.module(t.twice({ t.RIGHT })) }, t.standin()), { "ok" })
   t.assertStrContains(run.stderr, "r%.lua:%d+: mine", true)
   t.assertEquals(run.code, 2)

@@ -18,8 +18,8 @@ end
 for program in (os.getenv("KSCRIPT_TEST_PROGRAMS") or "build/kscript build/kscript-sanitized"):gmatch("%S+") do
   print("== " .. program)
   for _, name in ipairs(names) do
-    local command = "ASAN_OPTIONS=protect_shadow_gap=0 LSAN_OPTIONS=suppressions=%s/tests/leaks.txt:print_suppressions=0"
-      .. " %s tests/run_file.lua tests/%s %s 2>&1"
+    local command = "ASAN_OPTIONS=protect_shadow_gap=0" -- CUDA maps memory there
+      .. " LSAN_OPTIONS=suppressions=%s/tests/leaks.txt:print_suppressions=0 %s tests/run_file.lua tests/%s %s 2>&1"
     local pipe = assert(io.popen(command:format(lfs.currentdir(), program, name, table.concat(filters, " "))))
     for line in pipe:lines() do
       local outcome = line:match("^(%l+) +%S+_test: ")

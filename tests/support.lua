@@ -181,8 +181,8 @@ t.PAST_END, t.BEFORE_START, t.CHANGE_INPUT, t.ZEROS, t.NANS, t.ALSO_RIGHT = 6, 7
 
 --- The bytes of a .npy file.
 function t.npy(code, shape, data, fortran)
-  local header = ("{'descr': '%s', 'fortran_order': %s, 'shape': (%s,), }\n"):format(code, fortran and "True" or "False",
-    table.concat(shape, ", "))
+  local form = "{'descr': '%s', 'fortran_order': %s, 'shape': (%s,), }\n"
+  local header = form:format(code, fortran and "True" or "False", table.concat(shape, ", "))
   return "\x93NUMPY\1\0" .. ("<s2"):pack(header) .. data
 end
 

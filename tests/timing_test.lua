@@ -86,7 +86,9 @@ t.gpu_test("with another process busy on the GPU, a result still comes, flagged"
       io.open(%q, "w"):close()
     end]]):format(folder .. "/ready") }, env)
   local sweep = t.command({ "sweep_configs", t.module(t.twice({ t.RIGHT })), "--json", folder .. "/out" }, env)
-  local run = t.shell(("%s & while [ ! -e %s/ready ] && kill -0 $!; do sleep 0.05; done; %s; kill $!; wait"):format(rival, folder, sweep))
+  local run = t.shell(
+    ("%s & while [ ! -e %s/ready ] && kill -0 $!; do sleep 0.05; done; %s; kill $!; wait"):format(rival, folder, sweep)
+  )
   t.assertTableContains(t.expect(t.read_report(run, folder .. "/out"), { "ok" }).results[1].flags, "shared_gpu")
 end)
 
@@ -126,7 +128,9 @@ t.device_test("sampling is bounded, a slow kernel is flagged, and a clear loser 
     end
     local timed = time(50000, { min_samples = 30, max_samples = 30, max_seconds = 60 })
     t.assertEquals(timed.samples, 30)
-    t.assertTrue(50 <= timed.interval_us[1] and timed.interval_us[1] <= timed.time_us and timed.time_us <= timed.interval_us[2])
+    t.assertTrue(
+      50 <= timed.interval_us[1] and timed.interval_us[1] <= timed.time_us and timed.time_us <= timed.interval_us[2]
+    )
     timed = time(30000000, { max_seconds = 0.01 })
     t.assertEquals(timed.samples, 1)
     t.assertTableContains(timed.flags, "noisy")

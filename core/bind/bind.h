@@ -38,7 +38,8 @@ double ks_number_field(lua_State *L, int table, const char *key, double absent);
 bool ks_boolean_field(lua_State *L, int table, const char *key);
 int ks_option_field(lua_State *L, int table, const char *key, const char *const options[]);
 // Reads a list of whole numbers from 0 to `highest`, and returns how many there were.
-int ks_read_sizes(lua_State *L, int list, const char *what, ks_i64 *sizes, int most, ks_i64 highest);
+int ks_read_sizes(lua_State *L, int list, const char *what, ks_i64 *sizes, int most,
+                  ks_i64 highest);
 void ks_set_integer(lua_State *L, const char *key, lua_Integer value);
 void ks_set_number(lua_State *L, const char *key, double value);
 void ks_set_boolean(lua_State *L, const char *key, bool value);

@@ -147,10 +147,9 @@ static int close_memory(lua_State *L) {
 
 void ks_bind_buffer(lua_State *L) {
   static const luaL_Reg none[] = {{NULL, NULL}};
-  static const luaL_Reg methods[] = {{"view", view},       {"get", get},
-                                     {"set", set},         {"layout", layout},
-                                     {"address", address}, {"close", close_buffer},
-                                     {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"view", view},          {"get", get}, {"set", set}, {"layout", layout}, {"address", address},
+      {"close", close_buffer}, {NULL, NULL}};
   ks_define_type(L, MEMORY, none, close_memory);
   ks_define_type(L, BUFFER, methods, NULL);
   lua_pushcfunction(L, new_buffer);

@@ -36,7 +36,8 @@ static int compile(lua_State *L) {
   request.header_texts = read_strings(L, 4);
   request.options = read_strings(L, 5);
   request.expressions = read_strings(L, 6);
-  luaL_argcheck(L, request.header_names.count == request.header_texts.count, 4, "one for each name");
+  luaL_argcheck(L, request.header_names.count == request.header_texts.count, 4,
+                "one for each name");
   ks_compilation *result = ks_new(L, COMPILATION, sizeof *result);
   lua_toclose(L, -1);
   ks_check(L, ks_compile(&request, result));

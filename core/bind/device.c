@@ -65,9 +65,12 @@ static int free_memory(lua_State *L) {
 
 void ks_bind_device(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"device_count", device_count}, {"device_properties", device_properties},
-      {"device_open", device_open},   {"load_support", load_support},
-      {"synchronize", synchronize},   {"free_memory", free_memory},
+      {"device_count", device_count},
+      {"device_properties", device_properties},
+      {"device_open", device_open},
+      {"load_support", load_support},
+      {"synchronize", synchronize},
+      {"free_memory", free_memory},
       {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);

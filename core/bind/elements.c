@@ -1,11 +1,13 @@
 // Operations on all the elements of a buffer, and conversions of single ones.
 #include "bind.h"
 
-const char *const ks_dtype_names[] = {"f64", "f32", "f16", "bf16", "f8e4m3", "f8e5m2",
-                                      "i64", "i32", "i16", "i8",   "u64",    "u32",
+const char *const ks_dtype_names[] = {"f64", "f32", "f16",  "bf16", "f8e4m3", "f8e5m2",
+                                      "i64", "i32", "i16",  "i8",   "u64",    "u32",
                                       "u16", "u8",  "bool", NULL};
 
-static ks_u64 mask_of(ks_dtype dtype) { return ~0ULL >> (64 - 8 * ks_size_of(dtype)); }
+static ks_u64 mask_of(ks_dtype dtype) {
+  return ~0ULL >> (64 - 8 * ks_size_of(dtype));
+}
 
 ks_u64 ks_check_element(lua_State *L, int index, ks_dtype dtype) {
   if (dtype == KS_BOOL && lua_isboolean(L, index)) return (ks_u64)lua_toboolean(L, index);
@@ -139,7 +141,7 @@ static int summarize(lua_State *L) {
 
 void ks_bind_elements(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"encode", encode},   {"fill", fill},           {"copy", copy}, {"read", read_bytes},
+      {"encode", encode},     {"fill", fill},       {"copy", copy},           {"read", read_bytes},
       {"write", write_bytes}, {"compare", compare}, {"summarize", summarize}, {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);

@@ -139,7 +139,8 @@ static void fill_container(lua_State *L, json_t *parent, int depth) {
 
 // Files are indented, and have 15 digits, which is what a person typed; otherwise floats are exact.
 static int encode(lua_State *L) {
-  const size_t style = lua_toboolean(L, 2) ? JSON_INDENT(1) | JSON_REAL_PRECISION(15) : JSON_COMPACT;
+  const size_t style =
+      lua_toboolean(L, 2) ? JSON_INDENT(1) | JSON_REAL_PRECISION(15) : JSON_COMPACT;
   lua_settop(L, 1);
   holder *held = push_holder(L);
   lua_pushvalue(L, 1);

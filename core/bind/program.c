@@ -60,7 +60,8 @@ static int set_symbol(lua_State *L) {
   size_t given = 0, size = 0;
   const char *bytes = luaL_checklstring(L, 3, &given);
   CUdeviceptr address = 0;
-  check_found(L, cuda.cuModuleGetGlobal(&address, &size, *check_program(L), name), "variable", name);
+  check_found(L, cuda.cuModuleGetGlobal(&address, &size, *check_program(L), name), "variable",
+              name);
   if (given > size)
     ks_raise(L, "'%s' has %I bytes, but its value has %I", name, (lua_Integer)size,
              (lua_Integer)given);

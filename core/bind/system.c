@@ -53,7 +53,9 @@ static int was_interrupted(lua_State *L) {
   return 1;
 }
 
-static void do_nothing(int signal_number) { (void)signal_number; }
+static void do_nothing(int signal_number) {
+  (void)signal_number;
+}
 
 // Writing to a dead worker must be an error rather than a signal. A handler, unlike SIG_IGN, is
 // not inherited by the programs that a recipe starts.

@@ -16,9 +16,7 @@
 // CUPTI clears each buffer it is given, and takes a new one after every flush: keep them small.
 enum { BUFFER_BYTES = 32 * 1024 };
 
-static struct {
-  FUNCTIONS(KS_POINTER)
-} cupti;
+static struct { FUNCTIONS(KS_POINTER) } cupti;
 
 // CUPTI may deliver records from a thread of its own.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -53,7 +51,8 @@ static void CUPTIAPI read_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     // Later versions of the record only add fields after the three read here.
     const CUpti_ActivityKernel9 *kernel = (const CUpti_ActivityKernel9 *)record;
     if (collected.seen < collected.expected)
-      collected.spans[collected.seen] = (ks_span){kernel->start, kernel->end, kernel->correlationId};
+      collected.spans[collected.seen] =
+          (ks_span){kernel->start, kernel->end, kernel->correlationId};
     collected.seen++;
   }
   pthread_mutex_unlock(&lock);

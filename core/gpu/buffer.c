@@ -100,11 +100,10 @@ bool ks_buffer_copy(const ks_buffer *to, const ks_buffer *from) {
   if (to->on_host == from->on_host) return copy_on_one_side(to, from);
   ks_memory outgoing = {0}, incoming = {0};
   ks_buffer source, target;
-  const bool copied = stage(from, &outgoing, &source) && stage(to, &incoming, &target) &&
-                      (!outgoing.address || copy_on_one_side(&source, from)) &&
-                      transfer(&target, &source) &&
-                      (!incoming.address || copy_on_one_side(to, &target)) &&
-                      ks_device_synchronize();
+  const bool copied =
+      stage(from, &outgoing, &source) && stage(to, &incoming, &target) &&
+      (!outgoing.address || copy_on_one_side(&source, from)) && transfer(&target, &source) &&
+      (!incoming.address || copy_on_one_side(to, &target)) && ks_device_synchronize();
   ks_memory_free(&outgoing);
   ks_memory_free(&incoming);
   return copied;

@@ -1,6 +1,5 @@
 #include "compile.h"
 
-#include <nvrtc.h>
 #include <stdlib.h>
 
 #include "error.h"
@@ -14,9 +13,7 @@
   X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
 // clang-format on
 
-static struct {
-  FUNCTIONS(KS_POINTER)
-} nvrtc;
+static struct { FUNCTIONS(KS_POINTER) } nvrtc;
 static bool opened;
 
 static bool check(nvrtcResult result) {
@@ -55,8 +52,8 @@ bool ks_compile(const ks_compile_request *request, ks_compilation *result) {
   const nvrtcResult verdict =
       nvrtc.nvrtcCompileProgram(program, request->options.count, request->options.items);
   size_t size = 0;
-  KS_TRY(fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, &result->log,
-               &size));
+  KS_TRY(
+      fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, &result->log, &size));
   if (verdict == NVRTC_ERROR_COMPILATION || verdict == NVRTC_ERROR_INVALID_OPTION) return true;
   if (verdict != NVRTC_SUCCESS)
     return ks_fail("NVRTC failed: %s\n%s", nvrtc.nvrtcGetErrorString(verdict), result->log);

@@ -2,6 +2,7 @@
 #ifndef KS_COMPILE_H
 #define KS_COMPILE_H
 
+#include <nvrtc.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -17,7 +18,7 @@ typedef struct {
 } ks_compile_request;
 
 typedef struct {
-  struct _nvrtcProgram *program;
+  nvrtcProgram program;
   bool compiled; // false if the compiler refused the source, and `log` says why
   char *log, *ptx, *cubin;
   size_t cubin_size;

@@ -5,7 +5,9 @@
 static ks_device current;
 static bool is_open;
 
-bool ks_device_count(int *count) { return ks_driver_open() && KS_CUDA(cuDeviceGetCount, count); }
+bool ks_device_count(int *count) {
+  return ks_driver_open() && KS_CUDA(cuDeviceGetCount, count);
+}
 
 static bool read_attributes(ks_device *d) {
   const struct {
@@ -65,7 +67,9 @@ bool ks_device_open(int index) {
   return is_open;
 }
 
-const ks_device *ks_device_current(void) { return is_open ? &current : NULL; }
+const ks_device *ks_device_current(void) {
+  return is_open ? &current : NULL;
+}
 
 bool ks_device_synchronize(void) {
   return ks_driver_check(cuda.cuCtxSynchronize(), "cuCtxSynchronize");

@@ -13,4 +13,6 @@ bool ks_fail(const char *format, ...) {
   return false;
 }
 
-const char *ks_error(void) { return reason; }
+const char *ks_error(void) {
+  return reason;
+}

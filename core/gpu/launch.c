@@ -37,12 +37,13 @@ static bool allow_shared(CUfunction function, unsigned dynamic) {
 
 bool ks_function_blocks_per_sm(CUfunction function, unsigned threads, unsigned shared,
                                int *blocks) {
-  return allow_shared(function, shared) &&
-         KS_CUDA(cuOccupancyMaxActiveBlocksPerMultiprocessor, blocks, function, (int)threads,
-                 shared);
+  return allow_shared(function, shared) && KS_CUDA(cuOccupancyMaxActiveBlocksPerMultiprocessor,
+                                                   blocks, function, (int)threads, shared);
 }
 
-static double volume(const unsigned dims[3]) { return (double)dims[0] * dims[1] * dims[2]; }
+static double volume(const unsigned dims[3]) {
+  return (double)dims[0] * dims[1] * dims[2];
+}
 
 static bool check_arguments(const ks_launch *launch) {
   if (!cuda.parameter_info) return true;

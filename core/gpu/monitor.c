@@ -9,13 +9,12 @@
 // The toolkit's wheels have no nvml.h; these values are part of NVML's stable ABI.
 enum {
   NVML_INSUFFICIENT_SIZE = 7,
-  NVML_INIT_NO_ATTACH = 2,
   SLOWDOWN_REASONS = 0x4 | 0x8 | 0x20 | 0x40 | 0x80, // power cap, hardware, heat twice, brake
 };
-enum { POLL_MS = 50, FIRST_READING_MS = 250 };
+enum { POLL_MS = 100, FIRST_READING_MS = 250 };
 
 static struct {
-  int (*init)(unsigned flags);
+  int (*init)(void);
   int (*find)(const char *pci_bus_id, void **device);
   int (*reasons)(void *device, unsigned long long *reasons);
   int (*processes)(void *device, unsigned *count, void *list);
@@ -25,18 +24,20 @@ static pthread_t thread;
 static bool started;
 static atomic_bool answered, stopping, throttled, shared;
 
-static void sleep_ms(long ms) { nanosleep(&(struct timespec){.tv_nsec = ms * 1000000}, NULL); }
+static void sleep_ms(long ms) {
+  nanosleep(&(struct timespec){.tv_nsec = ms * 1000000}, NULL);
+}
 
 static void *open_device(const char *pci_bus_id) {
   const ks_symbol symbols[] = {
-      {"nvmlInitWithFlags", &nvml.init},
+      {"nvmlInit_v2", &nvml.init},
       {"nvmlDeviceGetHandleByPciBusId_v2", &nvml.find},
       {"nvmlDeviceGetCurrentClocksThrottleReasons", &nvml.reasons},
       {"nvmlDeviceGetComputeRunningProcesses_v3", &nvml.processes},
   };
   void *device = NULL;
   const bool found = ks_library_open("libnvidia-ml.so.1", symbols, KS_COUNT(symbols)) &&
-                     nvml.init(NVML_INIT_NO_ATTACH) == 0 && nvml.find(pci_bus_id, &device) == 0;
+                     nvml.init() == 0 && nvml.find(pci_bus_id, &device) == 0;
   return found ? device : NULL;
 }
 

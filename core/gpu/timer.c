@@ -20,7 +20,9 @@ static struct {
   double last_busy, warm_khz;
 } kept;
 
-static size_t l2_bytes(void) { return (size_t)ks_device_current()->l2_bytes; }
+static size_t l2_bytes(void) {
+  return (size_t)ks_device_current()->l2_bytes;
+}
 
 // A list of launches, or a pair of events, would otherwise include the host's delay in queueing.
 static bool is_held(const ks_timing *t) {

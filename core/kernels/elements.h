@@ -69,13 +69,17 @@ typedef struct {
 
 typedef struct {
   ks_u64 poisoned, nonfinite, nonzero;
-  ks_u64 exponents;         // the sum of ilogb over the nonzero, in two's complement
+  ks_u64 exponents;          // the sum of ilogb over the nonzero, in two's complement
   ks_u64 any_set, any_clear; // disjoint exactly when all elements have the same bits
 } ks_summary;
 
-KS_INLINE bool ks_is_float(ks_dtype dtype) { return dtype <= KS_F8E5M2; }
+KS_INLINE bool ks_is_float(ks_dtype dtype) {
+  return dtype <= KS_F8E5M2;
+}
 
-KS_INLINE bool ks_is_signed(ks_dtype dtype) { return dtype >= KS_I64 && dtype <= KS_I8; }
+KS_INLINE bool ks_is_signed(ks_dtype dtype) {
+  return dtype >= KS_I64 && dtype <= KS_I8;
+}
 
 KS_INLINE int ks_size_of(ks_dtype dtype) {
   if (dtype == KS_F64 || dtype == KS_I64 || dtype == KS_U64) return 8;

@@ -1,5 +1,5 @@
-// C = A B in row-major f32. A block makes a TILE x TILE piece of C, and a thread WORK x WORK of that.
-// The sizes must be multiples of the tiles.
+// C = A B in row-major f32. A block makes a TILE x TILE piece of C, and a thread WORK x WORK of
+// that. The sizes must be multiples of the tiles.
 namespace tiled {
 
 template <int TILE, int DEPTH, int WORK>

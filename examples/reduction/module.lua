@@ -16,7 +16,12 @@ return {
       local blocks = c.BLOCKS_PER_SM * device.sm_count
       local partials = ks.scratch("f32", { blocks })
       return {
-        { entry = "partial_sums", grid = blocks, block = c.BLOCK_THREADS, args = { partials, args.x, ks.i32(s.n // 4) } },
+        {
+          entry = "partial_sums",
+          grid = blocks,
+          block = c.BLOCK_THREADS,
+          args = { partials, args.x, ks.i32(s.n // 4) },
+        },
         { entry = "final_sum", grid = 1, block = c.BLOCK_THREADS, args = { args.total, partials, ks.i32(blocks) } },
       }
     end,

@@ -1,4 +1,5 @@
-// The sum of a long vector in two passes: each block writes a partial sum, then one block adds them.
+// The sum of a long vector in two passes: each block writes a partial sum, then one block adds
+// them.
 #include <cub/block/block_reduce.cuh>
 
 using BlockSum = cub::BlockReduce<float, BLOCK_THREADS>;
@@ -8,7 +9,8 @@ extern "C" __global__ void partial_sums(float *partials, const float4 *x, int ve
   constexpr int unroll = UNROLL;
   float sum = 0;
 #pragma unroll unroll
-  for (int i = blockIdx.x * BLOCK_THREADS + threadIdx.x; i < vectors; i += gridDim.x * BLOCK_THREADS) {
+  for (int i = blockIdx.x * BLOCK_THREADS + threadIdx.x; i < vectors;
+       i += gridDim.x * BLOCK_THREADS) {
     const float4 v = x[i];
     sum += (v.x + v.y) + (v.z + v.w);
   }

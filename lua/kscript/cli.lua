@@ -37,13 +37,16 @@ end
 local function find_recipe(name)
   local shipped = recipes()
   if shipped[name] then return shipped[name], "recipes/" .. name .. ".lua" end
-  if files.is_folder(name) then errors.input("%s is a folder; name a recipe first: kscript sweep_configs %s", name, name) end
+  if files.is_folder(name) then
+    errors.input("%s is a folder; name a recipe first: kscript sweep_configs %s", name, name)
+  end
   local text, reason = files.read_text(name)
   if text then return text:gsub("^#", "--"), name end
   if files.is_file(name) then errors.input("cannot read %s", reason) end
   local stem = name:gsub("^recipes/", ""):gsub("%.lua$", "")
   if shipped[stem] then return shipped[stem], "recipes/" .. stem .. ".lua" end
-  return errors.input("there is no recipe %s; %s", name, errors.suggest(stem, util.sorted_keys(shipped)))
+  local suggestion = errors.suggest(stem, util.sorted_keys(shipped))
+  error(errors.new(errors.BAD_INPUT, "there is no recipe %s; %s", name, suggestion))
 end
 
 ---@param text string
@@ -52,7 +55,7 @@ end
 ---@return any # what it returns
 local function run(text, chunk_name, args)
   local chunk, syntax_error = load(text, chunk_name, "t")
-  if not chunk then errors.input("%s", syntax_error) end
+  if not chunk then return errors.input("%s", syntax_error) end
   rawset(_G, "arg", args)
   return chunk(table.unpack(args))
 end
@@ -83,7 +86,7 @@ local function main(args)
     local text, path = find_recipe(first)
     returned = run(text, "@" .. path, rest)
   end
-  if type(returned) == "table" and type(returned[1] or returned) == "table" and (returned[1] or returned).spec then
+  if type(returned) == "table" and getmetatable(returned[1] or returned) == require("kscript.module.definition") then
     errors.input("%s is a module; name a recipe first: kscript sweep_configs %s", first, first)
   end
   return returned == false and errors.FAILED or util.whole(returned) or 0
@@ -95,5 +98,5 @@ return function(args)
   local ok, outcome = xpcall(main, errors.adopt_with_callers, args)
   if not ok then log.say("%s", outcome) end
   if core.interrupted() then return errors.INTERRUPTED end
-  return ok and outcome or errors.is(outcome) and outcome.code or errors.BAD_INPUT
+  return ok and outcome or errors.code_of(outcome, errors.BAD_INPUT)
 end

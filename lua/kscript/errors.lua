@@ -31,14 +31,23 @@ function errors.is(value)
   return getmetatable(value) == Error
 end
 
+---@param value any
+---@param otherwise integer for an error that is not one of ours
+---@return integer
+function errors.code_of(value, otherwise)
+  return errors.is(value) and value.code or otherwise
+end
+
 ---Raises an error about the user's input.
 ---@param format string
+---@return any # never
 function errors.input(format, ...)
   error(errors.new(errors.BAD_INPUT, format, ...))
 end
 
 ---Raises an error about something that this machine lacks.
 ---@param format string
+---@return any # never
 function errors.missing(format, ...)
   error(errors.new(errors.FAILED, format, ...))
 end
@@ -46,8 +55,9 @@ end
 ---Raises an error about a place in the user's code.
 ---@param place ks.Place?
 ---@param format string
+---@return any # never
 function errors.at(place, format, ...)
-  errors.input("%s%s", place and ("%s:%d: "):format(place.file, place.line) or "", format:format(...))
+  return errors.input("%s%s", place and ("%s:%d: "):format(place.file, place.line) or "", format:format(...))
 end
 
 ---The calls in progress that are in the user's code, innermost first.
@@ -72,8 +82,9 @@ end
 
 ---Raises an error about the line of the user's code that is running.
 ---@param format string
+---@return any # never
 function errors.blame(format, ...)
-  errors.at(errors.caller(), format, ...)
+  return errors.at(errors.caller(), format, ...)
 end
 
 ---A message handler: makes any error one of ours, placed at the user's line.
@@ -139,8 +150,8 @@ end
 function errors.suggest(given, names)
   local text, nearest, least = tostring(given):lower():sub(1, 60), nil, 3
   for _, name in ipairs(names) do
-    local distance = edit_distance(text, name:lower())
-    if distance < least and distance < #name then
+    local distance = edit_distance(text, tostring(name):lower())
+    if distance < least and distance < #tostring(name) then
       nearest, least = name, distance
     end
   end
@@ -150,7 +161,7 @@ end
 
 ---Refuses a table that has keys other than `known`.
 ---@param t any
----@param known string[]
+---@param known any[]
 ---@param what string
 ---@param locate? fun(key: any): ks.Place? where a key is; the caller's line by default
 function errors.check_keys(t, known, what, locate)

@@ -62,7 +62,7 @@ local function lower_range(range, name)
 end
 
 ---@param spec ks.FillSpec
----@param view ks.Layout
+---@param view { dtype: string, shape: integer[] }
 ---@param blobs table<string, string>
 ---@param folder string
 ---@return ks.Fill
@@ -84,10 +84,10 @@ local function lower(spec, view, blobs, folder)
 end
 
 ---@param spec ks.FillSpec
----@param view ks.Layout
+---@param view { dtype: string, shape: integer[] }
 ---@param blobs table<string, string> receives any data, by hash
----@param place ks.Place? where the fill was written; files are found beside it
----@param folder string
+---@param place ks.Place? where the fill was written
+---@param folder string what a file's path is relative to
 ---@return ks.Fill
 function fill.lower(spec, view, blobs, place, folder)
   local ok, result = pcall(lower, spec, view, blobs, folder)

@@ -71,6 +71,7 @@ local util = require("kscript.util")
 ---@field replay? fun(config: ks.Config): table
 ---@field recorded? { device: table, timer: string?, cache: string?, check: string? }
 ---@field notes? string[]
+---@field why_zero? string a likely cause of outputs that are all zero
 ---@field candidates fun(): ks.Config[]
 ---@field at? fun(shape: table): ks.Kernel
 

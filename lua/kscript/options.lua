@@ -42,7 +42,9 @@ local function converter(option)
     value = option.type == "integer" and util.whole(value) or option.type == "number" and value or nil
     if value and value >= (option.min or -math.huge) then return value end
     local wanted = option.type == "integer" and "a whole number" or "a number"
-    return nil, ("%s must be %s%s, not '%s'"):format(option[1], wanted, option.min and " from " .. option.min or "", text)
+    return nil, ("%s must be %s%s, not '%s'"):format(
+      option[1], wanted, option.min and " from " .. option.min or "", text
+    )
   end
 end
 

@@ -62,7 +62,10 @@ def rmsnorm(inputs: Inputs) -> None:
     warm, runs = warm_runs(lambda: caches.kscript("sweep_configs", MODULES / "rmsnorm"))
     row("kscript, warm", warm.seconds, warm.counts(), peer.seconds)
     for name, a, b in (("empty and warm", cold, runs[0]), ("two warm", runs[1], runs[2])):
-        gaps = [abs(x["time_us"] / y["time_us"] - 1) for x, y in zip(a.results(), b.results())]
+        gaps = [
+            abs(x["time_us"] / y["time_us"] - 1)
+            for x, y in zip(a.results(), b.results(), strict=True)
+        ]
         share = sum(gap <= 0.015 for gap in gaps) / len(gaps)
         print(f"  {name} runs agree within 1.5% for {share:.1%} (worst {max(gaps):.1%})")
     print(f"  the runner peaked at {max(run.peak_mb for run in [cold, *runs]):.0f} MB")
@@ -133,7 +136,9 @@ def compare(inputs: Inputs, label: str, truths: dict[str, tuple[str, float]]) ->
         if truth and kernel["results"]:
             gaps.append(abs(kernel["results"][0]["time_us"] / truth[1] - 1))
     median, worst = statistics.median(gaps), max(gaps)
-    print(f"  {len(gaps)} kernels differ from {label} by {median:.1%} (median), {worst:.1%} (worst)")
+    print(
+        f"  {len(gaps)} kernels differ from {label} by {median:.1%} (median), {worst:.1%} (worst)"
+    )
 
 
 def truth(inputs: Inputs) -> None:

@@ -54,7 +54,9 @@ def find_function(module: ModuleType, entry: str) -> Any:
     while function is not None and not isinstance(function, triton.JITFunction):
         function = getattr(function, "fn", None)  # @triton.autotune and @triton.heuristics
     if function is None:
-        raise Mistake("entry", f"the source has no @triton.jit function '{entry}'; set entry to one")
+        raise Mistake(
+            "entry", f"the source has no @triton.jit function '{entry}'; set entry to one"
+        )
     return function
 
 
@@ -78,7 +80,7 @@ def user_job(module: ModuleType, request: Message, values: dict[str, Any]) -> Jo
             raise Mistake("params", f"the constexpr {param.name} has no value; add it to params")
         if param.is_constexpr:
             job.constants[param.name] = values.get(param.name, param.default)
-    for param, argument in zip(runtime, arguments):
+    for param, argument in zip(runtime, arguments, strict=True):
         if argument.get("one") and not param.do_not_specialize:
             job.constants[param.name] = 1
             continue
@@ -142,5 +144,7 @@ def compile_kernel(request: Message, known: Blobs) -> tuple[Message, Blobs]:
         return {"failed": True, "mistake": mistake.args[0], "log": mistake.args[1]}, {}
     except Exception as error:
         # These can be gone the next time, with nothing in the request having changed.
-        transient = isinstance(error, (OSError, MemoryError, ImportError)) or "error code -" in str(error)
+        transient = isinstance(error, (OSError, MemoryError, ImportError)) or "error code -" in str(
+            error
+        )
         return {"failed": True, "transient": transient, "log": explain(error, request["main"])}, {}

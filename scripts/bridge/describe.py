@@ -24,7 +24,9 @@ def facts_of(kernel: Kernel) -> Message:
     }
 
 
-def describe_shape(module: ModuleType, key: str, launches: list[Arguments], folder: Path) -> Message:
+def describe_shape(
+    module: ModuleType, key: str, launches: list[Arguments], folder: Path
+) -> Message:
     """Uses the first launch that is fully known; failing that, the kernel's own benchmark's."""
     kernel = sources.inductor_kernel(module)
     own = [module.get_args()] if hasattr(module, "get_args") else []

@@ -36,7 +36,7 @@ def run_parameters(kernel: Kernel) -> list[str]:
 
 
 def scalars_of(kernel: Kernel, arguments: Sequence[Any]) -> dict[str, Any]:
-    named = zip(run_parameters(kernel), arguments)
+    named = zip(run_parameters(kernel), arguments, strict=True)
     return {name: value for name, value in named if isinstance(value, (int, float))}
 
 
@@ -87,7 +87,7 @@ def arguments_of(kernel: Kernel, arguments: Sequence[Any], notes: list[str]) -> 
             raise Unsupported(f"the layout of {name} is not known without running the model")
         if value.storage not in storages:
             storages.append(value.storage)
-        entry = {
+        entry: Message = {
             "name": name,
             "type": "i1" if kind == "*u1" else kind[1:],
             "role": role_of(kernel, name),

@@ -19,7 +19,10 @@ def receive(pipe: BinaryIO) -> Iterator[tuple[Message, Blobs]]:
             end = at + LENGTH.size + LENGTH.unpack_from(body, at)[0]
             parts.append(body[at + LENGTH.size : end])
             at = end
-        yield json.loads(parts[0]), dict(zip(map(bytes.decode, parts[1::2]), parts[2::2]))
+        yield (
+            json.loads(parts[0]),
+            dict(zip(map(bytes.decode, parts[1::2]), parts[2::2], strict=True)),
+        )
 
 
 def send(pipe: BinaryIO, message: Message, blobs: Blobs) -> None:

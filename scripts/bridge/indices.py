@@ -1,4 +1,4 @@
-"""Finds which values of a kernel's integer inputs are safe, by following them through its source."""
+"""Finds the safe values of a kernel's integer inputs, by following them through its source."""
 
 import ast
 import re
@@ -17,7 +17,7 @@ def _method(node: ast.AST) -> str:
 
 
 class Flow:
-    """For each variable, the pointers it was loaded from, and the one it is an unchanged copy of."""
+    """For each variable: the pointers it was loaded from, and the one it is a plain copy of."""
 
     def __init__(self, function: ast.AST) -> None:
         self.origins: dict[str, set[str]] = {}

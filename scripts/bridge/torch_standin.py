@@ -169,7 +169,9 @@ def inductor() -> SimpleNamespace:
 
     heuristics.cached_autotune = record
     heuristics.triton_helpers.set_driver_to_gpu = lambda: None
-    return SimpleNamespace(grid=heuristics.GridExpr.from_meta, max_block=heuristics.TRITON_MAX_BLOCK)
+    return SimpleNamespace(
+        grid=heuristics.GridExpr.from_meta, max_block=heuristics.TRITON_MAX_BLOCK
+    )
 
 
 def compile_options(kernel: Kernel) -> dict[str, Any]:

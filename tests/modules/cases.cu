@@ -1,5 +1,7 @@
-// Kernels for the tests. They work with any grid, so the stand-in driver can run them as one thread.
-#define ALL(i, n) for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < (n); i += gridDim.x * blockDim.x)
+// Kernels for the tests. They work with any grid, so the stand-in driver can run them as one
+// thread.
+#define ALL(i, n)                                                                                  \
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < (n); i += gridDim.x * blockDim.x)
 #define FIRST_THREAD (blockIdx.x == 0 && threadIdx.x == 0)
 
 #ifdef __CUDACC_RTC__
@@ -16,7 +18,19 @@ extern "C" __global__ void pause_for(long long ns) {
   }
 }
 
-enum { RIGHT, TRAP, HANG, ONE_OFF, FIRST_HALF, SECOND_HALF, PAST_END, BEFORE_START, CHANGE_INPUT, ZEROS, NANS };
+enum {
+  RIGHT,
+  TRAP,
+  HANG,
+  ONE_OFF,
+  FIRST_HALF,
+  SECOND_HALF,
+  PAST_END,
+  BEFORE_START,
+  CHANGE_INPUT,
+  ZEROS,
+  NANS
+};
 
 // y = 2x, going wrong as `mode` says. Modes past the last are right too.
 extern "C" __global__ void twice(float *y, float *x, int n, int mode) {
@@ -27,7 +41,10 @@ extern "C" __global__ void twice(float *y, float *x, int n, int mode) {
   ALL(i, n) {
     const float v = 2 * x[i];
     if ((mode == FIRST_HALF && i >= n / 2) || (mode == SECOND_HALF && i < n / 2)) continue;
-    y[i] = mode == ZEROS ? 0 : mode == NANS ? sqrtf(-1 - v * v) : mode == ONE_OFF && i == n - 1 ? v + 1 : v;
+    y[i] = mode == ZEROS                   ? 0
+           : mode == NANS                  ? sqrtf(-1 - v * v)
+           : mode == ONE_OFF && i == n - 1 ? v + 1
+                                           : v;
     if (mode == CHANGE_INPUT) x[i] = 0;
   }
   if (FIRST_THREAD && mode == PAST_END) y[n] = x[n];
@@ -63,7 +80,8 @@ struct Matrix {
 extern "C" __global__ void copy_matrix(Matrix to, Matrix from, int rows, int columns) {
   ALL(i, rows * columns) {
     const int r = i / columns, c = i % columns;
-    to.data[r * to.row_step + c * to.column_step] = from.data[r * from.row_step + c * from.column_step];
+    to.data[r * to.row_step + c * to.column_step] =
+        from.data[r * from.row_step + c * from.column_step];
   }
 }
 

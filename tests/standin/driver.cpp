@@ -25,7 +25,9 @@ template <typename T, typename U> static CUresult give(T *place, U value) {
   return CUDA_SUCCESS;
 }
 
-static size_t total_memory() { return (size_t)setting("STANDIN_MIB", 1024) << 20; }
+static size_t total_memory() {
+  return (size_t)setting("STANDIN_MIB", 1024) << 20;
+}
 
 static size_t free_memory() {
   size_t left = total_memory();
@@ -55,24 +57,46 @@ static int attribute(CUdevice_attribute which) {
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-CUresult cuInit(unsigned) { return setting("STANDIN_DEVICES", 1) ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE; }
-CUresult cuDriverGetVersion(int *version) { return give(version, 13000); }
-CUresult cuGetErrorName(CUresult, const char **name) { return give(name, "STANDIN_ERROR"); }
+CUresult cuInit(unsigned) {
+  return setting("STANDIN_DEVICES", 1) ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+}
+CUresult cuDriverGetVersion(int *version) {
+  return give(version, 13000);
+}
+CUresult cuGetErrorName(CUresult, const char **name) {
+  return give(name, "STANDIN_ERROR");
+}
 CUresult cuGetErrorString(CUresult error, const char **text) {
   return give(text, error == CUDA_ERROR_NO_DEVICE ? "no device" : "launch failure");
 }
-CUresult cuDeviceGetCount(int *count) { return give(count, setting("STANDIN_DEVICES", 1)); }
-CUresult cuDeviceGet(CUdevice *device, int index) { return give(device, index); }
+CUresult cuDeviceGetCount(int *count) {
+  return give(count, setting("STANDIN_DEVICES", 1));
+}
+CUresult cuDeviceGet(CUdevice *device, int index) {
+  return give(device, index);
+}
 CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
   (void)snprintf(name, (size_t)size, "Stand-in %d", device);
   return CUDA_SUCCESS;
 }
-CUresult cuDeviceGetPCIBusId(char *id, int, CUdevice) { return give(id, 0); }
-CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) { return give(value, attribute(which)); }
-CUresult cuDeviceTotalMem(size_t *bytes, CUdevice) { return give(bytes, total_memory()); }
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) { return give(context, &sticky); }
-CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
-CUresult cuCtxSynchronize() { return sticky; }
+CUresult cuDeviceGetPCIBusId(char *id, int, CUdevice) {
+  return give(id, 0);
+}
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) {
+  return give(value, attribute(which));
+}
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice) {
+  return give(bytes, total_memory());
+}
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) {
+  return give(context, &sticky);
+}
+CUresult cuCtxSetCurrent(CUcontext) {
+  return CUDA_SUCCESS;
+}
+CUresult cuCtxSynchronize() {
+  return sticky;
+}
 
 CUresult cuMemGetInfo(size_t *available, size_t *total) {
   *total = total_memory();
@@ -89,10 +113,18 @@ CUresult cuMemFree(CUdeviceptr address) {
   free((void *)address);
   return sticky;
 }
-CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned) { return give(address, malloc(bytes)); }
-CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *host, unsigned) { return give(address, host); }
-CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) { return copy((void *)to, from, bytes); }
-CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) { return copy(to, (void *)from, bytes); }
+CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned) {
+  return give(address, malloc(bytes));
+}
+CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *host, unsigned) {
+  return give(address, host);
+}
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) {
+  return copy((void *)to, from, bytes);
+}
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
+  return copy(to, (void *)from, bytes);
+}
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream) {
   return copy((void *)to, (void *)from, bytes);
 }
@@ -106,7 +138,9 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *, unsigned, CUjit_opti
   *module = (CUmodule)&sticky;
   return sticky;
 }
-CUresult cuModuleUnload(CUmodule) { return sticky; }
+CUresult cuModuleUnload(CUmodule) {
+  return sticky;
+}
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule, const char *name) {
   *function = (CUfunction)find_kernel(name);
   return *function ? sticky : CUDA_ERROR_NOT_FOUND;
@@ -117,7 +151,9 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule, const c
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute which, CUfunction) {
   return give(value, which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0);
 }
-CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) { return sticky; }
+CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) {
+  return sticky;
+}
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *, size_t *size) {
   const auto &sizes = ((const Kernel *)function)->sizes;
   return index < sizes.size() ? give(size, sizes[index]) : CUDA_ERROR_INVALID_VALUE;
@@ -138,18 +174,35 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *, CUfunction function, void **ar
   return CUDA_SUCCESS;
 }
 
-CUresult cuStreamCreate(CUstream *stream, unsigned) { return give(stream, malloc(1)); }
-CUresult cuStreamDestroy(CUstream stream) { return free(stream), sticky; }
-CUresult cuStreamSynchronize(CUstream) { return sticky; }
-CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { return sticky; }
-CUresult cuEventCreate(CUevent *event, unsigned) { return give(event, malloc(sizeof(uint64_t))); }
-CUresult cuEventDestroy(CUevent event) { return free(event), sticky; }
-CUresult cuEventRecord(CUevent event, CUstream) { return give((uint64_t *)event, nanoseconds()); }
-CUresult cuEventSynchronize(CUevent) { return sticky; }
+CUresult cuStreamCreate(CUstream *stream, unsigned) {
+  return give(stream, malloc(1));
+}
+CUresult cuStreamDestroy(CUstream stream) {
+  return free(stream), sticky;
+}
+CUresult cuStreamSynchronize(CUstream) {
+  return sticky;
+}
+CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) {
+  return sticky;
+}
+CUresult cuEventCreate(CUevent *event, unsigned) {
+  return give(event, malloc(sizeof(uint64_t)));
+}
+CUresult cuEventDestroy(CUevent event) {
+  return free(event), sticky;
+}
+CUresult cuEventRecord(CUevent event, CUstream) {
+  return give((uint64_t *)event, nanoseconds());
+}
+CUresult cuEventSynchronize(CUevent) {
+  return sticky;
+}
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 #undef cuEventElapsedTime
-extern "C" CUresult standin_elapsed(float *ms, const uint64_t *start, const uint64_t *end) __asm__("cuEventElapsedTime");
+extern "C" CUresult standin_elapsed(float *ms, const uint64_t *start,
+                                    const uint64_t *end) __asm__("cuEventElapsedTime");
 CUresult standin_elapsed(float *ms, const uint64_t *start, const uint64_t *end) {
   return give(ms, (double)(*end - *start) / 1e6);
 }
@@ -157,7 +210,9 @@ CUresult standin_elapsed(float *ms, const uint64_t *start, const uint64_t *end) 
 // What only a real GPU can do.
 #define UNSUPPORTED(name)                                                                          \
   extern "C" CUresult standin_##name() __asm__(#name);                                             \
-  CUresult standin_##name() { return CUDA_ERROR_NOT_SUPPORTED; }
+  CUresult standin_##name() {                                                                      \
+    return CUDA_ERROR_NOT_SUPPORTED;                                                               \
+  }
 UNSUPPORTED(cuTensorMapEncodeTiled)
 UNSUPPORTED(cuStreamBeginCapture_v2)
 UNSUPPORTED(cuStreamEndCapture)

@@ -6,31 +6,40 @@
 
 #include "standin.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names.
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): these are CUDA's names.
 #define __global__
 #define __device__
 #define __constant__ static
 #define __grid_constant__
-static void __trap() { throw Trap{}; }
-// NOLINTEND(bugprone-reserved-identifier)
+static void __trap() {
+  throw Trap{};
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 using Word = unsigned long long;
 struct uint4 {
   unsigned x, y, z, w;
 };
-static const struct {
-  int x;
-} blockIdx{0}, threadIdx{0}, blockDim{1}, gridDim{1};
-static Word atomicAdd(Word *p, Word v) { return std::exchange(*p, *p + v); }
-static Word atomicOr(Word *p, Word v) { return std::exchange(*p, *p | v); }
-static Word atomicMax(Word *p, Word v) { return std::exchange(*p, *p > v ? *p : v); }
-static long long clock64() { return (long long)nanoseconds(); }
+static const struct { int x; } blockIdx{0}, threadIdx{0}, blockDim{1}, gridDim{1};
+static Word atomicAdd(Word *p, Word v) {
+  return std::exchange(*p, *p + v);
+}
+static Word atomicOr(Word *p, Word v) {
+  return std::exchange(*p, *p | v);
+}
+static Word atomicMax(Word *p, Word v) {
+  return std::exchange(*p, *p > v ? *p : v);
+}
+static long long clock64() {
+  return (long long)nanoseconds();
+}
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "../../core/kernels/support.cu"
 #include "../modules/cases.cu"
 // NOLINTEND(bugprone-suspicious-include)
 
+// NOLINTBEGIN(bugprone-sizeof-expression): the sizes of pointers are what is wanted.
 template <typename T> static T argument(void *bytes) {
   T value;
   memcpy(&value, bytes, sizeof(T));
@@ -43,19 +52,37 @@ static void call(void (*kernel)(P...), void **values, std::index_sequence<I...>)
 }
 
 template <typename... P> static Kernel wrap(void (*kernel)(P...)) {
-  return {{sizeof(P)...}, [=](void **values) { call(kernel, values, std::index_sequence_for<P...>{}); }};
+  return {{sizeof(P)...},
+          [=](void **values) { call(kernel, values, std::index_sequence_for<P...>{}); }};
 }
+
+// NOLINTEND(bugprone-sizeof-expression)
 
 // Launches run as they are queued, so there is never anything to hold back.
 static void hold(const Word *, Word) {}
 
 const Kernel *find_kernel(const std::string &name) {
-#define ENTRY(kernel) {#kernel, wrap(kernel)}
+#define ENTRY(kernel)                                                                              \
+  { #kernel, wrap(kernel) }
   static const std::map<std::string, Kernel> kernels = {
-      ENTRY(ks_fill_view), ENTRY(ks_copy_view), ENTRY(ks_compare_views), ENTRY(ks_summarize_view),
-      ENTRY(ks_flush), ENTRY(ks_read_clock), {"ks_hold", wrap(hold)}, ENTRY(pause_for), ENTRY(twice),
-      ENTRY(double_in_place), ENTRY(count), ENTRY(gather), ENTRY(copy_matrix), ENTRY(distance),
-      ENTRY(sum_rows), ENTRY(root), ENTRY(scaled), ENTRY(every_byte),
+      ENTRY(ks_fill_view),
+      ENTRY(ks_copy_view),
+      ENTRY(ks_compare_views),
+      ENTRY(ks_summarize_view),
+      ENTRY(ks_flush),
+      ENTRY(ks_read_clock),
+      {"ks_hold", wrap(hold)},
+      ENTRY(pause_for),
+      ENTRY(twice),
+      ENTRY(double_in_place),
+      ENTRY(count),
+      ENTRY(gather),
+      ENTRY(copy_matrix),
+      ENTRY(distance),
+      ENTRY(sum_rows),
+      ENTRY(root),
+      ENTRY(scaled),
+      ENTRY(every_byte),
   };
   const auto found = kernels.find(name);
   return found == kernels.end() ? nullptr : &found->second;
@@ -67,4 +94,6 @@ bool find_variable(const std::string &name, void **address, size_t *size) {
   return name == "factors";
 }
 
-void clear_variables() { memset(factors, 0, sizeof factors); }
+void clear_variables() {
+  memset(factors, 0, sizeof factors);
+}

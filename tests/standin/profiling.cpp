@@ -27,10 +27,12 @@ CUptiResult cuptiGetResultString(CUptiResult, const char **text) {
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *, CUpti_CallbackFunc, void *) {
-  return setting("STANDIN_CUPTI_HELD", 0) ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED : CUPTI_SUCCESS;
+  return setting("STANDIN_CUPTI_HELD", 0) ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED
+                                          : CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc lend, CUpti_BuffersCallbackCompleteFunc read) {
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc lend,
+                                           CUpti_BuffersCallbackCompleteFunc read) {
   request = lend;
   complete = read;
   return CUPTI_SUCCESS;
@@ -63,7 +65,9 @@ CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t used, CUpti_Activ
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 extern "C" {
-int nvmlInitWithFlags(unsigned) { return 0; }
+int nvmlInit_v2() {
+  return 0;
+}
 
 int nvmlDeviceGetHandleByPciBusId_v2(const char *, void **device) {
   *device = &records;

@@ -4,6 +4,7 @@ local core = require("kscript.core")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
 local includes = require("kscript.compile.includes")
+local json = require("kscript.json")
 local toolkit = require("kscript.compile.toolkit")
 local util = require("kscript.util")
 local uv = require("luv")
@@ -21,7 +22,7 @@ cuda.ARCH_PATTERN = "^sm_%d%d%d?[af]?$"
 local recipe_hash = util.once(function()
   local code = core.embedded("lua/kscript/compile/")
   return core.hash(code["nvrtc.lua"] .. code["facts.lua"] .. code["includes.lua"]
-    .. require("kscript.json").encode(includes.compat()))
+    .. json.encode(includes.compat()))
 end)
 
 ---@param path string
@@ -100,7 +101,8 @@ end
 ---@return string? # one of the build's names, if the source compiled but has no such thing
 function cuda.unknown_name(build, log)
   local first = log:match("[^\n]*error[^\n]*\n[^\n]*") or ""
-  if not first:find("^__nv_name_map") or not first:find("is undefined") and not first:find("has no member") then return end
+  local is_absent = first:find("is undefined") or first:find("has no member")
+  if not (is_absent and first:find("^__nv_name_map")) then return nil end
   for _, name in ipairs(build.request.names) do
     if first:find(name, 1, true) then return name end
   end

@@ -122,7 +122,7 @@ function rewrite(source, text, folder, is_main)
     local quoted, replacement = opening == '"', nil
     leading = leading and code:find("%S", leading) == start and leading
     local own = opening ~= "" and (quoted and resolve({ folder }, name) or resolve(source.folders, name))
-    if not starts_line(code, start) then
+    if not starts_line(code, start --[[@as integer]]) then
       leading = false -- inside a string, or a macro
     elseif own then
       replacement, leading = ('#include "%s"'):format(add_header(source, own)), false

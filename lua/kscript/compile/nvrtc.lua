@@ -75,7 +75,7 @@ end
 ---@param blobs table<string, string>
 ---@param folder? string a private one, for precompiled headers
 ---@return ks.Facts
----@return { cubin: string?, ptx: string? }
+---@return table<string, string> made `cubin` and `ptx`, unless it failed
 function nvrtc.run(request, blobs, folder)
   local version = core.open_nvrtc(request.toolkit.nvrtc, request.toolkit.builtins)
   local headers = headers_of(request, blobs)

@@ -16,6 +16,7 @@ local toolkit = {}
 ---One installation: a toolkit has one root, and CUDA 12's wheels have one each.
 ---@alias ks.Installation string[]
 
+local PLACES = "CUDA_HOME, CUDA_PATH, CONDA_PREFIX, /usr/local, /opt, /usr or Python's packages"
 local WHEELS_OF_12 = { "cuda_nvrtc", "cuda_runtime", "cuda_nvcc", "cuda_cccl", "cuda_cupti" }
 
 ---@return ks.Installation[]
@@ -80,15 +81,16 @@ end
 toolkit.compiler = util.once(function()
   local nvrtc, roots = search("nvrtc")
   if not nvrtc then
-    errors.missing(
+    return errors.missing(
       "found no NVRTC (libnvrtc.so.12 or .13) in %s; install CUDA, or `pip install nvidia-cuda-nvrtc"
         .. " nvidia-cuda-runtime nvidia-cuda-crt nvidia-cuda-cccl`, or set KSCRIPT_CUDA to a toolkit",
-      files.environment("KSCRIPT_CUDA") or "CUDA_HOME, CUDA_PATH, CONDA_PREFIX, /usr/local, /opt, /usr or Python's packages"
+      files.environment("KSCRIPT_CUDA") or PLACES
     )
   end
   local includes, stamps = {}, { files.stamp(nvrtc) }
   for _, root in ipairs(roots) do
-    for _, base in ipairs({ root .. "/include", ("%s/targets/%s-linux/include"):format(root, uv.os_uname().machine) }) do
+    local of_target = ("%s/targets/%s-linux/include"):format(root, uv.os_uname().machine)
+    for _, base in ipairs({ root .. "/include", of_target }) do
       for _, folder in ipairs({ base, base .. "/cccl" }) do
         local real = uv.fs_realpath(folder)
         if real and not util.find(includes, real) then

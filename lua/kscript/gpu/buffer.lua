@@ -57,7 +57,8 @@ end
 ---@return ks.Buffer self
 function Buffer:fill(spec, seed)
   local blobs = {}
-  local data = spec == nil and fill.default(self.dtype) or fill.lower(spec, self, blobs, errors.caller(), ".")
+  local data = fill.default(self.dtype)
+  if spec ~= nil then data = fill.lower(spec, self, blobs, errors.caller(), ".") end
   fill.apply(self.raw, data, blobs, seed or 0)
   return self
 end
@@ -73,7 +74,7 @@ function Buffer:upload(data)
       return dtype.pack(self.dtype, value)
     end)))
   else
-    core.write(self.raw, data)
+    core.write(self.raw, data --[[@as string]])
   end
   return self
 end

@@ -24,7 +24,8 @@ local current
 function device.list()
   local ok, count = pcall(core.device_count)
   if not ok then
-    return {}, tostring(count):find("^libcuda.so.1: cannot open") and "there is no NVIDIA driver (libcuda.so.1)" or count
+    local reason = tostring(count)
+    return {}, reason:find("^libcuda.so.1: cannot open") and "there is no NVIDIA driver (libcuda.so.1)" or reason
   end
   local devices = {}
   for index = 0, count - 1 do
@@ -58,9 +59,9 @@ end
 ---@return string # the cubin of the kernels that fill, compare and flush
 function device.support_cubin(arch)
   local cuda, kernels = require("kscript.compile.cuda"), core.embedded("core/kernels/")
-  local text = kernels["support.cu"]:gsub('#include "elements.h"', { ['#include "elements.h"'] = kernels["elements.h"] })
-  local source = { name = "support.cu", main = core.hash(text), headers = {}, prelude = {}, shielded = {}, folders = {} }
-  source.blobs = { [source.main] = text }
+  local text = kernels["support.cu"]:gsub('#include "(.-)"', kernels)
+  local source = { name = "support.cu", main = core.hash(text), blobs = { [core.hash(text)] = text } }
+  source.headers, source.prelude, source.shielded, source.folders = {}, {}, {}, {}
   local build = cuda.build(source, {}, {}, arch, {})
   local key = cache.key(build.request)
   local facts, made = cache.get("builds", key)

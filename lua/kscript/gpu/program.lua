@@ -47,7 +47,9 @@ function Program.compile(text, options)
   local arch = options.arch or device.open().arch
   local build = cuda.build(source, options.defines or {}, flags or {}, arch, options.names or {})
   local found, made = nvrtc.run(build.request, build.blobs)
-  if found.failed then errors.blame("the source does not compile:\n%s%s", found.log, cuda.hint(build, found.log) or "") end
+  if found.failed then
+    errors.blame("the source does not compile:\n%s%s", found.log, cuda.hint(build, found.log) or "")
+  end
   return setmetatable({ log = found.log, ptx = made.ptx, cubin = made.cubin, facts = found }, Program)
 end
 
@@ -94,7 +96,9 @@ end
 local function pack(value, position)
   if Buffer.is(value) then return ("<i8"):pack(value.raw:address()) end
   if not values.is_argument(value) or value.kind == "buffer" then
-    errors.blame("argument %d must be a ks.buffer, a typed scalar such as ks.i32(n), a struct or a tensor map", position)
+    errors.blame(
+      "argument %d must be a ks.buffer, a typed scalar such as ks.i32(n), a struct or a tensor map", position
+    )
   end
   if value.kind == "scalar" then return value.bytes end
   if value.kind == "tensor_map" then return core.tensor_map(value.buffer.raw, value.box, value.swizzle) end
@@ -129,7 +133,9 @@ end
 ---@param launch table
 ---@return table # for core.launch
 local function lower(f, launch)
-  errors.check_keys(launch, { "grid", "block", "shared", "cluster", "cooperative", "args", "stream", "kernel" }, "launch")
+  errors.check_keys(
+    launch, { "grid", "block", "shared", "cluster", "cooperative", "args", "stream", "kernel" }, "launch"
+  )
   if getmetatable(f) ~= Function then errors.blame("a launch needs a kernel, from program:kernel(name)") end
   if not (launch.grid and launch.block) then errors.blame("a launch needs a grid and a block") end
   local params = util.map(launch.args or {}, pack)

@@ -39,7 +39,8 @@ function tolerance.compare(actual, expected, limits)
   local a = actual:get(table.unpack(indices))
   local e = expected:get(table.unpack(layout.indices(expected:layout().shape, found.first)))
   local format = dtype.is_float(info.dtype) and (info.dtype == "f64" and "%.15g" or "%.7g") or "%d"
-  local text = "%d of %d elements differ; [%s] is " .. format .. " and should be " .. format .. " (rtol %.2g, atol %.2g)"
+  local text = "%d of %d elements differ; [%s] is " .. format .. " and should be " .. format
+    .. " (rtol %.2g, atol %.2g)"
   return text:format(found.mismatches, info.count, table.concat(indices, ", "), a, e, limits.rtol, limits.atol),
     found.mismatches
 end

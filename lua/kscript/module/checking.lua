@@ -54,7 +54,9 @@ local function apply_tolerances(arguments, views)
     for name, value in pairs(tolerance) do
       local limit = name == "mismatches" and 1 or math.huge
       if not (type(value) == "number" and value >= 0 and value < limit) then
-        definition:fail("tolerance", "%s must be %s", name, limit == 1 and "a share, from 0 to under 1" or "a number >= 0")
+        definition:fail(
+          "tolerance", "%s must be %s", name, limit == 1 and "a share, from 0 to under 1" or "a number >= 0"
+        )
       end
     end
     for _, view in ipairs(outputs) do

@@ -57,8 +57,9 @@ end
 ---Raises an error at a key's line.
 ---@param key string
 ---@param format string
+---@return any # never
 function Definition:fail(key, format, ...)
-  errors.at(self:locate(key), format, ...)
+  return errors.at(self:locate(key), format, ...)
 end
 
 ---Refuses unknown keys in a table that is under, or returned by, one of the module's keys.

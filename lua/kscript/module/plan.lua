@@ -129,7 +129,9 @@ function Planner:cuda_plan(c, device)
   local steps, constants = self:steps(c, device), self:constants()
   local options = self.definition:evaluate("options", "table", c, self.shape) or {}
   local flags, folders = cuda.split_options(options, self.definition.folder)
-  if not flags then self.definition:fail("options", 'options must be a list of strings, such as { "--use_fast_math" }') end
+  if not flags then
+    return self.definition:fail("options", 'options must be a list of strings, such as { "--use_fast_math" }')
+  end
   local key = table.concat(folders, "\0")
   self.sources[key] = self.sources[key] or cuda.read(self.path, folders)
   local names = util.map(steps, function(step)
@@ -145,7 +147,8 @@ function Planner:cuda_plan(c, device)
     local launch = { steps = {}, constants = {}, scratch = { storages = scratch.storages, views = scratch.views } }
     for i, step in ipairs(steps) do
       local symbol, params = facts.symbols[step.entry], self:params(step, scratch)
-      local found = facts.kernels[symbol] or self.definition:fail("entry", "%s is not a __global__ function", step.entry)
+      local found = facts.kernels[symbol]
+        or self.definition:fail("entry", "%s is not a __global__ function", step.entry)
       local objection = values.objection_to(step.args, found.params, step.entry)
       if objection then self.definition:fail(step.owner, "%s", objection) end
       launch.steps[i] = { program = 1, symbol = symbol, params = params, grid = step.grid, block = step.block,
@@ -220,7 +223,7 @@ end
 function Planner:plan(c, device)
   local ok, plan = pcall(self.is_triton and self.triton_plan or self.cuda_plan, self, c, device)
   if ok then return plan end
-  if errors.is(plan) and plan.code == errors.BAD_INPUT and next(util.plain(c)) then
+  if errors.code_of(plan, errors.FAILED) == errors.BAD_INPUT and next(util.plain(c)) then
     errors.input("%s (with %s)", plan, config.format(c))
   end
   error(plan, 0)

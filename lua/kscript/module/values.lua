@@ -38,7 +38,9 @@ local function sizes(list, what)
     errors.blame("%s must be a list of up to %d whole numbers, such as { rows, cols }; is one nil?", what, MAX_RANK)
   end
   return util.map(list, function(size, d)
-    if (util.whole(size) or -1) < 0 then errors.blame("%s[%d] is %s, and must be a whole number >= 0", what, d, size) end
+    if (util.whole(size) or -1) < 0 then
+      errors.blame("%s[%d] is %s, and must be a whole number >= 0", what, d, size)
+    end
     return util.whole(size)
   end)
 end
@@ -90,13 +92,16 @@ end
 function Argument:view(options)
   if self.kind ~= "buffer" then errors.blame("only a buffer has views") end
   errors.check_keys(options, { "shape", "strides", "offset", "role", "fill", "partial" }, "a view")
-  local role, roles = options.role or self.role, self.role == "scratch" and { "scratch" } or { "input", "output", "inout" }
+  local role = options.role or self.role --[[@as string]]
+  local roles = self.role == "scratch" and { "scratch" } or { "input", "output", "inout" }
   if not util.find(roles, role) then errors.blame("unknown role '%s'; %s", role, errors.suggest(role, roles)) end
   local inherits = role ~= "output" and type(self.fill) ~= "string" and type(self.fill) ~= "function"
   if role ~= "output" and not inherits and options.fill == nil and self.role ~= "scratch" then
     options = util.merge(options, { fill = values.FROM_ROOT })
   end
-  local view = buffer(role, self.dtype, options.shape, util.merge(inherits and { fill = self.fill } or {}, options), self)
+  local view = buffer(
+    role, self.dtype, options.shape, util.merge(inherits and { fill = self.fill } or {}, options), self
+  )
   if layout.finish(view) > layout.finish(self.root) then
     errors.blame("the view ends at byte %d, past its buffer's %d", layout.finish(view), layout.finish(self.root))
   end

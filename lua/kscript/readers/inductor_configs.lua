@@ -9,6 +9,8 @@ local configs = {}
 
 local WARP, MAX_WARPS = 32, 32
 local MOST_PER_THREAD = 32 -- elements; beyond this a kernel spills, and compiles slowly
+-- A kernel this small cannot fill a GPU, so threads that idle cost it nothing.
+local SMALL_KERNEL, FEWEST_PER_THREAD_IF_SMALL = 1 << 16, 1 / 4
 local MOST_REGISTERS, SMALL_REDUCTION = 255, 64
 local MAX_TILE = 1 << 20 -- Triton's limit for a tensor
 
@@ -38,6 +40,11 @@ function configs.space(described)
     end
     table.sort(axes[name])
   end
+  local elements = described.fixed_tile + 0.0
+  for _, block in pairs(blocks) do
+    elements = elements * block.numel
+  end
+  local fewest = elements <= SMALL_KERNEL and FEWEST_PER_THREAD_IF_SMALL or 1
   return Space.new(axes, function(c)
     local tile, narrow = described.fixed_tile, false
     for name, block in pairs(blocks) do
@@ -49,13 +56,13 @@ function configs.space(described)
       if tile <= MAX_TILE and is_near(c, candidate) then return true end
     end
     local threads = WARP * c.num_warps
-    return not narrow and tile >= threads and tile <= MOST_PER_THREAD * threads
+    return not narrow and tile >= fewest * threads and tile <= MOST_PER_THREAD * threads
   end)
 end
 
 ---Inductor's test of whether registers keep a config from having all its blocks on the GPU at once.
 ---@param rule table the sizes of the GPU that Inductor ran on
----@param c ks.Config
+---@param c table<string, integer>
 ---@param regs integer
 ---@return boolean
 local function is_crowded(rule, c, regs)

@@ -4,20 +4,22 @@ local files = require("kscript.files")
 local lfs = require("lfs")
 local util = require("kscript.util")
 
+local READERS = { lua = "native", py = "inductor", json = "recording" }
+
 ---@param path string
 ---@return string # the reader's name
 ---@return string path
 local function identify(path)
   if not lfs.attributes(path) then errors.input("there is no file or folder %s", path) end
   if not files.is_folder(path) then
-    local reader = path:find("%.lua$") and "native" or path:find("%.py$") and "inductor" or path:find("%.json$") and "recording"
+    local reader = READERS[path:match("%.(%w+)$")]
     if reader then return reader, path end
     errors.input("%s is not a module; give a module.lua or its folder, Inductor's output, or a results .json", path)
   end
   if files.is_file(files.join(path, "module.lua")) then return "native", files.join(path, "module.lua") end
   if require("kscript.readers.inductor").files_in(path)[1] then return "inductor", path end
   if files.list(path, "%.json$")[1] then return "recording", path end
-  return errors.input("%s has no module.lua, no kernels from Inductor and no results", path)
+  error(errors.new(errors.BAD_INPUT, "%s has no module.lua, no kernels from Inductor and no results", path))
 end
 
 ---@param modules string|string[]
@@ -25,7 +27,7 @@ end
 ---@return ks.Kernel[]
 return function(modules, options)
   errors.check_keys(options or {}, { "match" }, "ks.open's options")
-  local paths = type(modules) == "string" and { modules } or modules
+  local paths = type(modules) == "string" and { modules } or modules --[[@as string[] ]]
   if not (util.is_list(paths) and paths[1]) then
     errors.input("name a module: a folder with module.lua, Inductor's cache folder, or a results file")
   end

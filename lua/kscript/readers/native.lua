@@ -43,7 +43,13 @@ local function reference_of(definition)
     definition:fail("reference", "a reference kernel needs an entry and a launch function")
   end
   local inherited = given.source and { defines = {} }
-    or { source = spec.source, options = spec.options, arch = spec.arch, defines = spec.defines, constants = spec.constants }
+    or {
+      source = spec.source,
+      options = spec.options,
+      arch = spec.arch,
+      defines = spec.defines,
+      constants = spec.constants,
+    }
   return definition:with(util.merge(inherited, given, { name = spec.name }))
 end
 
@@ -77,6 +83,7 @@ local function instantiate(definition, given_shape)
     meta = { category = planner.is_triton and "triton" or "cuda", source = planner.path },
   }, {
     notes = arguments:notes(),
+    why_zero = "is an input or a __constant__ unset?",
     candidates = function()
       return space:list()
     end,
@@ -102,15 +109,16 @@ end
 ---@return ks.Kernel[]
 function native.read(path)
   local text, reason = files.read_text(path)
-  if not text then errors.input("cannot read %s", reason) end
+  if not text then return errors.input("cannot read %s", reason) end
   local chunk, syntax_error = load(text, "@" .. path, "t", setmetatable({}, { __index = _G }))
-  if not chunk then errors.input("%s:%s", path, syntax_error:match(":(%d+: .*)") or " " .. syntax_error) end
+  if not chunk then return errors.input("%s:%s", path, tostring(syntax_error):match(":(%d+: .*)") or syntax_error) end
   local returned = errors.guard(chunk)
   local definitions = getmetatable(returned) == Definition and { returned } or returned
   local function is_definition(value)
     return getmetatable(value) == Definition
   end
-  if not (util.is_list(definitions) and definitions[1] and #util.filter(definitions, is_definition) == #definitions) then
+  local count = util.is_list(definitions) and #definitions or 0
+  if count == 0 or #util.filter(definitions, is_definition) < count then
     local last_line = select(2, text:gsub("%s+$", ""):gsub("\n", "")) + 1
     errors.at({ file = path, line = last_line }, "a module must end with return { ks.kernel({ ... }) }")
   end

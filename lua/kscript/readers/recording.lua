@@ -123,7 +123,9 @@ function recording.read(path)
       errors.input('%s is not a results file: it lacks "format": "%s"', file, document.FORMAT)
     end
     if report.version ~= document.VERSION then
-      errors.input("%s has format version %s, and this kscript reads %d; upgrade it", file, report.version, document.VERSION)
+      errors.input(
+        "%s has format version %s, and this kscript reads %d; upgrade it", file, report.version, document.VERSION
+      )
     end
     check(report, REPORT, file)
     for i, entry in ipairs(report.kernels) do

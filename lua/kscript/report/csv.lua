@@ -3,8 +3,8 @@ local config = require("kscript.config")
 local json = require("kscript.json")
 local util = require("kscript.util")
 
-local HEADER = { "kernel", "key", "shape", "config", "status", "origin", "default", "best", "time_us", "low_us", "high_us",
-  "samples", "gb", "gbps", "tflops", "regs", "spills", "shared", "timer", "flags", "message" }
+local HEADER = { "kernel", "key", "shape", "config", "status", "origin", "default", "best", "time_us", "low_us",
+  "high_us", "samples", "gb", "gbps", "tflops", "regs", "spills", "shared", "timer", "flags", "message" }
 
 ---@param value any
 ---@return string

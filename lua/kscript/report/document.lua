@@ -118,8 +118,8 @@ function document.summary(report)
     or origins.recording and "replayed from a recording made " .. conditions
     or report.device.arch and "built for " .. report.device.arch .. ", none timed"
     or "none timed"
-  local text = "%s, %s (%d failed): %s"
-  return text:format(util.counted(#report.kernels, "kernel"), util.counted(counts.configs, "config"), counts.failed, source)
+  local kernels, configs = util.counted(#report.kernels, "kernel"), util.counted(counts.configs, "config")
+  return ("%s, %s (%d failed): %s"):format(kernels, configs, counts.failed, source)
 end
 
 return document

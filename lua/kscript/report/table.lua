@@ -77,7 +77,8 @@ local function render_column(column, rows)
   for i, row in ipairs(rows) do
     local value = column.value(row)
     right, used = right or type(value) == "number", used or value ~= nil and value ~= ""
-    local text = value == nil and "" or type(value) == "number" and (column.format or "%s"):format(value) or tostring(value)
+    local text = value == nil and "" or type(value) == "number" and (column.format or "%s"):format(value)
+      or tostring(value)
     cells[i + 1] = text:gsub("%c", " ")
     width = math.max(width, width_of(cells[i + 1]))
   end

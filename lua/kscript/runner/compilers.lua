@@ -71,7 +71,8 @@ function Compilers:finish(worker, facts, cubin, timed_out)
     facts = util.merge(facts, facts_of(facts.log, ""), { cubin = core.hash(cubin) })
   end
   -- A compiler's verdict is cached even when it is an error; a crash or a timeout is not.
-  local stored = not (facts.transient or task.build.uncached) and cache.put("builds", task.key, facts, { cubin = cubin })
+  local lasting = not (facts.transient or task.build.uncached)
+  local stored = lasting and cache.put("builds", task.key, facts, cubin and { cubin = cubin } or nil)
   worker.task, self.pending[task.key], self.compiled = nil, nil, self.compiled + 1
   for _, deliver in ipairs(task.waiting) do
     deliver({ key = task.key, facts = facts, cubin = not stored and cubin or nil, timed_out = timed_out })

@@ -44,7 +44,7 @@ function Gpu:start()
     message = { op = "start", device = options.device, settings = settings, describe_only = options.compile_only },
     answered = function(reply)
       if reply.fatal or reply.status then
-        error(errors.new(reply.code or errors.FAILED, "%s", reply.fatal or "cannot use the GPU: " .. reply.message))
+        error(errors.new(reply.code or errors.FAILED, "%s", reply.fatal or ("cannot use the GPU: " .. reply.message)))
       end
       self.fallback = self.fallback or reply.fallback
     end,

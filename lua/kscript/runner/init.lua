@@ -122,7 +122,7 @@ end
 ---@param failure any
 function Runner:report_failure(failure)
   log.say("%s", failure)
-  self.code = math.max(self.code, errors.is(failure) and failure.code or errors.BAD_INPUT)
+  self.code = math.max(self.code, errors.code_of(failure, errors.BAD_INPUT))
 end
 
 ---@private
@@ -308,9 +308,9 @@ end
 ---@param kernel ks.Kernel
 ---@return ks.Result? # the fastest; the default, when nothing is faster
 function Runner:best(kernel)
-  local best, default = result.fastest_first(self:results(kernel))[1], nil
+  local best = result.fastest_first(self:results(kernel))[1]
   if not (best and best.time_us) then return nil end
-  default = self:session(kernel).results[config.key(kernel.default)]
+  local default = self:session(kernel).results[config.key(kernel.default)]
   return default and default.score <= best.score and default or best
 end
 

@@ -21,7 +21,7 @@ local OUTPUT_KEPT = 16384
 local Process = {}
 Process.__index = Process
 
----@private
+---@package
 ---@param chunk string
 function Process:collect(chunk)
   table.insert(self.chunks, chunk)
@@ -73,13 +73,13 @@ function Process.start(command, args, options)
   self.wanted, self.pipes = frames.HEADER_BYTES, { uv.new_pipe() }
   local output = options.capture and assert(uv.pipe({ nonblock = true }, {}))
   local stdio = { nil, output and output.write or 2, output and output.write or 2, self.pipes[1] }
+  local settings = { args = args, stdio = stdio, env = environment(options.environment), detached = true }
   local handle, pid
-  handle, pid = uv.spawn(command, { args = args, stdio = stdio, env = environment(options.environment), detached = true },
-    function(code, signal)
-      self.ending = signal ~= 0 and "was killed by signal " .. signal or "exited with code " .. code
-      uv.kill(-self.pid, "sigkill")
-      handle:close()
-    end)
+  handle, pid = uv.spawn(command, settings, function(code, signal)
+    self.ending = signal ~= 0 and "was killed by signal " .. signal or "exited with code " .. code
+    uv.kill(-self.pid, "sigkill")
+    handle:close()
+  end)
   if output then uv.fs_close(output.write) end
   if not handle then
     self.pipes[1]:close()

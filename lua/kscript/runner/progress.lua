@@ -35,7 +35,8 @@ end
 function Progress:draw(now)
   self.first = self.first or self.done > 0 and { time = now, done = self.done } or nil
   if not self.visible or now - self.drawn < REDRAW_SECONDS then return end
-  local text, since = ("%d of %d configs"):format(self.done, self.total), self.first and self.done - self.first.done or 0
+  local text = ("%d of %d configs"):format(self.done, self.total)
+  local since = self.first and self.done - self.first.done or 0
   if since >= FEWEST_FOR_ESTIMATE then
     local left = math.ceil((self.total - self.done) * (now - self.first.time) / since)
     text = text .. (left < 120 and (", about %d s left"):format(left) or (", about %d min left"):format(left // 60))

@@ -148,7 +148,7 @@ end
 ---@private
 ---@param job ks.Job
 function Session:compile(job)
-  local device = self.runner:device_if_known()
+  local device = assert(self.runner:device_if_known())
   local plan = job.is_reference and self.lowering.reference(device) or self.lowering.plan(job.config, device)
   local built, waiting = {}, #plan.builds
   job.built, job.launch = nil, nil
@@ -220,13 +220,16 @@ function Session:prepared(baseline, reply)
   local has_outputs = util.filter(self.setup.views, function(view)
     return view.role ~= "input"
   end)[1]
-  self.check = self.setup.check == "off" and "off" or not has_outputs and "none" or reply.weak and "weak" or self.setup.check
+  self.check = self.setup.check == "off" and "off" or not has_outputs and "none" or reply.weak and "weak"
+    or self.setup.check
   for _, text in ipairs(reply.notes or {}) do
     self:note(text)
   end
   if reply.weak then
-    self:note("the check is weak: " .. reply.weak)
-    log.warn("%s: the check is weak: %s", self.kernel.name, reply.weak)
+    local hint = reply.weak:find("all zero") and self.lowering.why_zero
+    local text = ("the check is weak: %s%s"):format(reply.weak, hint and "; " .. hint or "")
+    self:note(text)
+    log.warn("%s: %s", self.kernel.name, text)
   end
   if has_outputs and baseline and not config.same(baseline.config, self.kernel.default) then
     self:note("the default config failed, so outputs are checked against " .. config.format(baseline.config))

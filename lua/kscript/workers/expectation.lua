@@ -40,22 +40,28 @@ function Expectation:summarize()
   return worst
 end
 
----Says so if no output could tell a right kernel from a wrong one, and notes any single such output.
+---Finds the outputs that cannot tell a right kernel from a wrong one. A constant output beside
+---others that vary, such as a count, is only noted.
 ---@private
 function Expectation:judge()
-  local reasons = {}
+  local reasons, constant = {}, 0
   for _, view in ipairs(self.workspace.written) do
     local s = self.summaries[view]
     if s.written == 0 then
       reasons[#reasons + 1] = ("%s is never written"):format(view.name)
     elseif s.nonfinite > WEAK_ABOVE * s.written then
       reasons[#reasons + 1] = ("%s is %.0f%% NaN or infinite"):format(view.name, 100 * s.nonfinite / s.written)
-    elseif s.uniform and (s.written > 1 or s.nonzero == 0) then
-      local value = s.nonzero == 0 and "zero; is an input or a __constant__ unset?" or "one value"
-      reasons[#reasons + 1] = ("%s is all %s"):format(view.name, value)
+    elseif s.nonzero == 0 and s.nonfinite == 0 then
+      reasons[#reasons + 1] = ("%s is all zero"):format(view.name)
+    elseif s.uniform and s.written > 1 then
+      reasons[#reasons + 1], constant = ("%s is all one value"):format(view.name), constant + 1
     end
   end
-  self.weak = reasons[1] and table.concat(reasons, ", and ")
+  if constant == #reasons and constant < #self.workspace.written then
+    util.extend(self.notes, reasons)
+  elseif reasons[1] then
+    self.weak = table.concat(reasons, ", and ")
+  end
 end
 
 ---@private

@@ -107,7 +107,7 @@ return function()
   for request, blobs in frames.receive do
     local ok, reply = pcall(Worker[request.op], worker, request, blobs)
     if not ok and request.op == "start" then
-      reply = { fatal = tostring(reply), code = errors.is(reply) and reply.code or errors.FAILED, lost = true }
+      reply = { fatal = tostring(reply), code = errors.code_of(reply, errors.FAILED), lost = true }
     elseif not ok then
       reply = reply_to_failure(reply)
     end

@@ -1,0 +1,87 @@
+---@meta kscript.core
+-- The functions that core/bind gives to the library. They raise errors as plain strings.
+
+---@class ks.RawBuffer
+---@field view fun(self, dtype: string, shape: integer[], strides: integer[]?, byte_offset: integer?): ks.RawBuffer
+---@field get fun(self, ...: integer): number
+---@field set fun(self, ...: number|boolean)
+---@field layout fun(self): { dtype: string, count: integer, on_host: boolean, shape: integer[], strides: integer[] }
+---@field address fun(self): integer
+---@field close fun(self)
+
+---@class ks.RawProgram
+---@field find fun(self, symbol: string): ks.RawFunction
+---@field set fun(self, symbol: string, bytes: string)
+---@field close fun(self)
+
+---@class ks.RawFunction
+---@field facts fun(self): { regs: integer, local_bytes: integer, shared: integer, max_threads: integer }
+---@field blocks_per_sm fun(self, threads: integer, shared: integer?): integer
+
+---@class ks.Stream
+---@field synchronize fun(self)
+---@field wait fun(self, event: ks.Event)
+---@field capture fun(self, work: fun()): ks.Graph
+---@field close fun(self)
+
+---@class ks.Event
+---@field record fun(self, stream: ks.Stream?): ks.Event
+---@field synchronize fun(self)
+---@field us_since fun(self, start: ks.Event): number
+---@field close fun(self)
+
+---@class ks.Graph
+---@field launch fun(self, stream: ks.Stream?)
+---@field close fun(self)
+
+---@class ks.Core
+---@field hash fun(bytes: string): string 128 bits, in hex
+---@field embedded fun(prefix: string): table<string, string> the built-in files, by the rest of their names
+---@field defer_interrupts fun(defer: boolean): boolean whether they were deferred before
+---@field interrupted fun(): boolean
+---@field survive_broken_pipes fun()
+---@field die_with_parent fun(parent: integer)
+---@field keep_freed_memory fun()
+---@field device_count fun(): integer
+---@field device_properties fun(index: integer): ks.Device
+---@field device_open fun(index: integer)
+---@field load_support fun(cubin: string)
+---@field synchronize fun()
+---@field free_memory fun(): integer
+---@field buffer fun(dtype: string, shape: integer[], strides: integer[]?, on_host: boolean?): ks.RawBuffer
+---@field encode fun(dtype: string, value: number|boolean): integer
+---@field fill fun(buffer: ks.RawBuffer, fill: ks.Fill, seed: integer?, origin: integer?)
+---@field copy fun(to: ks.RawBuffer, from: ks.RawBuffer)
+---@field read fun(buffer: ks.RawBuffer): string
+---@field write fun(buffer: ks.RawBuffer, bytes: string)
+---@field compare fun(actual: ks.RawBuffer, expected: ks.RawBuffer, tolerance: ks.Tolerance): ks.Comparison
+---@field summarize fun(buffer: ks.RawBuffer, options: { poison: integer? }): ks.Summary
+---@field tensor_map fun(buffer: ks.RawBuffer, box: integer[], swizzle: integer?): string
+---@field open_nvrtc fun(path: string, builtins: string?): integer 100 * major + minor
+---@field compile ks.RawCompile
+---@field load fun(code: string): ks.RawProgram
+---@field launch fun(launch: table, stream: ks.Stream?)
+---@field stream fun(): ks.Stream
+---@field event fun(): ks.Event
+---@field open_cupti fun(path: string)
+---@field start_monitor fun()
+---@field time fun(launches: table[], restores: ks.RawBuffer[][], settings: table): table
+local core = {}
+
+---Takes a name, the source, the headers' names, their texts, the options and the name expressions.
+---@alias ks.RawCompile fun(name: string, source: string, ...: string[]): table
+
+---@class ks.Comparison
+---@field mismatches integer
+---@field unwritten integer
+---@field first? integer the first element of either kind, in row-major order
+
+---@class ks.Summary
+---@field poisoned integer
+---@field nonfinite integer
+---@field nonzero integer
+---@field uniform boolean
+---@field scale number the geometric mean of the magnitudes that are finite and not zero
+---@field written? integer
+
+return core

@@ -1,0 +1,10 @@
+---@meta kscript.json
+
+---@class ks.Json
+---@field decode fun(text: string): any
+---@field encode fun(value: any, for_a_file: boolean?): string
+---@field object fun(t: table): table marks a table as an object, in case it is empty
+---@field null lightuserdata
+local json = {}
+
+return json

@@ -1,0 +1,151 @@
+-- tests/inductor/cache is what PyTorch 2.11 generated for the model in tests/inductor/capture.py.
+local files = require("kscript.files")
+local json = require("kscript.json")
+local ks = require("kscript")
+local lowering = require("kscript.kernel").lowering
+local t = require("support")
+local util = require("kscript.util")
+
+local CACHE = "tests/inductor/cache"
+local MODULE = files.list(CACHE .. "/ay")[1]
+
+local function kernel(match, path)
+  return ks.open(path or CACHE, { match = match })[1]
+end
+
+local function views(match, path)
+  return lowering(kernel(match, path)).setup().views
+end
+
+--- A copy of the cache in which the module's text is edited.
+local function edited(old, new)
+  local folder = t.folder({}, "moved é")
+  t.shell(("cp -r %s/. %s"):format(CACHE, t.quote(folder)))
+  local text, count = files.read(MODULE):gsub(old, new)
+  t.assertTrue(count > 0)
+  files.write(folder .. "/ay/" .. files.name(MODULE), text)
+  return folder
+end
+
+t.test("every kernel is listed in order, with its category and Inductor's key", function()
+  local kernels = ks.open(CACHE)
+  t.assertEquals(
+    util.map(kernels, function(k)
+      t.assertTrue(files.is_file(("%s/%s/%s.py"):format(CACHE, k.key:sub(2, 3), k.key)))
+      return k.meta.category
+    end),
+    { "pointwise", "pointwise", "split_scan", "persistent_reduction", "reduction" }
+  )
+  t.contains(kernels[3].unsupported, "split_scan")
+  t.assertEquals({ util.plain(kernels[2].shape), kernels[2].bytes }, { { xnumel = 131072 }, 524288 })
+end)
+
+t.test("the default is the one in .best_config, else the first candidate", function()
+  local relu = kernel("poi_fused_relu")
+  t.assertEquals(relu.candidates, { { XBLOCK = 1024, num_warps = 4 }, { XBLOCK = 512, num_warps = 8 } })
+  t.assertEquals(util.plain(relu.default), relu.candidates[2])
+  t.assertEquals(util.plain(kernel("poi_fused_relu", MODULE).default), relu.candidates[2])
+  local alone = t.folder({ ["m.py"] = files.read(MODULE) }) .. "/m.py"
+  t.assertEquals(util.plain(kernel("poi_fused_relu", alone).default), relu.candidates[1])
+end)
+
+t.test("a neighbour's .best_config is not taken for the kernel's own", function()
+  local folder = edited("^", "")
+  t.shell(("cp %s/2u/*.best_config %s/k6/0.best_config"):format(CACHE, t.quote(folder)))
+  t.assertEquals(kernel("poi_fused_relu", folder).default.XBLOCK, 512)
+end)
+
+t.test("layouts, offsets, aliasing and call counts come from the module's call", function()
+  local out = views("softmax")[2]
+  t.assertEquals({ out.role, out.shape, out.strides, out.offset }, { "output", { 1024, 128 }, { 256, 1 }, 256 })
+  local sum = views("pow_sum")
+  t.assertEquals({ sum[1].storage, sum[2].storage, sum[3].storage, sum[3].role }, { 1, 2, 2, "inout" })
+  t.assertEquals(kernel("poi_fused_relu", edited("[^\n]*relu_1%.run%(buf2[^\n]*\n", "%0%0%0")).calls, 3)
+end)
+
+t.test("a lone kernel file uses its own get_args", function()
+  local lone = ks.open(files.list(CACHE .. "/k6", "%.py$")[1])
+  t.assertEquals({ #lone, lone[1].key, lone[1].default.XBLOCK }, { 1, kernel("poi_fused_relu").key, 512 })
+  t.assertEquals(lowering(lone[1]).setup().storages, { 262144 })
+end)
+
+t.test("an index input covers its table, or holds zeros with a note if the range is unknown", function()
+  t.assertEquals(views("embedding")[1].fill, { kind = "integers", low = 0, high = 299 })
+  local unchecked = edited("[^\n]*tl%.device_assert[^\n]*\n", "")
+  t.assertEquals(views("embedding", unchecked)[1].fill.high, 0)
+  t.contains(lowering(kernel("embedding", unchecked)).notes[1], "range is unknown")
+end)
+
+t.test("a block larger than a mask-free kernel allows is never in the space", function()
+  local space = kernel("poi_fused_relu").space
+  t.assertTrue(space:contains({ XBLOCK = 4096, num_warps = 32 }))
+  t.assertEquals(space.axes[1].values, ks.pow2(1, 4096))
+  for _, k in ipairs(ks.open(CACHE)) do
+    for _, c in ipairs(k.candidates) do
+      t.assertTrue(k.space:contains(c))
+    end
+  end
+end)
+
+t.test("the kernels compile with no GPU, and a warm run starts no Python", function()
+  local real, folder = require("kscript.compile.python").with_triton().executable, t.folder()
+  -- Python runs a sitecustomize at every start.
+  files.write(folder .. "/sitecustomize.py", "import os\nopen(os.environ['STARTS'], 'a').write('x')\n")
+  local env = { KSCRIPT_PYTHON = real, PYTHONPATH = folder, PYTHONDONTWRITEBYTECODE = 1, STARTS = t.folder() .. "/log" }
+  local run = t.compile(CACHE, env)
+  t.assertEquals(run.code, 0)
+  t.contains(run.stdout, "(0 failed)", "not run: kscript cannot run split_scan kernels yet")
+  t.assertTrue(run.results[1].regs > 0 and os.remove(env.STARTS))
+  t.assertEquals(t.compile(CACHE, env).report.kernels, run.report.kernels)
+  t.assertNil(files.read(env.STARTS))
+end)
+
+t.test("a module that cannot be followed, or is not Inductor's, says so", function()
+  local run = t.compile(edited("args%.clear%(%)", "raise KeyError('odd')"), nil, "--kernel", "poi_fused_relu")
+  t.contains(t.expect(run, { "compiled", "compiled" }).stderr, "was not followed to its end (KeyError: 'odd')")
+  run = t.compile("examples/softmax/softmax.py")
+  t.assertEquals(run.code, 2)
+  t.contains(run.stderr, "has no Triton kernels from Inductor")
+end)
+
+t.gpu_test("Inductor's kernels pass their checks, in and beyond their candidates", function(env)
+  for _, options in ipairs({ {}, { "--sample", "8" } }) do
+    local run = t.sweep(CACHE, env, table.unpack(options))
+    t.contains(run.stdout, "(0 failed): measured")
+    t.assertNotStrContains(run.stdout, "weak")
+  end
+end)
+
+t.test("the full spaces of FLUX.1's kernels hold every recorded config", function()
+  local kernels, count = ks.open(t.shared("inductor/flux")), 0
+  for _, k in ipairs(kernels) do
+    local recorded = json.decode(files.read(t.shared("recorded/flux/" .. k.key:sub(1, 10) .. ".json")))
+    for _, entry in pairs(recorded.cache) do
+      local c = {}
+      for _, name in ipairs(recorded.tune_params_keys) do
+        c[name] = entry[name]
+      end
+      t.assertNil(k.space:objection(c), k.key .. " " .. ks.format(c))
+      count = count + 1
+    end
+  end
+  t.assertEquals({ #kernels, count }, { 28, 3034 })
+end)
+
+t.test("a reduction that is short of registers gets Inductor's extra candidate", function()
+  local flux = t.shared("inductor/flux")
+  t.assertEquals(
+    kernel("c6j37tsaa3", flux).candidates,
+    { { XBLOCK = 1, R0_BLOCK = 1024, num_warps = 8 }, { XBLOCK = 1, R0_BLOCK = 512, num_warps = 8 } }
+  )
+  t.assertEquals(#kernel("csru65wxml", flux).candidates, 2)
+end)
+
+t.test("output made without the benchmark flag, or with symbolic sizes, is read", function()
+  for folder, count in pairs({ resnet18_plain = 95, dynamic = 3 }) do
+    local runnable = util.filter(ks.open(t.shared("inductor/" .. folder)), function(k)
+      return not k.unsupported
+    end)
+    t.assertEquals(#runnable, count)
+  end
+end)
