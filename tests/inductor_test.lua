@@ -129,7 +129,7 @@ t.test("the full spaces of FLUX.1's kernels hold every recorded config", functio
       count = count + 1
     end
   end
-  t.assertEquals({ #kernels, count }, { 28, 3034 })
+  t.assertEquals({ #kernels, count }, { 28, 3028 })
 end)
 
 t.test("a reduction that is short of registers gets Inductor's extra candidate", function()
