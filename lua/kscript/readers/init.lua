@@ -12,7 +12,7 @@ local READERS = { lua = "native", py = "inductor", json = "recording" }
 local function identify(path)
   if not lfs.attributes(path) then errors.input("there is no file or folder %s", path) end
   if not files.is_folder(path) then
-    local reader = READERS[path:match("%.(%w+)$")]
+    local reader = READERS[path:lower():match("%.(%w+)$")]
     if reader then return reader, path end
     errors.input("%s is not a module; give a module.lua or its folder, Inductor's output, or a results .json", path)
   end

@@ -122,6 +122,7 @@ function recording.read(path)
     if type(report) ~= "table" or report.format ~= document.FORMAT then
       errors.input('%s is not a results file: it lacks "format": "%s"', file, document.FORMAT)
     end
+    check(report, { version = a("number") }, file)
     if report.version ~= document.VERSION then
       errors.input(
         "%s has format version %s, and this kscript reads %d; upgrade it", file, report.version, document.VERSION
