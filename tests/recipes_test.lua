@@ -54,6 +54,7 @@ t.test("a damaged or newer recording is refused with the cause", function()
     ["not valid JSON: line 1"] = text:sub(1, 50),
     ["is not a results file"] = "[]",
     ["format version 2"] = text:gsub('"version":1', '"version":2'),
+    ["'version' is missing or damaged"] = text:gsub('"version":1', '"version":"1"'),
     ["result 1: 'time_us' is missing or damaged"] = text:gsub('"time_us":99', '"time_us":"fast"'),
     ["do not all have the same params"] = text:gsub('"N":3', '"M":3'),
     ["nested more than"] = ("["):rep(500) .. ("]"):rep(500),

@@ -2,12 +2,17 @@
 local ks = require("kscript")
 local t = require("support")
 
-t.gpu_test("kernels that spin read within 0.7 us or 1% of their length", function(env)
+-- No kernel can read less than an empty one, which takes about 0.55 us on an H200 and 0.85 on an H100.
+t.gpu_test("kernels that spin read within 0.7 us, an empty kernel's time or 1% of their length", function(env)
+  local empty = t.sweep(t.module('name = "k", launch = function() return { grid = 1, block = 1 } end', {
+    ["k.cu"] = "__global__ void k() {}",
+  }), env).results[1].time_us
+  t.assertTrue(empty < 1, "an empty kernel reads " .. empty)
   local run = t.sweep("tests/modules/spin", env)
   t.assertEquals({ #run.results, run.report.timer }, { 6, "cupti" })
   for _, result in ipairs(run.results) do
     local us = result.config.NS / 1000
-    t.assertAlmostEquals(result.time_us, us, math.max(0.7, us / 100))
+    t.assertAlmostEquals(result.time_us, us, math.max(0.7, empty + 0.12, us / 100))
   end
 end)
 
