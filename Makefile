@@ -64,7 +64,7 @@ run: build/kscript
 
 test: build/kscript
 	@scripts/setup.sh test
-	@$(MAKE) --no-print-directory build/kscript-sanitized $(STANDINS)
+	@$(MAKE) --silent build/kscript-sanitized $(STANDINS)
 	@build/kscript tests/run.lua $(TESTS)
 
 lint: build/config.mk

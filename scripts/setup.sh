@@ -40,7 +40,7 @@ pip_install() {
     python3 -m venv "$venv"
   fi
   say "installing into $venv: $*"
-  "$venv/bin/pip" install -q --disable-pip-version-check "$@"
+  "$venv/bin/pip" install -q --disable-pip-version-check --no-warn-conflicts "$@"
 }
 
 has_modules() {
@@ -85,7 +85,7 @@ setup_test() {
   has_modules "$python" triton torch || has_modules "$venv/bin/python" triton torch ||
     pip_install --no-deps triton==3.6.0 torch==2.11.0 # only read, never imported
   has_modules "$python" typing_extensions triton torch ||
-    has_modules "$venv/bin/python" typing_extensions || pip_install typing_extensions
+    has_modules "$venv/bin/python" typing_extensions || pip_install --no-deps typing_extensions
 }
 
 setup_bench() {

@@ -2,6 +2,10 @@
 --   kscript tests/run.lua [TEXT...]   only the files or tests whose names contain a TEXT
 -- KSCRIPT_TEST_PROGRAMS lists the builds to test; the default is the plain and the sanitized one.
 local lfs = require("lfs")
+local uv = require("luv")
+
+uv.os_setenv("ASAN_OPTIONS", "protect_shadow_gap=0") -- CUDA maps memory there
+uv.os_setenv("LSAN_OPTIONS", ('suppressions="%s/tests/leaks.txt":print_suppressions=0'):format(lfs.currentdir()))
 
 local totals = { passed = 0, failed = 0, skipped = 0 }
 local names = {}
@@ -18,9 +22,8 @@ end
 for program in (os.getenv("KSCRIPT_TEST_PROGRAMS") or "build/kscript build/kscript-sanitized"):gmatch("%S+") do
   print("== " .. program)
   for _, name in ipairs(names) do
-    local command = "ASAN_OPTIONS=protect_shadow_gap=0" -- CUDA maps memory there
-      .. " LSAN_OPTIONS=suppressions=%s/tests/leaks.txt:print_suppressions=0 %s tests/run_file.lua tests/%s %s 2>&1"
-    local pipe = assert(io.popen(command:format(lfs.currentdir(), program, name, table.concat(filters, " "))))
+    local command = ("%s tests/run_file.lua tests/%s %s 2>&1"):format(program, name, table.concat(filters, " "))
+    local pipe = assert(io.popen(command))
     for line in pipe:lines() do
       local outcome = line:match("^(%l+) +%S+_test: ")
       if totals[outcome] then totals[outcome] = totals[outcome] + 1 end
