@@ -84,18 +84,7 @@ end)
 
 t.test("several processes write at once, and one is killed", function()
   local env = { KSCRIPT_CACHE_DIR = t.folder(), TMPDIR = t.folder() }
-  local args = {
-    "sweep_configs",
-    "tests/modules/rmsnorm",
-    "--compile-only",
-    "--arch",
-    "sm_90",
-    "--sample",
-    "12",
-    "--jobs",
-    "1",
-  }
-  local command = t.command(args, env)
+  local command = t.slow_command(12, env)
   local run = t.shell(([[
     %s >/dev/null & victim=$!
     %s & a=$!

@@ -149,9 +149,7 @@ t.gpu_test("a graph replays what was captured", function(env)
 end)
 
 t.gpu_test("clusters, cooperative grids and large dynamic shared memory reach the kernel", function(env)
-  if t.lua("print(ks.device().arch:match('%d+') + 0 >= 90)", env).stdout ~= "true\n" then
-    t.skip("clusters need sm_90")
-  end
+  t.need_sm_90("a cluster")
   t.lua([[
     local program = ks.compile([=[
       #include <cooperative_groups.h>

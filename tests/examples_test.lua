@@ -8,9 +8,7 @@ for _, example in ipairs(files.list("examples")) do
   end)
 
   t.gpu_test("every config of " .. example .. " passes a real check", function(env)
-    if example:find("transpose") and t.run({ "-e", "return ks.device().arch:match('%d+') + 0 >= 90" }).code ~= 0 then
-      t.skip("TMA needs sm_90")
-    end
+    if example:find("transpose") then t.need_sm_90("TMA") end
     local run = t.sweep(example, env)
     t.contains(run.stdout, "(0 failed): measured")
     t.assertTableContains({ "default", "reference" }, run.kernel.check)

@@ -149,18 +149,7 @@ t.test("help lists the recipes and their options, and -e's value is the exit cod
 end)
 
 t.test("a terminal gets a progress line with an estimate, and a pipe does not", function()
-  local args = {
-    "sweep_configs",
-    "tests/modules/rmsnorm",
-    "--compile-only",
-    "--arch",
-    "sm_90",
-    "--sample",
-    "20",
-    "--jobs",
-    "1",
-  }
-  local command = t.command(args, { KSCRIPT_CACHE_DIR = t.folder(), TERM = "xterm" })
+  local command = t.slow_command(20, { KSCRIPT_CACHE_DIR = t.folder(), TERM = "xterm" })
   t.assertStrContains(
     t.shell(("script -qec %s /dev/null"):format(t.quote(command))).stdout,
     "\r\27%[K%d+ of 2%d configs, about %d+ s left",

@@ -114,6 +114,13 @@ function t.compile(module, environment, ...)
   return t.sweep(module, environment, "--compile-only", "--arch", "sm_90", ...)
 end
 
+--- The shell command for a slow run that needs no GPU: one worker compiles a sample of rmsnorm.
+function t.slow_command(sample, environment)
+  local module = "tests/modules/rmsnorm"
+  return t.command({ "sweep_configs", module, "--compile-only", "--arch", "sm_90", "--sample", sample, "--jobs", 1 },
+    environment)
+end
+
 function t.expect(run, statuses)
   lu.assertEquals(run.statuses, statuses, run.stdout .. run.stderr)
   return run
@@ -157,6 +164,11 @@ function t.gpu_test(name, run)
     if not has_gpu() then t.skip("no GPU") end
     run({})
   end)
+end
+
+function t.need_sm_90(feature)
+  local is_new = t.lua("print(ks.device().arch:match('%d+') + 0 >= 90)").stdout == "true\n"
+  if not is_new then t.skip(feature .. " needs sm_90") end
 end
 
 --- A test for both the stand-in and a real GPU. It is given the environment to use.

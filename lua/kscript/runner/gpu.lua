@@ -17,7 +17,6 @@ local SETUP_SECONDS = 120 -- for starting, allocating and filling, which no conf
 ---@class ks.Gpu
 ---@field device? ks.Device
 ---@field holding? ks.Session the kernel whose arguments the worker has, or will have
----@field fallback? string why CUPTI is not used
 ---@field private options table
 ---@field private process? ks.Process
 ---@field private dying? ks.Process
@@ -46,7 +45,6 @@ function Gpu:start()
       if reply.fatal or reply.status then
         error(errors.new(reply.code or errors.FAILED, "%s", reply.fatal or ("cannot use the GPU: " .. reply.message)))
       end
-      self.fallback = self.fallback or reply.fallback
     end,
     returned = function() end,
   })

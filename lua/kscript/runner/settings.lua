@@ -1,4 +1,5 @@
 -- A runner's options: their defaults and their limits.
+local cuda = require("kscript.compile.cuda")
 local errors = require("kscript.errors")
 local util = require("kscript.util")
 local uv = require("luv")
@@ -43,7 +44,7 @@ function settings.resolve(given)
   need("device", (util.whole(options.device) or -1) >= 0, "a whole number from 0")
   need("timer", util.find(settings.TIMERS, options.timer), table.concat(settings.TIMERS, " or "))
   need("cache", util.find(settings.CACHES, options.cache), table.concat(settings.CACHES, " or "))
-  need("arch", not options.arch or tostring(options.arch):find("^sm_%d%d%d?[af]?$"), "like sm_90")
+  need("arch", not options.arch or tostring(options.arch):find(cuda.ARCH_PATTERN), "like sm_90")
   return options
 end
 

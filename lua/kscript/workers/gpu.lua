@@ -86,11 +86,11 @@ function Worker:start(request)
   -- Sent at once: the compilers need only this, and making a context takes far longer.
   frames.send({ device = device.describe(request.device) })
   if request.describe_only then return {} end
-  local fallback = request.settings.timer == "cupti" and timer.open_cupti() or nil
+  if request.settings.timer == "cupti" then timer.open_cupti() end
   device.open(request.device)
   core.start_monitor()
   device.need_support()
-  return { fallback = fallback }
+  return {}
 end
 
 ---An error is the config's own if the context survived it; otherwise this process is finished.
