@@ -62,6 +62,18 @@ t.device_test("identical configs share one measurement, so no drift can part the
   t.assertStrContains(run.stdout, "UNUSED=2 +tie", true)
 end)
 
+t.device_test("untimed launches, few or many, are never taken for samples", function(env)
+  t.lua([[
+    local pause = ks.compile(io.open("tests/modules/cases.cu"):read("a")):kernel("pause_for")
+    for _, untimed in ipairs({ 0, 3, 500, 3 }) do
+      for _ = 1, untimed do pause:launch({ grid = 1, block = 1, args = { ks.i64(0) } }) end
+      local timed = ks.time({ kernel = pause, grid = 1, block = 1, args = { ks.i64(50000) } },
+        { cache = "hot", max_samples = 3, max_seconds = 60 })
+      t.assertEquals(timed.timer, "cupti")
+      t.assertTrue(timed.interval_us[1] >= 50)
+    end]], env)
+end)
+
 t.test("times whose intervals overlap are a tie", function()
   t.assertTrue(ks.tie({ interval_us = { 10, 11 } }, { interval_us = { 10.9, 12 } }))
   t.assertFalse(ks.tie({ interval_us = { 10, 11 } }, { interval_us = { 11.1, 12 } }))

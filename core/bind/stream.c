@@ -1,4 +1,5 @@
 // Streams, and the events and graphs that are recorded on them.
+#include "../gpu/activity.h"
 #include "bind.h"
 
 static const char *const STREAM = "kscript.stream";
@@ -55,6 +56,7 @@ static int capture(lua_State *L) {
   ks_check(L, KS_CUDA(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_RELAXED));
   lua_pushvalue(L, 2);
   const bool ran = lua_pcall(L, 0, 0, 0) == LUA_OK;
+  ks_activity_lose_count();
   CUgraph graph = NULL;
   const bool made = KS_CUDA(cuStreamEndCapture, check_open(L, 1, STREAM), &graph) && ran &&
                     KS_CUDA(cuGraphInstantiateWithFlags, runnable, graph, 0);
@@ -65,6 +67,7 @@ static int capture(lua_State *L) {
 }
 
 static int launch_graph(lua_State *L) {
+  ks_activity_lose_count();
   ks_check(L, KS_CUDA(cuGraphLaunch, check_open(L, 1, GRAPH), ks_optional_stream(L, 2)));
   return 0;
 }

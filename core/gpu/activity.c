@@ -10,11 +10,17 @@
 // clang-format off
 #define FUNCTIONS(X) \
   X(cuptiGetResultString) X(cuptiSubscribe) X(cuptiActivityRegisterCallbacks) \
-  X(cuptiActivityEnable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord)
+  X(cuptiActivitySetAttribute) X(cuptiActivityEnable) X(cuptiActivityFlushAll) \
+  X(cuptiActivityGetNextRecord)
 // clang-format on
 
 // CUPTI clears each buffer it is given, and takes a new one after every flush: keep them small.
 enum { BUFFER_BYTES = 32 * 1024 };
+// Its own buffers on the GPU are made with the context, and more on demand. This holds 8,000
+// records.
+enum { DEVICE_BUFFER_BYTES = 256 * 1000 };
+// A flush is slow, so this many records of untimed launches may wait for the next timed batch's.
+enum { MAX_BACKLOG = 64 };
 
 static struct { FUNCTIONS(KS_POINTER) } cupti;
 
@@ -22,7 +28,9 @@ static struct { FUNCTIONS(KS_POINTER) } cupti;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
   ks_span *spans;
-  size_t expected, seen;
+  size_t room, kept;
+  size_t launched, delivered; // since the two were last known to be equal
+  bool counted;               // whether every launch since then is in `launched`
 } collected;
 
 static bool check(CUptiResult result) {
@@ -45,15 +53,14 @@ static void CUPTIAPI read_buffer(CUcontext context, uint32_t stream, uint8_t *bu
   (void)context, (void)stream, (void)size;
   pthread_mutex_lock(&lock);
   CUpti_Activity *record = NULL;
-  while (collected.spans &&
-         cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) {
+  while (cupti.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) {
     if (record->kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) continue;
     // Later versions of the record only add fields after the three read here.
     const CUpti_ActivityKernel9 *kernel = (const CUpti_ActivityKernel9 *)record;
-    if (collected.seen < collected.expected)
-      collected.spans[collected.seen] =
+    if (collected.kept < collected.room)
+      collected.spans[collected.kept++] =
           (ks_span){kernel->start, kernel->end, kernel->correlationId};
-    collected.seen++;
+    collected.delivered++;
   }
   pthread_mutex_unlock(&lock);
   free(buffer);
@@ -64,6 +71,12 @@ static void CUPTIAPI ignore(void *data, CUpti_CallbackDomain domain, CUpti_Callb
   (void)data, (void)domain, (void)id, (void)details;
 }
 
+// These only save time, so a CUPTI that refuses one is still of use.
+static void prefer(CUpti_ActivityAttribute attribute, size_t value) {
+  size_t size = sizeof value;
+  cupti.cuptiActivitySetAttribute(attribute, &size, &value);
+}
+
 bool ks_activity_open(const char *path) {
 #define X(name) KS_SYMBOL(cupti, name)
   const ks_symbol symbols[] = {FUNCTIONS(X)};
@@ -71,22 +84,38 @@ bool ks_activity_open(const char *path) {
   KS_TRY(ks_library_open(path, symbols, KS_COUNT(symbols)));
   // Subscribing is how CUPTI tells a second client that it is taken.
   CUpti_SubscriberHandle subscriber = NULL;
-  return check(cupti.cuptiSubscribe(&subscriber, ignore, NULL)) &&
-         check(cupti.cuptiActivityRegisterCallbacks(lend_buffer, read_buffer)) &&
+  KS_TRY(check(cupti.cuptiSubscribe(&subscriber, ignore, NULL)));
+  prefer(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, DEVICE_BUFFER_BYTES);
+  prefer(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_PRE_ALLOCATE_VALUE, 1);
+  return check(cupti.cuptiActivityRegisterCallbacks(lend_buffer, read_buffer)) &&
          check(cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
 }
 
-bool ks_activity_discard(void) {
-  if (!cupti.cuptiActivityGetNextRecord) return ks_fail("CUPTI is not loaded");
-  return check(cupti.cuptiActivityFlushAll(0));
+void ks_activity_count_launch(void) {
+  collected.launched++;
 }
 
-void ks_activity_begin(ks_span *spans, size_t expected) {
+void ks_activity_lose_count(void) {
+  collected.counted = false;
+}
+
+static void collect_into(ks_span *spans, size_t room) {
   pthread_mutex_lock(&lock);
   collected.spans = spans;
-  collected.expected = expected;
-  collected.seen = 0;
+  collected.room = room;
+  collected.kept = 0;
+  if (!collected.counted) collected.launched = collected.delivered = 0;
   pthread_mutex_unlock(&lock);
+}
+
+bool ks_activity_begin(size_t expected) {
+  if (!cupti.cuptiActivityGetNextRecord) return ks_fail("CUPTI is not loaded");
+  if (collected.launched > MAX_BACKLOG) ks_activity_lose_count();
+  if (!collected.counted) KS_TRY(check(cupti.cuptiActivityFlushAll(0)));
+  ks_span *spans = calloc(MAX_BACKLOG + expected, sizeof *spans);
+  if (!spans) return ks_fail("out of memory");
+  collect_into(spans, MAX_BACKLOG + expected);
+  return true;
 }
 
 // A record's name can be stale once modules have been unloaded; its correlation id cannot.
@@ -94,26 +123,36 @@ static int by_launch_order(const void *a, const void *b) {
   return (int32_t)(((const ks_span *)a)->correlation - ((const ks_span *)b)->correlation);
 }
 
-bool ks_activity_end(void) {
-  const CUptiResult flushed = cupti.cuptiActivityFlushAll(0);
-  pthread_mutex_lock(&lock);
-  ks_span *spans = collected.spans;
-  const size_t seen = collected.seen;
-  collected.spans = NULL;
-  pthread_mutex_unlock(&lock);
-  KS_TRY(check(flushed));
-  if (seen != collected.expected)
-    return ks_fail("CUPTI gave %zu records for %zu launches", seen, collected.expected);
-  qsort(spans, seen, sizeof *spans, by_launch_order);
-  for (size_t i = 0; i < seen; i++)
-    if (spans[i].start_ns == 0 || spans[i].end_ns < spans[i].start_ns)
+static bool take_last(ks_span *last, size_t expected) {
+  if (collected.delivered != collected.launched || collected.kept < expected)
+    return ks_fail("CUPTI gave %zu records for %zu launches", collected.delivered,
+                   collected.launched);
+  qsort(collected.spans, collected.kept, sizeof *last, by_launch_order);
+  for (size_t i = 0; i < expected; i++) {
+    last[i] = collected.spans[collected.kept - expected + i];
+    if (last[i].start_ns == 0 || last[i].end_ns < last[i].start_ns)
       return ks_fail("CUPTI gave a record without timestamps");
+  }
   return true;
 }
 
-bool ks_activity_abandon(void) {
+static bool finish(bool succeeded) {
+  ks_span *spans = collected.spans;
+  ks_activity_lose_count();
+  collect_into(NULL, 0);
+  collected.counted = succeeded;
+  free(spans);
+  return succeeded;
+}
+
+bool ks_activity_end(ks_span *last, size_t expected) {
+  KS_TRY(check(cupti.cuptiActivityFlushAll(0)) || finish(false));
   pthread_mutex_lock(&lock);
-  collected.spans = NULL;
+  const bool taken = take_last(last, expected);
   pthread_mutex_unlock(&lock);
-  return false;
+  return finish(taken);
+}
+
+bool ks_activity_abandon(void) {
+  return finish(false);
 }

@@ -13,13 +13,14 @@ typedef struct {
 
 // Fails if CUPTI is missing, not permitted, or serving another profiler.
 bool ks_activity_open(const char *path);
-// Drops the records of all launches so far. The GPU must be idle.
-bool ks_activity_discard(void);
-// Collects the records that come from now on into `spans`.
-void ks_activity_begin(ks_span *spans, size_t expected);
-// Leaves the spans in launch order; fails unless exactly the expected number came. The GPU must
-// be idle.
-bool ks_activity_end(void);
+// Every launch must be counted, so that a lost record is noticed. Work that launches an unknown
+// number of kernels, such as a graph, says so instead.
+void ks_activity_count_launch(void);
+void ks_activity_lose_count(void);
+// Starts collecting for `expected` launches. The GPU must be idle.
+bool ks_activity_begin(size_t expected);
+// Gives the spans of those launches in order; fails if a record is missing. The GPU must be idle.
+bool ks_activity_end(ks_span *last, size_t expected);
 // Stops collecting after a failure, and keeps that failure's reason. Returns false.
 bool ks_activity_abandon(void);
 

@@ -1,5 +1,7 @@
 #include "launch.h"
 
+#include "activity.h"
+
 enum { PORTABLE_CLUSTER_SIZE = 8 };
 
 bool ks_module_load(const char *image, CUmodule *module) {
@@ -126,5 +128,7 @@ bool ks_launch_queue(const ks_launch *launch, CUstream stream) {
       .attrs = attributes,
       .numAttrs = count,
   };
-  return KS_CUDA(cuLaunchKernelEx, &config, launch->function, launch->arguments, NULL);
+  KS_TRY(KS_CUDA(cuLaunchKernelEx, &config, launch->function, launch->arguments, NULL));
+  ks_activity_count_launch();
+  return true;
 }

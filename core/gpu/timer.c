@@ -117,10 +117,11 @@ static bool sample_by_events(const ks_timing *t, int count, double *samples) {
 static bool sample_by_cupti(const ks_timing *t, int count, double *samples) {
   const size_t ours = (size_t)is_held(t) + (t->cache == KS_CACHE_COLD);
   const size_t each = ours + (size_t)t->launch_count;
-  ks_span *spans = calloc((size_t)count * each, sizeof *spans);
+  const size_t total = (size_t)count * each;
+  ks_span *spans = calloc(total, sizeof *spans);
   if (!spans) return ks_fail("out of memory");
-  ks_activity_begin(spans, (size_t)count * each);
-  const bool ok = run_batch(t, count) ? ks_activity_end() : ks_activity_abandon();
+  const bool ok = ks_activity_begin(total) &&
+                  (run_batch(t, count) ? ks_activity_end(spans, total) : ks_activity_abandon());
   for (size_t i = 0; ok && i < (size_t)count; i++) {
     const ks_span *sample = &spans[i * each];
     samples[i] = (double)(sample[each - 1].end_ns - sample[ours].start_ns) / 1000.0;
@@ -152,7 +153,7 @@ bool ks_time(const ks_timing *t, ks_timed *result) {
   KS_TRY(make_resources(t) && warm_up());
   // A hot cache also needs a run just before, since checking has used the cache meanwhile.
   if (each <= 0 || (t->cache == KS_CACHE_HOT && each < t->max_seconds)) KS_TRY(run_once(t, &each));
-  if (t->timer == KS_TIMER_CUPTI) KS_TRY(ks_device_synchronize() && ks_activity_discard());
+  if (t->timer == KS_TIMER_CUPTI) KS_TRY(ks_device_synchronize());
 
   *result = (ks_timed){0};
   const double deadline = ks_seconds() + t->max_seconds;

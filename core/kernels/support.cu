@@ -25,15 +25,31 @@ extern "C" __global__ void ks_copy_view(const __grid_constant__ ks_view to,
   EACH(i, to.count) ks_store(&to, ks_offset_of(&to, i), ks_load(&from, ks_offset_of(&from, i)));
 }
 
+static __device__ bool is_vectorized(const ks_view *view) {
+  return view->rank == 1 && view->strides[0] == 1 && view->address % sizeof(uint4) == 0;
+}
+
+static __device__ bool same_vector(const ks_view *a, const ks_view *b, ks_i64 index) {
+  const uint4 x = ((const uint4 *)a->address)[index], y = ((const uint4 *)b->address)[index];
+  return x.x == y.x && x.y == y.y && x.z == y.z && x.w == y.w;
+}
+
+// Most elements are equal to the bit, so dense views are skimmed 16 bytes at a time.
 extern "C" __global__ void ks_compare_views(ks_comparison *total,
                                             const __grid_constant__ ks_view actual,
                                             const __grid_constant__ ks_view expected,
                                             const ks_tolerance tolerance) {
   ks_comparison own = {};
-  EACH(i, actual.count) {
-    ks_compare_element(&own, &tolerance, actual.dtype, i,
-                       ks_load(&actual, ks_offset_of(&actual, i)),
-                       ks_load(&expected, ks_offset_of(&expected, i)));
+  const bool skim = is_vectorized(&actual) && is_vectorized(&expected);
+  const ks_i64 run = skim ? (ks_i64)sizeof(uint4) / ks_size_of(actual.dtype) : 1;
+  const ks_i64 runs = (actual.count + run - 1) / run;
+  EACH(r, runs) {
+    const ks_i64 end = (r + 1) * run;
+    if (skim && end <= actual.count && same_vector(&actual, &expected, r)) continue;
+    for (ks_i64 i = r * run; i < end && i < actual.count; i++)
+      ks_compare_element(&own, &tolerance, actual.dtype, i,
+                         ks_load(&actual, ks_offset_of(&actual, i)),
+                         ks_load(&expected, ks_offset_of(&expected, i)));
   }
   if (!own.first_inverted) return;
   atomicAdd(&total->mismatches, own.mismatches);

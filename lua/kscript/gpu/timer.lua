@@ -14,7 +14,7 @@ local timer = {}
 ---@field fallback? string why events were used in place of CUPTI
 ---@field flags string[]
 
-local DEFAULTS = { timer = "cupti", cache = "cold", min_samples = 16, max_samples = 400, precision = 0.012,
+local DEFAULTS = { timer = "cupti", cache = "cold", min_samples = 12, max_samples = 400, precision = 0.012,
   max_seconds = 0.25, give_up_us = 0 }
 timer.SETTINGS = util.sorted_keys(DEFAULTS)
 
