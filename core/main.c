@@ -29,6 +29,8 @@ static int open_core(lua_State *L) {
   ks_bind_program(L);
   ks_bind_stream(L);
   ks_bind_timer(L);
+  ks_bind_model(L);
+  ks_bind_gzip(L);
   return 1;
 }
 

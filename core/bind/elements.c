@@ -132,6 +132,7 @@ static int summarize(lua_State *L) {
   ks_set_integer(L, "poisoned", (lua_Integer)s.poisoned);
   ks_set_integer(L, "nonfinite", (lua_Integer)s.nonfinite);
   ks_set_integer(L, "nonzero", (lua_Integer)s.nonzero);
+  ks_set_integer(L, "digest", (lua_Integer)s.digest);
   ks_set_boolean(L, "uniform", (s.any_set & s.any_clear) == 0);
   // The geometric mean of the magnitudes. Exponents round down, by a half on average.
   ks_set_number(L, "scale",

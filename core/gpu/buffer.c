@@ -131,7 +131,7 @@ bool ks_buffer_summarize(const ks_buffer *buffer, const ks_tolerance *poison, ks
                             (void *[]){NULL, &view, (void *)poison}, result, sizeof *result);
   *result = (ks_summary){0};
   for (ks_i64 i = 0; i < view.count; i++)
-    ks_summarize_element(result, poison, view.dtype, ks_load(&view, ks_offset_of(&view, i)));
+    ks_summarize_element(result, poison, view.dtype, i, ks_load(&view, ks_offset_of(&view, i)));
   return true;
 }
 

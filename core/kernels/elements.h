@@ -71,6 +71,7 @@ typedef struct {
   ks_u64 poisoned, nonfinite, nonzero;
   ks_u64 exponents;          // the sum of ilogb over the nonzero, in two's complement
   ks_u64 any_set, any_clear; // disjoint exactly when all elements have the same bits
+  ks_u64 digest;             // a sum of hashes of each element's place and bits
 } ks_summary;
 
 KS_INLINE bool ks_is_float(ks_dtype dtype) {
@@ -218,7 +219,8 @@ KS_INLINE void ks_compare_element(ks_comparison *total, const ks_tolerance *tole
 
 // Adds one element to a summary.
 KS_INLINE void ks_summarize_element(ks_summary *total, const ks_tolerance *tolerance,
-                                    ks_dtype dtype, ks_u64 bits) {
+                                    ks_dtype dtype, ks_i64 index, ks_u64 bits) {
+  total->digest += ks_mix(ks_mix((ks_u64)index + 1) ^ bits);
   if (tolerance->poisoned && bits == tolerance->poison) {
     total->poisoned++;
     return;

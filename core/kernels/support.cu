@@ -62,8 +62,9 @@ extern "C" __global__ void ks_summarize_view(ks_summary *total,
                                              const ks_tolerance tolerance) {
   ks_summary own = {};
   EACH(i, view.count) {
-    ks_summarize_element(&own, &tolerance, view.dtype, ks_load(&view, ks_offset_of(&view, i)));
+    ks_summarize_element(&own, &tolerance, view.dtype, i, ks_load(&view, ks_offset_of(&view, i)));
   }
+  if (own.digest) atomicAdd(&total->digest, own.digest);
   if (own.poisoned) atomicAdd(&total->poisoned, own.poisoned);
   if (own.nonfinite) atomicAdd(&total->nonfinite, own.nonfinite);
   if (own.nonzero) atomicAdd(&total->nonzero, own.nonzero);

@@ -34,7 +34,15 @@
 ---@field launch fun(self, stream: ks.Stream?)
 ---@field close fun(self)
 
+---@class ks.Model
+---@field add fun(self, features: number[]): integer
+---@field learn fun(self, points: integer[], values: number[])
+---@field choose fun(self, points: integer[], values: number[], among: integer[], count: integer): integer[], number
+---@field close fun(self)
+
 ---@class ks.Core
+---@field model fun(weights: number[]): ks.Model
+---@field gunzip fun(bytes: string, limit: integer): string
 ---@field hash fun(bytes: string): string 128 bits, in hex
 ---@field embedded fun(prefix: string): table<string, string> the built-in files, by the rest of their names
 ---@field defer_interrupts fun(defer: boolean): boolean whether they were deferred before
@@ -81,6 +89,7 @@ local core = {}
 ---@field nonfinite integer
 ---@field nonzero integer
 ---@field uniform boolean
+---@field digest integer changes with any bit of any element
 ---@field scale number the geometric mean of the magnitudes that are finite and not zero
 ---@field written? integer
 
