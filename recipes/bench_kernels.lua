@@ -1,34 +1,28 @@
 local ks = require("kscript")
 
-local opts = ks.options({ about = "Time each kernel at the config in use." })
+local opts = ks.options({
+  about = "Time each kernel at the config in use.",
+  without = { "--strategy", "--budget", "--set" },
+})
 local kernels = ks.open(opts.modules, { match = opts.kernel })
 local runner <close> = ks.runner(opts.runner)
 
 runner:each(kernels, function(kernel)
-  runner:measure(kernel, { kernel.default }, { fresh = true })
+  runner:measure(kernel, { kernel.default or kernel.space:first() }, { fresh = true })
 end)
 
-local rows, noted, notes = {}, {}, {}
-for _, kernel in ipairs(kernels) do
+local rows = {}
+for i, kernel in ipairs(kernels) do
   local key = kernel.key:sub(1, 10)
   local row = { category = kernel.meta.category, key = key, calls = kernel.calls, kernel = kernel.name }
-  table.insert(rows, setmetatable(row, { __index = runner:results(kernel)[1] or { status = "not run" } }))
-  for _, note in ipairs(runner:notes(kernel)) do
-    if not noted[note] then table.insert(notes, note) end
-    noted[note] = noted[note] or {}
-    table.insert(noted[note], key)
-  end
+  rows[i] = setmetatable(row, { __index = runner:results(kernel)[1] or { status = "not run" } })
 end
 
 print(ks.table(rows, {
   "category", "key", "calls", "time_us", "interval_us", "gb", "gbps", "tflops", "regs", "spills", "shared",
   "config", "status", "kernel",
 }))
-for _, note in ipairs(notes) do
-  local keys = noted[note]
-  local subject = #keys == #kernels and "" or #keys > 8 and #keys .. " kernels: " or table.concat(keys, ", ") .. ": "
-  print("note: " .. subject .. note)
-end
+io.write(ks.footnotes(runner, kernels))
 
 local report = runner:report()
 print(ks.summary(report))

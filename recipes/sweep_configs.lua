@@ -2,6 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Time every config of each kernel, fastest first.",
+  without = { "--strategy", "--budget", "--set" },
   {
     "--space",
     "the kernel's own candidates, or every plausible config",
@@ -18,8 +19,10 @@ local LONG = 20 -- once it has more rows than this
 ---@param kernel ks.Kernel
 ---@return ks.Config[]
 local function configs_of(kernel)
-  if opts.sample then return { kernel.default, table.unpack(kernel.space:sample(opts.sample, opts.seed)) } end
-  return opts.space == "full" and kernel.space:list() or kernel.candidates
+  if not opts.sample then return opts.space == "full" and kernel.space:list() or kernel.candidates end
+  local configs = kernel.space:sample(opts.sample, opts.seed)
+  if kernel.default then table.insert(configs, 1, kernel.default) end
+  return configs
 end
 
 ---@param kernel ks.Kernel

@@ -143,7 +143,7 @@ t.test("bad usage exits with 2 and names the cause", function()
 end)
 
 t.test("help lists the recipes and their options, and -e's value is the exit code", function()
-  t.contains(t.run({ "--help" }).stdout, "bench_kernels   Time each kernel")
+  t.contains(t.run({ "--help" }).stdout, "bench_kernels       Time each kernel")
   t.contains(t.run({ "recipes/sweep_configs.lua", "--help" }).stdout, "--space {listed,full}", "--compile-only")
   t.assertEquals({ t.run({ "-e", "return ks.cdiv(13, 2)" }).code, t.run({ "-e", "return false" }).code }, { 7, 1 })
 end)

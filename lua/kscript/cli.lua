@@ -25,7 +25,7 @@ end
 local function usage()
   local lines, shipped = { USAGE }, recipes()
   for _, name in ipairs(util.sorted_keys(shipped)) do
-    lines[#lines + 1] = ("  %-16s%s\n"):format(name, shipped[name]:match('about = "(.-)"') or "")
+    lines[#lines + 1] = ("  %-20s%s\n"):format(name, shipped[name]:match('about = "(.-)"') or "")
   end
   return table.concat(lines)
 end

@@ -60,16 +60,24 @@ function files.read(path)
   return bytes, failure and path .. ": " .. failure
 end
 
----Reads a file without its byte-order mark, and with Unix line ends.
+---Drops a byte-order mark, and makes the line ends Unix's.
+---@param bytes string
+---@param path string where they are from
+---@return string? text
+---@return string? reason
+function files.as_text(bytes, path)
+  if bytes:find("^\xFF\xFE") or bytes:find("^\xFE\xFF") then return nil, path .. " is UTF-16; save it as UTF-8" end
+  if bytes:find("^\xEF\xBB\xBF") then bytes = bytes:sub(4) end
+  return bytes:find("\r", 1, true) and bytes:gsub("\r\n", "\n") or bytes, nil
+end
+
 ---@param path string
 ---@return string? text
 ---@return string? reason
 function files.read_text(path)
   local bytes, reason = files.read(path)
   if not bytes then return nil, reason end
-  if bytes:find("^\xFF\xFE") or bytes:find("^\xFE\xFF") then return nil, path .. " is UTF-16; save it as UTF-8" end
-  if bytes:find("^\xEF\xBB\xBF") then bytes = bytes:sub(4) end
-  return bytes:find("\r", 1, true) and bytes:gsub("\r\n", "\n") or bytes, nil
+  return files.as_text(bytes, path)
 end
 
 ---@param path string

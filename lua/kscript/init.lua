@@ -17,11 +17,23 @@ local ks = {
   runner = require("kscript.runner").new,
   table = require("kscript.report.table"),
   summary = require("kscript.report.document").summary,
+  footnotes = require("kscript.report.footnotes").of_kernels,
+  total_line = require("kscript.report.footnotes").of_verdicts,
   save = require("kscript.report.save").write,
+  write = require("kscript.report.save").text,
+  fail = errors.input,
   fastest_first = result.fastest_first,
   tie = result.tie,
   format = config.format,
   same = config.same,
+
+  -- Tuning
+  strategy = require("kscript.search.strategy").load,
+  groups = require("kscript.search.group").sharing,
+  total = require("kscript.search.verdict").total,
+  model = core.model,
+  c_header = require("kscript.report.header"),
+  torch_picks = require("kscript.report.torch"),
 
   -- Modules
   kernel = require("kscript.module.definition").new,

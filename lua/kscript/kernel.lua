@@ -7,7 +7,8 @@ local util = require("kscript.util")
 ---@field key string
 ---@field shape table<string, any>
 ---@field space ks.Space
----@field default ks.Config
+---@field default ks.Config absent from some recordings
+---@field verdict? ks.Verdict of a recording: what the run that made it chose
 ---@field candidates ks.Config[]
 ---@field bytes? number moved by one call
 ---@field flops? number
@@ -69,6 +70,7 @@ local util = require("kscript.util")
 ---@field reference? fun(device: table): ks.Plan
 ---@field blame_reference? fun(outcome: table) raises the module's error for a reference that failed
 ---@field replay? fun(config: ks.Config): table
+---@field verdict? fun(kernel: ks.Kernel): ks.Verdict
 ---@field recorded? { device: table, timer: string?, cache: string?, check: string? }
 ---@field notes? string[]
 ---@field why_zero? string a likely cause of outputs that are all zero
@@ -97,11 +99,12 @@ function kernel.new(fields, lowering)
   for name, value in pairs(util.merge({ shape = {}, calls = 1, meta = {} }, fields)) do
     public[name] = public[name] or util.freeze(value)
   end
-  local self = setmetatable({}, {
+  local made = setmetatable({}, {
     __name = "kscript.kernel",
-    __index = function(_, name)
+    __index = function(self, name)
       -- Listed on demand: a module's candidates are its whole space.
       if name == "candidates" then return lowering.candidates() end
+      if name == "verdict" then return lowering.verdict and lowering.verdict(self) end
       return public[name]
     end,
     __newindex = function(_, name)
@@ -111,8 +114,8 @@ function kernel.new(fields, lowering)
       return next, public, nil
     end,
   })
-  lowerings[self] = lowering
-  return self
+  lowerings[made] = lowering
+  return made
 end
 
 ---@param value any

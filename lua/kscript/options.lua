@@ -3,6 +3,7 @@ local argparse = require("argparse")
 local errors = require("kscript.errors")
 local save = require("kscript.report.save")
 local settings = require("kscript.runner.settings")
+local strategy = require("kscript.search.strategy")
 local util = require("kscript.util")
 
 local options = {}
@@ -14,6 +15,7 @@ local options = {}
 ---@field choices? string[]
 ---@field default? any
 ---@field min? number
+---@field many? boolean it can be given several times, and makes a list
 ---@field value? string what to call its value in the help
 
 ---@type ks.Option[]
@@ -21,6 +23,7 @@ local SHARED = {
   { "--kernel", "only kernels whose name or key contains this", value = "TEXT" },
   { "--json", "also write the results there", value = "FILE" },
   { "--csv", "also write the results there", value = "FILE" },
+  { "--t4", "also write the results there, in the T4 format", value = "FILE" },
   { "--compile-only", "compile and report registers, spills and shared memory; needs no GPU", type = "flag" },
   { "--arch", "compile for this, such as sm_90 (default: the GPU's)", value = "ARCH" },
   { "--timer", "where times come from (default: cupti)", choices = settings.TIMERS },
@@ -31,7 +34,12 @@ local SHARED = {
   { "--time-limit", "the limit for the whole run", type = "number", value = "S" },
   { "--jobs", "compile workers (default: one a core)", type = "integer" },
   { "--devices", "the GPU, as CUDA numbers them (default: 0)", value = "N" },
+  { "--bitwise", "reject a config unless its output is the default's to the bit", type = "flag" },
   { "--seed", "for choosing configs at random", type = "integer", default = 0 },
+  { "--strategy", "a .lua file, or one of " .. table.concat(strategy.names(), ", "), value = "NAME",
+    default = strategy.DEFAULT },
+  { "--budget", "distinct configs to try for each kernel (default: the strategy decides)", type = "integer", min = 1 },
+  { "--set", "a setting of the strategy", value = "KEY=VALUE", many = true },
 }
 
 ---@param option ks.Option
@@ -52,10 +60,11 @@ end
 ---@param option ks.Option
 ---@return any
 local function declare(parser, option)
-  errors.check_keys(util.merge(option), { 1, 2, "type", "choices", "default", "min", "value" }, "an option")
+  errors.check_keys(util.merge(option), { 1, 2, "type", "choices", "default", "min", "value", "many" }, "an option")
   if option.type == "flag" then return parser:flag(option[1], option[2]) end
   local default = option.default ~= nil and (" (default: %s)"):format(option.default) or ""
   local declared = parser:option(option[1], (option[2] or "") .. default)
+  if option.many then declared:count("*") end
   if option.choices then return declared:choices(option.choices) end
   local numeric = option.type == "number" or option.type == "integer"
   if numeric then declared:convert(converter(option)) end
@@ -70,7 +79,32 @@ local function device_of(text)
   return text:find("^%d+$") and util.whole(tonumber(text)) or errors.input("--devices must be a number, not '%s'", text)
 end
 
----@param spec ks.Option[]|{ about: string? }
+---@param assignments string[]
+---@return table<string, ks.Value>
+local function values_of(assignments)
+  local values = {}
+  for _, text in ipairs(assignments) do
+    local name, value = text:match("^([^=]+)=(.*)$")
+    if not name then errors.input("--set takes KEY=VALUE, not '%s'", text) end
+    values[name] = tonumber(value) or value == "true" or value ~= "false" and value
+  end
+  return values
+end
+
+---@alias ks.Options ks.Option[]|{ about: string?, without: string[]? }
+
+---@param spec ks.Options
+---@return ks.Option[] # those that the recipe has neither left out nor declared for itself
+local function shared_with(spec)
+  local taken = util.extend(util.map(spec, function(option)
+    return option[1]
+  end), spec.without or {})
+  return util.filter(SHARED, function(option)
+    return not util.find(taken, option[1])
+  end)
+end
+
+---@param spec ks.Options
 ---@return any parser
 local function make_parser(spec)
   local name = "kscript " .. (arg[0] or "")
@@ -82,26 +116,32 @@ local function make_parser(spec)
     end))
   end
   if spec[1] then parser:group("This recipe's options", declare_all(spec)) end
-  return parser:group("Shared options", declare_all(SHARED))
+  return parser:group("Shared options", declare_all(shared_with(spec)))
 end
 
 ---Parses the recipe's arguments. Options are named with _ for -.
----@param spec? ks.Option[]|{ about: string? }
----@return table # also `modules`, `command` (what follows --), `runner` and `output`
+---@param spec? ks.Options
+---@return table # also `modules`, `command` (what follows --), `runner`, `search` and `output`
 function options.parse(spec)
   spec = spec or {}
   local split = util.find(arg, "--") or #arg + 1
   local ok, parsed = make_parser(spec):pparse(table.move(arg, 1, split - 1, 1, {}))
   if not ok then errors.input("%s; see --help", parsed:gsub("\n", " ")) end
-  for _, option in ipairs(util.extend(util.plain(SHARED), spec)) do
+  local shared = {}
+  for _, option in ipairs(util.extend(shared_with(spec), spec)) do
     local name = option[1]:gsub("^%-+", ""):gsub("%-", "_")
     if parsed[name] == nil then parsed[name] = option.default end
+    if util.find(SHARED, option) then shared[name] = parsed[name] end
   end
   parsed.command, parsed.runner = table.move(arg, split + 1, #arg, 1, {}), {}
   for _, name in ipairs(settings.NAMES) do
-    parsed.runner[name] = parsed[name]
+    parsed.runner[name] = shared[name]
   end
-  parsed.runner.device, parsed.output = device_of(parsed.devices), { json = parsed.json, csv = parsed.csv }
+  parsed.runner.device = device_of(shared.devices)
+  parsed.output = { json = shared.json, csv = shared.csv, t4 = shared.t4 }
+  if parsed.search == nil then
+    parsed.search = { budget = shared.budget, seed = shared.seed, options = values_of(shared.set or {}) }
+  end
   settings.resolve(parsed.runner)
   save.check(parsed.output)
   return parsed

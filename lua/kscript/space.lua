@@ -1,18 +1,21 @@
 -- A space of configs: the product of some axes, less what a rule excludes. It is never held whole
 -- unless it is small.
-local config = require("kscript.config")
 local errors = require("kscript.errors")
+local Random = require("kscript.random")
 local util = require("kscript.util")
 
-local MAX_WALKED = 2000000 -- combinations tried against the rule
+local MAX_COUNTED = 100000000 -- combinations tried against the rule, to count them
+local MAX_WALKED = 2000000 -- and to list them
 local MAX_LISTED = 100000
 local MAX_DRAWS = 300000 -- random tries in a row that find nothing new
 
 ---@class ks.Space
 ---@field axes { name: string, values: ks.Value[] }[] sorted by name
 ---@field combinations number before the rule is applied
----@field private allows fun(c: ks.Config): any
+---@field private positions table<string, table<ks.Value, integer>> of each axis's values
+---@field private allows? fun(c: ks.Config): any
 ---@field private members? ks.Config[]
+---@field private count? integer
 ---@field private place? ks.Place
 local Space = {}
 Space.__index = Space
@@ -22,55 +25,83 @@ Space.__index = Space
 ---@param place? ks.Place for errors
 ---@return ks.Space
 function Space.new(values, allows, place)
-  local axes, combinations = {}, 1.0
+  local self = { axes = {}, positions = {}, combinations = 1.0, allows = allows, place = place }
   for i, name in ipairs(util.sorted_keys(values)) do
-    axes[i] = { name = name, values = util.plain(values[name]) }
-    combinations = combinations * #values[name]
-  end
-  allows = allows or function()
-    return true
-  end
-  return setmetatable({ axes = axes, combinations = combinations, allows = allows, place = place }, Space)
-end
-
----The space of exactly these configs.
----@param configs ks.Config[] distinct, with the same names
----@return ks.Space
-function Space.of(configs)
-  local values, keys = {}, {}
-  for _, c in ipairs(configs) do
-    keys[config.key(c)] = true
-    for name, value in pairs(c) do
-      values[name] = values[name] or {}
-      if not util.find(values[name], value) then table.insert(values[name], value) end
+    self.axes[i], self.positions[name] = { name = name, values = util.plain(values[name]) }, {}
+    self.combinations = self.combinations * #values[name]
+    for position, value in ipairs(values[name]) do
+      self.positions[name][value] = position
     end
   end
-  local space = Space.new(values, function(c)
-    return keys[config.key(c)]
+  return setmetatable(self, Space)
+end
+
+---The space of exactly these configs, in their order, with each axis's values sorted.
+---@param configs ks.Config[] repeats are dropped
+---@param sort? boolean put them in the order of their values instead
+---@return ks.Space? # nil unless they all have the same names
+function Space.of(configs, sort)
+  local sets, values, member_of = {}, {}, {}
+  for _, c in ipairs(configs) do
+    for name, value in pairs(c) do
+      sets[name] = sets[name] or {}
+      sets[name][value] = value
+    end
+  end
+  for name, set in pairs(sets) do
+    values[name] = util.map(util.sorted_keys(set), function(key)
+      return set[key]
+    end)
+  end
+  local space = Space.new(values)
+  function space.allows(c)
+    return member_of[space:id(c)]
+  end
+  local ids = {}
+  for _, c in ipairs(configs) do
+    local id = space:id(c)
+    if not id then return nil end
+    if not member_of[id] then ids[#ids + 1], member_of[id] = id, c end
+  end
+  if sort then table.sort(ids) end
+  space.members = util.map(ids, function(id)
+    return member_of[id]
   end)
-  space.members = configs
   return space
+end
+
+---@param c ks.Config
+---@return (integer|string)? # the same for equal configs only; nil if a value is not on its axis
+function Space:id(c)
+  local fits, positions = self.combinations < 2 ^ 62, self.positions
+  local id = fits and 0 or ""
+  for _, axis in ipairs(self.axes) do
+    local position = positions[axis.name][c[axis.name]]
+    if not position then return nil end
+    id = fits and id * #axis.values + position - 1 or id .. "," .. position
+  end
+  return id
 end
 
 ---@param c any
 ---@return string? # why it is not in the space
 function Space:objection(c)
   if type(c) ~= "table" then return "a config must be a table" end
-  local names = {}
-  for i, axis in ipairs(self.axes) do
-    names[i] = axis.name
-  end
   for name in pairs(c) do
-    if not util.find(names, name) then return ("'%s' is not a param; %s"):format(name, errors.suggest(name, names)) end
+    if not self.positions[name] then
+      return ("'%s' is not a param; %s"):format(name, errors.suggest(name, util.sorted_keys(self.positions)))
+    end
   end
   for _, axis in ipairs(self.axes) do
     if c[axis.name] == nil then return ("it has no %s"):format(axis.name) end
-    if not util.find(axis.values, c[axis.name]) then
+    if not self.positions[axis.name][c[axis.name]] then
       local shown = table.concat(util.map(axis.values, tostring), ", ", 1, math.min(#axis.values, 16))
       return ("%s=%s is not one of %s%s"):format(axis.name, c[axis.name], shown, #axis.values > 16 and ", ..." or "")
     end
   end
-  if not self.allows(util.plain(c)) then return "the `valid` rule excludes it" end
+  if self.allows and not self.allows(self.members and c or self:canonical(c)) then
+    return self.members and "it is not among the recorded configs" or "the `valid` rule excludes it"
+  end
 end
 
 ---@param c any
@@ -79,13 +110,13 @@ function Space:contains(c)
   return self:objection(c) == nil
 end
 
----A member with the axes' own values, so that 4.0 becomes 4.
+---A copy of a member with the axes' own values, so that 4.0 becomes 4.
 ---@param c ks.Config
 ---@return ks.Config
 function Space:canonical(c)
   local result = {}
   for _, axis in ipairs(self.axes) do
-    result[axis.name] = axis.values[util.find(axis.values, c[axis.name])]
+    result[axis.name] = axis.values[self.positions[axis.name][c[axis.name]]]
   end
   return result
 end
@@ -99,95 +130,108 @@ function Space:each(limit)
     while index < last do
       local c, rest = {}, index
       index = index + 1
-      if self.members then return util.plain(self.members[index]) end
+      if self.members then return self:canonical(self.members[index]) end
       for a = #self.axes, 1, -1 do
         local values = self.axes[a].values
         c[self.axes[a].name], rest = values[rest % #values + 1], rest // #values
       end
-      if self.allows(c) then return c end
+      if not self.allows or self.allows(c) then return c end
     end
   end
 end
 
----@private
----@return boolean
+---@return boolean # whether trying every combination takes a moment at most
 function Space:is_walkable()
   return self.members ~= nil or self.combinations <= MAX_WALKED
 end
 
 ---@private
-function Space:refuse()
-  errors.at(
-    self.place,
-    "the space is too large to list: it has %.6g combinations, and the limit is %d, of which %d valid;"
-      .. " give fewer values, or sample it (--sample N)",
-    self.combinations,
-    MAX_WALKED,
-    MAX_LISTED
-  )
+---@param verb string
+---@param limit string|integer
+function Space:refuse(verb, limit)
+  local text = "the space is too large to %s: it has %.6g combinations, and the limit is %s;"
+    .. " give fewer values, sample it (--sample N), or search it (kscript tune)"
+  errors.at(self.place, text, verb, self.combinations, limit)
 end
 
+---Counts with one table, since making one for each combination would take far longer than the rule.
+---@private
+---@param c ks.Config with the values of the axes before `a`
+---@param a integer
 ---@return integer
-function Space:size()
-  if not self:is_walkable() then self:refuse() end
-  local count = 0
-  for _ in self:each() do
-    count = count + 1
+function Space:count_from(c, a)
+  local axis, count = self.axes[a], 0
+  if not axis then return self.allows(c) and 1 or 0 end
+  for _, value in ipairs(axis.values) do
+    c[axis.name] = value
+    count = count + self:count_from(c, a + 1)
   end
   return count
 end
 
+---@return integer
+function Space:size()
+  if self.members then return #self.members end
+  if not self.allows then return util.whole(self.combinations) or self.combinations --[[@as integer]] end
+  if self.combinations > MAX_COUNTED then self:refuse("count", MAX_COUNTED) end
+  self.count = self.count or self:count_from({}, 1)
+  return self.count
+end
+
 ---@return ks.Config[]
 function Space:list()
-  if not self:is_walkable() then self:refuse() end
-  local configs = {}
+  local configs, limit = {}, ("%d, of which %d valid"):format(MAX_WALKED, MAX_LISTED)
+  if not self:is_walkable() then self:refuse("list", limit) end
   for c in self:each() do
-    if #configs == MAX_LISTED then self:refuse() end
+    if #configs == MAX_LISTED and not self.members then self:refuse("list", limit) end
     configs[#configs + 1] = c
   end
   return configs
 end
 
----SplitMix64, so that sampling leaves math.random to the user.
----@param seed integer
----@return fun(n: integer): integer # from 1 to n
-local function generator(seed)
-  return function(n)
-    seed = seed + 0x9e3779b97f4a7c15
-    local x = (seed ~ seed >> 30) * 0xbf58476d1ce4e5b9
-    x = (x ~ x >> 27) * 0x94d049bb133111eb
-    return ((x ~ x >> 31) >> 1) % n + 1
-  end
-end
-
----Up to `count` distinct configs, chosen uniformly.
+---@private
 ---@param count integer
----@param seed? integer
+---@param random ks.Random
+---@param patience number misses in a row
 ---@return ks.Config[]
-function Space:sample(count, seed)
-  if count > MAX_LISTED then errors.input("a sample can have at most %d configs", MAX_LISTED) end
-  local random, chosen = generator(seed or 0), {}
-  if self:is_walkable() then
-    local seen = 0
-    for c in self:each() do
-      seen = seen + 1
-      local slot = seen <= count and seen or random(seen)
-      if slot <= count then chosen[slot] = c end
-    end
-    return chosen
-  end
-  local taken, misses = {}, 0
-  while #chosen < count and misses < MAX_DRAWS do
+function Space:draw(count, random, patience)
+  local chosen, taken, misses = {}, {}, 0
+  while #chosen < count and misses < patience do
     local c = {}
     for _, axis in ipairs(self.axes) do
-      c[axis.name] = axis.values[random(#axis.values)]
+      c[axis.name] = random:choice(axis.values)
     end
     misses = misses + 1
-    if self.allows(c) and not taken[config.key(c)] then
-      chosen[#chosen + 1], taken[config.key(c)], misses = c, true, 0
+    if (not self.allows or self.allows(c)) and not taken[self:id(c)] then
+      chosen[#chosen + 1], taken[self:id(c)], misses = c, true, 0
     end
   end
   return chosen
+end
+
+---Up to `count` distinct configs, chosen uniformly, in random order.
+---@param count integer
+---@param seed? integer|ks.Random
+---@return ks.Config[]
+function Space:sample(count, seed)
+  if count > MAX_LISTED then errors.input("a sample can have at most %d configs", MAX_LISTED) end
+  local random = Random.new(seed or 0)
+  if self.members then
+    return util.map(random:shuffle(self.members, count), function(c)
+      return self:canonical(c)
+    end)
+  end
+  if not self:is_walkable() then return self:draw(count, random, MAX_DRAWS) end
+  -- Drawing is quicker than walking, until the space is nearly used up or mostly invalid.
+  local chosen, seen = self:draw(count, random, self.combinations / count), 0
+  if #chosen == count then return chosen end
+  chosen = {}
+  for c in self:each() do
+    seen = seen + 1
+    local slot = seen <= count and seen or random(seen)
+    if slot <= count then chosen[slot] = c end
+  end
+  return random:shuffle(chosen)
 end
 
 ---The first config, or any one when the first is too far in to walk to.
@@ -195,6 +239,59 @@ end
 function Space:first()
   if self:is_walkable() then return self:each()() end
   return self:each(MAX_DRAWS)() or self:sample(1)[1]
+end
+
+---@param values ks.Value[]
+---@param here ks.Value
+---@param radius integer
+---@return ks.Value[] # the next larger numbers, then the next smaller; any other value, if they are not numbers
+local function values_near(values, here, radius)
+  local others = util.filter(values, function(value)
+    return value ~= here
+  end)
+  local above, below = {}, {}
+  for _, value in ipairs(others) do
+    if type(value) ~= "number" or type(here) ~= "number" then return others end
+    table.insert(value > here and above or below, value)
+  end
+  table.sort(above)
+  table.sort(below, function(a, b)
+    return a > b
+  end)
+  return util.extend(table.move(above, 1, math.min(radius, #above), 1, {}),
+    table.move(below, 1, math.min(radius, #below), 1, {}))
+end
+
+---The configs within `radius` steps along one axis; with `all`, along any number of axes at once.
+---@param c ks.Config
+---@param options? { axis: string?, all: boolean?, radius: integer? }
+---@return ks.Config[]
+function Space:neighbours(c, options)
+  options = options or {}
+  errors.check_keys(options, { "axis", "all", "radius" }, "the options of neighbours")
+  if type(c) ~= "table" or not self:id(c) then errors.blame("a config has no neighbours: %s", self:objection(c)) end
+  if options.axis and not self.positions[options.axis] then
+    errors.blame("there is no axis '%s'; %s", options.axis, errors.suggest(options.axis, util.sorted_keys(c)))
+  end
+  local radius = util.whole(options.radius or 1) or errors.blame("a radius must be a whole number")
+  local found, box = {}, {}
+  for _, axis in ipairs(self.axes) do
+    local moves = (options.axis or axis.name) == axis.name and values_near(axis.values, c[axis.name], radius) or {}
+    box[axis.name] = util.extend({ c[axis.name] }, moves)
+    for _, value in ipairs(moves) do
+      local other = self:canonical(c)
+      other[axis.name] = value
+      if not self.allows or self.allows(other) then table.insert(found, other) end
+    end
+  end
+  if not options.all then return found end
+  local around = Space.new(box, self.allows)
+  if not around:is_walkable() then
+    errors.blame("all directions are %.6g configs, and the limit is %d", around.combinations, MAX_WALKED)
+  end
+  return util.filter(around:list(), function(other)
+    return self:id(other) ~= self:id(c)
+  end)
 end
 
 return Space

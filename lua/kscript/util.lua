@@ -145,6 +145,12 @@ function util.counted(count, noun)
   return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
 end
 
+---@param key string
+---@return string # a hash cut to ten characters, as Inductor shows them; any other key whole
+function util.short_key(key)
+  return #key >= 32 and key:match("^(%w%w%w%w%w%w%w%w%w%w)%w*$") or key
+end
+
 ---@param a integer
 ---@param b integer
 ---@return integer # a / b, rounded up

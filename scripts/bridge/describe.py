@@ -5,9 +5,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import picks
 import sources
 import torch_standin
 import tracing
+import triton
 from describe_kernel import SUPPORTED, Unsupported, category_of, describe_launch, scalars_of
 from frames import Blobs, Message
 from torch_standin import Kernel
@@ -47,7 +49,8 @@ def describe_shape(
 def describe_kernel(key: str, defined: Defined, folder: Path) -> list[Message]:
     """One entry for each shape that the kernel is launched with."""
     category = category_of(defined.source)
-    entry: Message = {"name": defined.name, "key": key, "meta": {"category": category}}
+    versions = {"torch": torch_standin.torch_version(), "triton": triton.__version__}
+    entry: Message = {"name": defined.name, "key": key, "meta": {"category": category} | versions}
     entry["calls"] = max(len(defined.launches), 1)
     try:
         module = sources.load(f"{key}.py", {f"{key}.py": defined.source.encode()})
@@ -55,6 +58,7 @@ def describe_kernel(key: str, defined: Defined, folder: Path) -> list[Message]:
         entry |= facts_of(kernel) | {"name": defined.name or kernel.function.__name__}
         if category not in SUPPORTED:
             return [entry | {"unsupported": f"kscript cannot run {category} kernels yet"}]
+        entry["meta"]["fingerprint"] = picks.Source(defined.source).fingerprint()
         shapes: dict[str, list[Arguments]] = {}
         for arguments in defined.launches:
             shapes.setdefault(repr(scalars_of(kernel, arguments)), []).append(arguments)

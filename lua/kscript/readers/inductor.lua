@@ -148,7 +148,8 @@ end
 ---@return ks.Kernel
 local function instantiate(described, text)
   local fields = { name = described.name, key = described.key, shape = described.shape, calls = described.calls,
-    meta = described.meta, bytes = described.bytes, flops = described.flops, unsupported = obstacle(described) }
+    bytes = described.bytes, flops = described.flops, unsupported = obstacle(described) }
+  fields.meta = util.merge(described.meta, described.fixed)
   if fields.unsupported then
     return kernel.new(util.merge(fields, { space = Space.of({}), default = {} }), { candidates = util.merge })
   end

@@ -4,7 +4,7 @@ local files = require("kscript.files")
 local lfs = require("lfs")
 local util = require("kscript.util")
 
-local READERS = { lua = "native", py = "inductor", json = "recording" }
+local READERS = { lua = "native", py = "inductor", json = "recording", gz = "recording" }
 
 ---@param path string
 ---@return string # the reader's name
@@ -18,7 +18,7 @@ local function identify(path)
   end
   if files.is_file(files.join(path, "module.lua")) then return "native", files.join(path, "module.lua") end
   if require("kscript.readers.inductor").files_in(path)[1] then return "inductor", path end
-  if files.list(path, "%.json$")[1] then return "recording", path end
+  if require("kscript.readers.recording").files_in(path)[1] then return "recording", path end
   error(errors.new(errors.BAD_INPUT, "%s has no module.lua, no kernels from Inductor and no results", path))
 end
 

@@ -1,112 +1,93 @@
--- Reads kscript's own results, to replay them. They are data: checked, and never run.
-local config = require("kscript.config")
-local document = require("kscript.report.document")
+-- Reads recordings, to replay them. They are data: checked, and never run.
+local core = require("kscript.core")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
+local foreign = require("kscript.readers.foreign")
 local json = require("kscript.json")
 local kernel = require("kscript.kernel")
-local result = require("kscript.runner.result")
+local log = require("kscript.log")
+local own = require("kscript.readers.results")
 local Space = require("kscript.space")
 local util = require("kscript.util")
+local verdict = require("kscript.search.verdict")
 
 local recording = {}
 
----@param wanted type
----@return fun(value: any): boolean
-local function a(wanted)
-  return function(value)
-    return type(value) == wanted
-  end
+local MAX_BYTES = 1 << 30
+
+---One kernel of a recording, whatever the format.
+---@class ks.Recorded
+---@field fields table of the kernel
+---@field conditions { device: table, timer: string?, cache: string?, check: string? }
+---@field outcomes table[] each with its `config`; a later one replaces an earlier
+---@field unordered? boolean
+---@field notes? string[]
+---@field best? ks.Config|false what the run chose, or that it chose nothing
+---@field finish? table
+
+---@param folder string
+---@return string[]
+function recording.files_in(folder)
+  return util.filter(files.list(folder), function(path)
+    return path:lower():find("%.json$") or path:lower():find("%.json%.gz$")
+  end)
 end
 
----@param holds fun(value: any): boolean
----@return fun(value: any): boolean
-local function optional(holds)
-  return function(value)
-    return value == nil or holds(value)
+---@param path string
+---@return string
+local function text_of(path)
+  local bytes, reason = files.read(path)
+  if bytes and bytes:find("^\x1f\x8b") then
+    local ok, unpacked = pcall(core.gunzip, bytes, MAX_BYTES)
+    bytes = ok and unpacked or errors.input("cannot unpack %s: %s", path, unpacked)
   end
+  if bytes then
+    bytes, reason = files.as_text(bytes, path)
+  end
+  return bytes or errors.input("cannot read %s", reason)
 end
 
----@param holds fun(value: any): boolean
----@return fun(value: any): boolean
-local function list_of(holds)
-  return function(value)
-    return util.is_list(value) and #util.filter(value, holds) == #value
+---@param path string
+---@return any
+local function parse(path)
+  local text = foreign.lightened(text_of(path))
+  local ok, data = pcall(json.decode, text)
+  if ok then return data end
+  for _, repaired in ipairs(foreign.repairs(text)) do
+    local mended, value = pcall(json.decode, repaired.text)
+    if mended and repaired.warning then log.warn("%s: %s", path, repaired.warning) end
+    if mended then return value end
   end
+  return errors.input("%s is not valid JSON: %s", path, data)
 end
 
----@param value any
----@return boolean
-local function is_config(value)
-  for name, item in pairs(type(value) == "table" and value or { false }) do
-    if type(name) ~= "string" or type(item) == "table" then return false end
-  end
-  return true
-end
-
-local number, text = optional(a("number")), optional(a("string"))
-local REPORT = { device = a("table"), timer = text, cache = text, kernels = list_of(a("table")) }
-local KERNEL = { name = a("string"), key = a("string"), shape = optional(is_config), default = optional(is_config),
-  bytes = number, flops = number, calls = number, meta = optional(a("table")), check = text, unsupported = text,
-  notes = optional(list_of(a("string"))), recorded = optional(a("table")), results = list_of(a("table")) }
-local RESULT = {
-  config = is_config, time_us = number, samples = number, regs = number, spills = number, shared = number,
-  message = text, timer = text, same_as = optional(is_config), flags = optional(list_of(a("string"))),
-  status = function(value)
-    return util.find(result.STATUSES, value) ~= nil
-  end,
-  interval_us = optional(function(value)
-    return list_of(a("number"))(value) and #value == 2
-  end),
-}
-
----@param value table
----@param rules table<string, fun(value: any): boolean>
----@param where string
-local function check(value, rules, where)
-  for name, holds in pairs(rules) do
-    if not holds(value[name]) then errors.input("%s: '%s' is missing or damaged", where, name) end
-  end
-end
-
----@param entry table
----@param report table
+---@param recorded ks.Recorded
 ---@param where string
 ---@return ks.Kernel
-local function replayable(entry, report, where)
-  check(entry, KERNEL, where)
-  local outcomes, configs = {}, {}
-  for i, r in ipairs(entry.results) do
-    check(r, RESULT, ("%s, result %d"):format(where, i))
-    local key = config.key(r.config)
-    if not outcomes[key] then configs[#configs + 1] = r.config end
-    outcomes[key] = util.merge(r, { origin = "recording" })
+local function replayable(recorded, where)
+  local configs = util.map(recorded.outcomes, function(outcome)
+    return outcome.config
+  end)
+  local space = Space.of(configs, recorded.unordered)
+    or errors.input("%s: its configs do not all have the same params", where)
+  local outcomes, fields = {}, recorded.fields
+  for _, outcome in ipairs(recorded.outcomes) do
+    outcomes[space:id(outcome.config)], outcome.origin = outcome, "recording"
   end
-  local space = Space.of(configs)
-  for _, c in ipairs(configs) do
-    if not space:contains(c) then errors.input("%s: its configs do not all have the same params", where) end
+  local function outcome_of(c)
+    return c and space:contains(c) and outcomes[space:id(c)] or nil
   end
-  local source = entry.recorded or report
-  local device = { name = tostring(type(source.device) == "table" and source.device.name or "an unknown GPU") }
-  return kernel.new({
-    name = entry.name,
-    key = entry.key,
-    shape = entry.shape,
-    space = space,
-    default = entry.default and space:contains(entry.default) and entry.default or configs[1] or {},
-    bytes = entry.bytes,
-    flops = entry.flops,
-    calls = entry.calls,
-    meta = entry.meta,
-    unsupported = entry.unsupported or not configs[1] and "the recording has no results for it" or nil,
-  }, {
-    notes = entry.notes,
-    recorded = { device = device, timer = source.timer, cache = source.cache, check = entry.check },
+  fields.space, fields.default = space, outcome_of(fields.default) and fields.default
+  fields.unsupported = fields.unsupported or not next(outcomes) and "the recording has no results for it" or nil
+  return kernel.new(fields, {
+    notes = recorded.notes,
+    recorded = recorded.conditions,
     candidates = function()
-      return util.plain(configs)
+      return space:list()
     end,
-    replay = function(c)
-      return outcomes[config.key(c)]
+    replay = outcome_of,
+    verdict = function(self)
+      return verdict.recorded(self, recorded, outcome_of)
     end,
   })
 end
@@ -115,22 +96,12 @@ end
 ---@return ks.Kernel[]
 function recording.read(path)
   local kernels = {}
-  for _, file in ipairs(files.is_folder(path) and files.list(path, "%.json$") or { path }) do
-    local contents, reason = files.read_text(file)
-    local ok, report = pcall(json.decode, contents or errors.input("cannot read %s", reason))
-    if not ok then errors.input("%s is not valid JSON: %s", file, report) end
-    if type(report) ~= "table" or report.format ~= document.FORMAT then
-      errors.input('%s is not a results file: it lacks "format": "%s"', file, document.FORMAT)
-    end
-    check(report, { version = a("number") }, file)
-    if report.version ~= document.VERSION then
-      errors.input(
-        "%s has format version %s, and this kscript reads %d; upgrade it", file, report.version, document.VERSION
-      )
-    end
-    check(report, REPORT, file)
-    for i, entry in ipairs(report.kernels) do
-      kernels[#kernels + 1] = replayable(entry, report, ("%s, kernel %d"):format(file, i))
+  for _, file in ipairs(files.is_folder(path) and recording.files_in(path) or { path }) do
+    local data = parse(file)
+    local entries = type(data) == "table" and (own.read(data, file) or foreign.read(data, file))
+      or errors.input("%s is not a results file, a Kernel Tuner cache or a T4 file", file)
+    for i, recorded in ipairs(entries) do
+      kernels[#kernels + 1] = replayable(recorded, ("%s, kernel %d"):format(file, i))
     end
   end
   return kernels[1] and kernels or errors.input("%s holds no kernels", path)

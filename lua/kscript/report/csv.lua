@@ -1,4 +1,4 @@
--- A report as CSV: one row for each result.
+-- A report as CSV: one row for each result, or the `rows` and `columns` of a table that a recipe made.
 local config = require("kscript.config")
 local json = require("kscript.json")
 local util = require("kscript.util")
@@ -36,13 +36,15 @@ end
 ---@param report table
 ---@return string
 return function(report)
-  local lines = { table.concat(HEADER, ",") }
+  local header = report.columns or HEADER
+  local lines = { table.concat(util.map(header, cell), ",") }
   local function add(row)
-    lines[#lines + 1] = table.concat(util.map(HEADER, function(name)
+    lines[#lines + 1] = table.concat(util.map(header, function(name)
       return cell(row[name])
     end), ",")
   end
-  for _, kernel in ipairs(report.kernels) do
+  util.map(report.rows or {}, add)
+  for _, kernel in ipairs(report.kernels or {}) do
     if kernel.unsupported then add({ kernel = kernel.name, key = kernel.key, message = kernel.unsupported }) end
     for _, r in ipairs(kernel.results) do
       add(row_of(kernel, r))

@@ -17,6 +17,7 @@ local FLAGS = {
   shared_gpu = "another process had the GPU open",
   noisy = "the median did not settle in the time allowed",
   gave_up = "sampling stopped early, as it was clearly slower than the best",
+  filtered = "the recipe's filter rules it out",
   above_peak = "faster than the memory's peak: some of the bytes stayed in L2, or fewer moved than were counted",
 }
 
@@ -50,8 +51,16 @@ end
 ---@return table
 local function result_entry(r)
   local entry = util.plain(r)
-  entry.config, entry.score = object(r.config), nil
+  entry.config, entry.score = object(r.config), r.score ~= r.time_us and r.score < math.huge and r.score or nil
   return entry
+end
+
+---@param v ks.Verdict
+---@return table
+local function finish_entry(v)
+  local results = util.map(v.results, result_entry)
+  return { outcome = v.outcome, rounds = v.rounds, default_us = v.default_us, pick_us = v.pick_us, speedup = v.speedup,
+    results = results }
 end
 
 ---@param runner ks.Runner
@@ -69,6 +78,7 @@ local function kernel_entry(runner, session)
     calls = kernel.calls,
     default = object(kernel.default),
     best = object(best and best.config),
+    finish = (session.group or session.verdict) and finish_entry(runner:verdict(kernel)) or nil,
     unsupported = kernel.unsupported,
     error = session.failure and session.failure.message,
     check = session.check,

@@ -4,28 +4,47 @@ local errors = require("kscript.errors")
 local files = require("kscript.files")
 local json = require("kscript.json")
 local lfs = require("lfs")
+local t4 = require("kscript.report.t4")
 local util = require("kscript.util")
 local uv = require("luv")
 
 local save = {}
 
+---@param report table
+---@param path string
+---@return table<string, string> # T4 holds one kernel, so several get a numbered file each
+local function t4_files(report, path)
+  local texts, stem = {}, path:match("^(.*)%.json$")
+  for i, kernel in ipairs(report.kernels or errors.input("--t4 writes a kernel's results, and this run has none")) do
+    texts[report.kernels[2] and ("%s-%d.json"):format(stem or path, i) or path] = t4.text(report, kernel)
+  end
+  return texts
+end
+
+---@type table<string, fun(report: table, path: string): table<string, string>> texts, by path
 local WRITERS = {
-  csv = csv,
-  json = function(report)
-    return json.encode(report, true) .. "\n"
+  csv = function(report, path)
+    return { [path] = csv(report) }
   end,
+  json = function(report, path)
+    return { [path] = json.encode(report, true) .. "\n" }
+  end,
+  t4 = t4_files,
 }
 
 ---Refuses paths that cannot be written, before anything is measured for them.
----@param output { json: string?, csv: string? }
+---@param output { json: string?, csv: string?, t4: string? }
 function save.check(output)
-  for format, path in pairs(output) do
+  local owners = {}
+  for _, format in ipairs(util.sorted_keys(output)) do
+    local path = output[format]
     local folder = files.parent(path)
     local problem = path == "" and "it needs a file's name"
       or (files.is_folder(path) or path:find("/$")) and "it is a folder"
       or not files.is_folder(folder) and "there is no folder " .. folder
       or not uv.fs_access(lfs.attributes(path) and path or folder, "W") and "there is no permission to write it"
-      or output.json == output.csv and "--json and --csv name the same file"
+      or owners[path] and ("--%s and --%s name the same file"):format(format, owners[path])
+    owners[path] = format
     if problem then errors.input("cannot use --%s %s: %s", format, path, problem) end
   end
 end
@@ -41,24 +60,39 @@ local function write(path, text)
   return files.replace(path, text)
 end
 
+---@param path string
+---@param text string
+---@param format string
+---@return string? # why it could not be written, and where it was kept instead
+local function write_or_keep(path, text, format)
+  local written, reason = write(path, text)
+  if written then return nil end
+  local has_folder, folder = pcall(files.temporary_folder)
+  local spare = has_folder and folder .. "/results." .. format
+  local kept = spare and files.write(spare, text) and "; the results are in " .. spare or ""
+  return ("cannot write %s (%s)%s"):format(path, reason, kept)
+end
+
 ---A file that cannot be written goes to a temporary folder instead, and the error says where.
 ---@param report table
----@param output { json: string?, csv: string? }
+---@param output { json: string?, csv: string?, t4: string? }
 function save.write(report, output)
   errors.check_keys(output, util.sorted_keys(WRITERS), "the output")
   io.stdout:flush()
   local failures = {}
   for _, format in ipairs(util.sorted_keys(output)) do
-    local text = WRITERS[format](report)
-    local written, reason = write(output[format], text)
-    if not written then
-      local has_folder, folder = pcall(files.temporary_folder)
-      local spare = has_folder and folder .. "/results." .. format
-      local kept = spare and files.write(spare, text) and "; the results are in " .. spare or ""
-      failures[#failures + 1] = ("cannot write %s (%s)%s"):format(output[format], reason, kept)
+    for path, text in pairs(WRITERS[format](report, output[format])) do
+      failures[#failures + 1] = write_or_keep(path, text, format)
     end
   end
   if failures[1] then errors.input("%s", table.concat(failures, "\n")) end
+end
+
+---@param path string
+---@param text string
+function save.text(path, text)
+  local failure = write_or_keep(path, text, "txt")
+  if failure then errors.input("%s", failure) end
 end
 
 return save

@@ -18,7 +18,8 @@ local function field(name, title, format)
     title = title,
     format = format,
     value = function(row)
-      return row[name]
+      if row[name] ~= nil or not row.outcome or type(row.kernel) ~= "table" then return row[name] end
+      return name == "key" and util.short_key(row.kernel.key) or row.kernel[name] -- a verdict's kernel's
     end,
   }
 end
@@ -41,12 +42,9 @@ local COLUMNS = {
   gb = field("gb", "GB", "%.4f"),
   gbps = field("gbps", "GB/s", "%.0f"),
   tflops = field("tflops", "TFLOP/s", "%.1f"),
-  config = {
-    title = "config",
-    value = function(row)
-      return row.config and config.format(row.config)
-    end,
-  },
+  default_us = field("default_us", "default us", "%.2f"),
+  pick_us = field("pick_us", "pick us", "%.2f"),
+  speedup = field("speedup", "speed-up", "%.3fx"),
   interval_us = {
     title = "interval",
     format = "%s",
@@ -76,9 +74,10 @@ local function render_column(column, rows)
   local cells, width, right, used = { column.title }, width_of(column.title), column.format ~= nil, false
   for i, row in ipairs(rows) do
     local value = column.value(row)
-    right, used = right or type(value) == "number", used or value ~= nil and value ~= ""
     local text = value == nil and "" or type(value) == "number" and (column.format or "%s"):format(value)
+      or type(value) == "table" and not (getmetatable(value) or {}).__tostring and config.format(value)
       or tostring(value)
+    right, used = right or type(value) == "number", used or text ~= ""
     cells[i + 1] = text:gsub("%c", " ")
     width = math.max(width, width_of(cells[i + 1]))
   end

@@ -6,6 +6,7 @@ local core = require("kscript.core")
 local document = require("kscript.report.document")
 local errors = require("kscript.errors")
 local Gpu = require("kscript.runner.gpu")
+local group = require("kscript.search.group")
 local log = require("kscript.log")
 local Process = require("kscript.runner.process")
 local Progress = require("kscript.runner.progress")
@@ -13,13 +14,15 @@ local Queue = require("kscript.runner.queue")
 local result = require("kscript.runner.result")
 local Session = require("kscript.runner.session")
 local settings = require("kscript.runner.settings")
+local tuning = require("kscript.runner.tuning")
 local util = require("kscript.util")
 local uv = require("luv")
 
 local BEGIN_AT_ONCE = 8 -- jobs lowered between two looks at the workers
 local MOST_IN_FLIGHT = 512 -- jobs lowered and not finished; it bounds the runner's memory
+local MOST_RESERVED, SHARE_RESERVED = 15, 0.25 -- of a time limit, kept from searches for their finish
 
----@class ks.Runner
+---@class ks.Runner: ks.Tuning
 ---@field options ks.RunnerOptions
 ---@field compilers ks.Compilers
 ---@field progress ks.Progress
@@ -35,7 +38,7 @@ local MOST_IN_FLIGHT = 512 -- jobs lowered and not finished; it bounds the runne
 ---@field private code integer the worst error so far
 ---@field private started number
 ---@field private closed? boolean
-local Runner = {}
+local Runner = util.merge(tuning)
 Runner.__index = Runner
 
 ---@type ks.Runner[]
@@ -59,7 +62,6 @@ function Runner.new(options)
   return self
 end
 
----@private
 ---@param kernel ks.Kernel
 ---@return ks.Session
 function Runner:session(kernel)
@@ -118,7 +120,6 @@ function Runner:begin_jobs()
   return true
 end
 
----@private
 ---@param failure any
 function Runner:report_failure(failure)
   log.say("%s", failure)
@@ -179,6 +180,12 @@ function Runner:drive(finished)
   log.status()
 end
 
+---@return boolean # whether searches should end, so that their finish comes within the time limit
+function Runner:is_short_of_time()
+  local limit = self.options.time_limit
+  return clock() - self.started > limit - math.min(MOST_RESERVED, SHARE_RESERVED * limit)
+end
+
 ---@private
 ---@param reason string
 function Runner:stop(reason)
@@ -192,12 +199,15 @@ function Runner:stop(reason)
 end
 
 ---Runs `work(kernel)` for all the kernels side by side. Returns early if the run is stopped.
----@param kernels ks.Kernel[]
----@param work fun(kernel: ks.Kernel)
+---@generic K: ks.Kernel|ks.Kernel[]
+---@param kernels K[] kernels, or groups of them
+---@param work fun(kernel: K)
 function Runner:each(kernels, work)
   if self.tasks[1] then errors.blame("runner:each cannot be used inside itself") end
   self.tasks = util.map(kernels, function(kernel)
-    self:session(kernel)
+    for _, member in ipairs(group.of(kernel)) do
+      self:session(member)
+    end
     local thread = coroutine.create(function()
       return xpcall(work, errors.adopt_with_callers, kernel)
     end)
@@ -261,12 +271,42 @@ function Runner:submit(session, configs, options)
     local job, is_new = session:ask(c, batch, options.fresh)
     if is_new then self.progress:add() end
     if is_new and replay then
-      session:finish(job, replay(c))
+      session:replay(job)
     elseif is_new then
       self.intake:push({ session = session, job = job })
     end
     return job
   end)
+end
+
+---@private
+---@param session ks.Session
+---@param jobs ks.Job[]
+---@return ks.Result[]? # nil if the run was stopped
+function Runner:collect(session, jobs)
+  local settled = 0
+  self:wait(function()
+    while jobs[settled + 1] and jobs[settled + 1].result do
+      settled = settled + 1
+    end
+    return settled == #jobs or session.failure ~= nil
+  end)
+  if session.failure then error(session.failure) end
+  return settled == #jobs and util.map(jobs, function(job)
+    return job.result
+  end) or nil
+end
+
+---For --bitwise, the default runs before anything that is held against it.
+---@private
+---@param session ks.Session
+function Runner:learn_digest(session)
+  local kernel = session.kernel
+  if session.lowering.replay then errors.input("--bitwise compares outputs, and a recording holds none") end
+  local results = self:collect(session, self:submit(session, { kernel.default }, {}))
+  if results and not session.digest then
+    errors.missing("%s: --bitwise needs the default's output, but it failed: %s", kernel.name, results[1].message)
+  end
 end
 
 ---Compiles, checks and times the configs.
@@ -281,18 +321,37 @@ function Runner:measure(kernel, configs, options)
   local session = self:session(kernel)
   if kernel.unsupported then return {} end
   if session.failure then error(session.failure) end
-  local jobs, settled = self:submit(session, configs, options or {}), 0
-  self:wait(function()
-    while jobs[settled + 1] and jobs[settled + 1].result do
-      settled = settled + 1
+  if self.options.bitwise and not (session.digest or self.options.compile_only) then self:learn_digest(session) end
+  local results = self:collect(session, self:submit(session, configs, options or {}))
+  return results, not results and self.stopped or nil
+end
+
+---Times configs that have worked, briefly and one after another, starting one further on in each round.
+---@param kernel ks.Kernel
+---@param configs ks.Config[]
+---@param rounds integer
+---@return ks.Result[][]? # by config and round; nil if the run was stopped
+function Runner:take_turns(kernel, configs, rounds)
+  local session, jobs = self:session(kernel), {}
+  for round = 1, rounds do
+    local batch = { leaders = {}, is_round = true }
+    for turn = 1, #configs do
+      local i = (round + turn) % #configs + 1
+      self.progress:add()
+      jobs[(i - 1) * rounds + round] = session:again(configs[i], batch)
     end
-    return settled == #jobs or session.failure ~= nil
+  end
+  local results = self:collect(session, jobs)
+  return results and util.map(configs, function(_, i)
+    return table.move(results, (i - 1) * rounds + 1, i * rounds, 1, {})
   end)
-  if session.failure then error(session.failure) end
-  if settled < #jobs then return nil, self.stopped end
-  return util.map(jobs, function(job)
-    return job.result
-  end)
+end
+
+---@param kernel ks.Kernel
+---@param c ks.Config
+---@return ks.Result?
+function Runner:result(kernel, c)
+  return self:session(kernel).results[config.key(c)]
 end
 
 ---@param kernel ks.Kernel
@@ -306,11 +365,13 @@ function Runner:results(kernel)
 end
 
 ---@param kernel ks.Kernel
----@return ks.Result? # the fastest; the default, when nothing is faster
+---@return ks.Result? # the pick of a search; otherwise the lowest score, or the default if none is lower
 function Runner:best(kernel)
+  local session = self:session(kernel)
+  if session.group or session.verdict then return self:verdict(kernel).result end
   local best = result.fastest_first(self:results(kernel))[1]
-  if not (best and best.time_us) then return nil end
-  local default = self:session(kernel).results[config.key(kernel.default)]
+  if not (best and best.score < math.huge) then return nil end
+  local default = kernel.default and self:result(kernel, kernel.default)
   return default and default.score <= best.score and default or best
 end
 
@@ -331,7 +392,7 @@ function Runner:exit_code()
   local code = self.code
   for _, session in ipairs(self.sessions) do
     local working = util.filter(self:results(session.kernel), function(r)
-      return r.status == "ok" or r.status == "compiled"
+      return r.score < math.huge or r.status == "compiled" and not util.find(r.flags, "filtered")
     end)
     if session.asked[1] and session.unfinished == 0 and not working[1] then code = math.max(code, errors.FAILED) end
   end

@@ -1,4 +1,6 @@
 -- Results: what is known about one config, read-only.
+local config = require("kscript.config")
+local errors = require("kscript.errors")
 local util = require("kscript.util")
 
 local result = {}
@@ -7,7 +9,7 @@ local result = {}
 ---@field config ks.Config
 ---@field status "ok"|"compiled"|"compile_error"|"launch_error"|"wrong_result"|"crash"|"timeout"
 ---@field origin "measured"|"recording"
----@field score number the time; math.huge without one
+---@field score number the time, or what the objective makes of the result; math.huge for a failure
 ---@field message? string
 ---@field time_us? number
 ---@field interval_us? number[]
@@ -21,6 +23,7 @@ local result = {}
 ---@field shared? integer
 ---@field flags string[]
 ---@field same_as? ks.Config the config, with the same code and launch, whose measurement this shares
+---@field parts? ks.Result[] for a group of kernels, the result of each
 
 result.STATUSES = { "ok", "compiled", "compile_error", "launch_error", "wrong_result", "crash", "timeout" }
 
@@ -43,13 +46,24 @@ function result.compile_facts(launch, facts)
   return most
 end
 
+---@param score any
+---@param source function the recipe's, that returned it
+---@param c ks.Config
+---@return number
+function result.check_score(score, source, c)
+  if type(score) == "number" and score > -math.huge then return score end
+  local info = debug.getinfo(source, "S")
+  return errors.at({ file = info.source:gsub("^[@=]", ""), line = info.linedefined },
+    "a score must be a number, but this gave %s for %s; math.huge rejects a config", score, config.format(c))
+end
+
 ---@param kernel ks.Kernel
----@param config ks.Config
+---@param c ks.Config
 ---@param outcome table
----@param device? table the one it was measured on
+---@param runner? ks.Runner
 ---@return ks.Result
-function result.new(kernel, config, outcome, device)
-  local fields = { config = config, origin = "measured", flags = util.plain(outcome.flags or {}) }
+function result.new(kernel, c, outcome, runner)
+  local fields = { config = c, origin = "measured", flags = util.plain(outcome.flags or {}) }
   for _, name in ipairs(KEPT) do
     fields[name] = outcome[name] or fields[name]
   end
@@ -59,8 +73,14 @@ function result.new(kernel, config, outcome, device)
     fields.gbps = kernel.bytes and kernel.bytes > 0 and kernel.bytes / time / 1e3 or nil
     fields.tflops = kernel.flops and kernel.flops > 0 and kernel.flops / time / 1e6 or nil
   end
+  local device, objective = runner and runner:device_if_known(), runner and runner.options.objective
   local peak = fields.origin == "measured" and device and device.peak_gbps
   if peak and (fields.gbps or 0) > peak then table.insert(fields.flags, "above_peak") end
+  if util.find(fields.flags, "filtered") then
+    fields.score = math.huge
+  elseif objective and time then
+    fields.score = result.check_score(errors.guard(objective, util.freeze(fields), kernel), objective, c)
+  end
   return util.freeze(fields)
 end
 

@@ -18,6 +18,7 @@ local util = require("kscript.util")
 ---@field launch? ks.Launch
 ---@field facts? table registers, spills and shared memory
 ---@field followers? ks.Job[] jobs with the same code and launch, which share this one's outcome
+---@field filtered? boolean by the recipe
 ---@field outcome? table
 ---@field result? ks.Result
 
@@ -25,6 +26,7 @@ local util = require("kscript.util")
 ---@class ks.Batch
 ---@field leaders table<string, ks.Job> by the hash of their code and launch
 ---@field give_up? number
+---@field is_round? boolean of a finish: a short measurement that replaces no result
 
 ---@class ks.Session
 ---@field kernel ks.Kernel
@@ -37,6 +39,9 @@ local util = require("kscript.util")
 ---@field check? string
 ---@field failure? ks.Error a mistake in the module, which ends the session
 ---@field unfinished integer
+---@field group? ks.Kernel[] the kernels that it was searched with
+---@field verdict? ks.Verdict
+---@field digest? string of the default's outputs, for --bitwise
 ---@field private runner ks.Runner
 ---@field private ready ks.Queue compiled, and waiting for the GPU
 ---@field private baselines ks.Queue the first that has not failed is the one
@@ -80,9 +85,12 @@ function Session:finish(job, outcome)
   if job.outcome then return end
   job.outcome = outcome
   if job.batch then
-    job.result = result.new(self.kernel, job.config, util.merge(job.facts, outcome), self.runner:device_if_known())
-    self.results[config.key(job.config)] = job.result
-    self.unfinished, self.fastest = self.unfinished - 1, math.min(self.fastest or math.huge, job.result.score)
+    local fields = util.merge(job.facts, outcome)
+    if job.filtered then fields.flags = util.extend({ "filtered" }, fields.flags or {}) end
+    job.result = result.new(self.kernel, job.config, fields, self.runner)
+    if not job.batch.is_round then self.results[config.key(job.config)] = job.result end
+    self.unfinished = self.unfinished - 1
+    self.fastest = math.min(self.fastest or math.huge, job.result.time_us or math.huge)
     if not self.failure then self.runner.progress:finish() end
   end
   if job ~= self.baselines:peek() and outcome.status ~= "ok" then job.launch, job.built = nil, nil end
@@ -105,10 +113,42 @@ function Session:ask(c, batch, fresh)
   return self.jobs[key], true
 end
 
+---Asks the recipe's filter. The default is timed whatever it says, as the yardstick.
+---@private
+---@param job ks.Job
+---@param facts table
+---@return boolean # whether that has finished the job
+function Session:screen(job, facts)
+  local filter = self.runner.options.filter
+  local seen = { config = job.config, regs = facts.regs, spills = facts.spills, shared = facts.shared }
+  job.filtered = filter and not errors.guard(filter, util.freeze(seen), self.kernel)
+  if not job.filtered or config.same(job.config, self.kernel.default) then return false end
+  self:finish(job, util.merge(seen, { status = "compiled", origin = facts.origin }))
+  return true
+end
+
+---@param job ks.Job
+function Session:replay(job)
+  local outcome = self.lowering.replay(job.config)
+  if outcome.message or not self:screen(job, outcome) then self:finish(job, outcome) end
+end
+
+---Times a config that has worked once more, with the code and launch that it had then.
+---@param c ks.Config
+---@param batch ks.Batch
+---@return ks.Job
+function Session:again(c, batch)
+  local known = self.jobs[config.key(c)]
+  local job = { config = known.config, batch = batch, built = known.built, launch = known.launch, facts = known.facts }
+  self.unfinished = self.unfinished + 1
+  self:guarded(self.enqueue, job)
+  return job
+end
+
 ---@private
 ---@param job ks.Job
 function Session:enqueue(job)
-  if not job.batch or job.outcome then return end
+  if not job.batch or job.outcome or self:screen(job, job.facts) then return end
   if self.runner.options.compile_only then return self:finish(job, { status = "compiled" }) end
   local cubins = util.map(job.built, function(built)
     return built.facts.cubin
@@ -281,10 +321,15 @@ function Session:feed(gpu)
   local message = job.built and self:payload(job, blobs)
   if not message then return end
   local give_up = job.batch.give_up and self.fastest and self.fastest < math.huge and job.batch.give_up * self.fastest
+  message.op, message.give_up_us, message.brief = "measure", give_up or nil, job.batch.is_round
+  if self.runner.options.bitwise then
+    message.digest = config.same(job.config, self.kernel.default) or self.digest
+  end
   gpu:send({
-    message = util.merge(message, { op = "measure", give_up_us = give_up or nil }),
+    message = message,
     blobs = blobs,
     answered = function(reply)
+      self.digest = self.digest or reply.digest
       self.runner:account(reply)
       self:finish(job, reply)
     end,

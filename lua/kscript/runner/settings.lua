@@ -17,11 +17,16 @@ local settings = {}
 ---@field timer "cupti"|"events"
 ---@field cache "cold"|"hot"|"dirty"
 ---@field precision? number
+---@field bitwise? boolean
+---@field objective? fun(result: ks.Result, kernel: ks.Kernel): number
+---@field filter? fun(facts: table, kernel: ks.Kernel): any
+---@field combine? fun(parts: ks.Result[], kernels: ks.Kernel[]): number
 
 settings.TIMERS = { "cupti", "events" }
 settings.CACHES = { "cold", "hot", "dirty" }
 settings.NAMES = { "compile_only", "arch", "timeout", "compile_timeout", "time_limit", "jobs", "device", "timer",
-  "cache", "precision" }
+  "cache", "precision", "bitwise" }
+local FUNCTIONS = { "objective", "filter", "combine" }
 
 ---@return integer
 local function cores()
@@ -31,7 +36,7 @@ end
 ---@param given? table
 ---@return ks.RunnerOptions
 function settings.resolve(given)
-  errors.check_keys(given or {}, settings.NAMES, "the runner's options")
+  errors.check_keys(given or {}, util.extend(util.plain(settings.NAMES), FUNCTIONS), "the runner's options")
   local options = util.merge({ compile_only = false, timeout = 10, compile_timeout = 120, time_limit = math.huge,
     jobs = cores(), device = 0, timer = "cupti", cache = "cold" }, given)
   local function need(name, holds, wanted)
@@ -45,6 +50,9 @@ function settings.resolve(given)
   need("timer", util.find(settings.TIMERS, options.timer), table.concat(settings.TIMERS, " or "))
   need("cache", util.find(settings.CACHES, options.cache), table.concat(settings.CACHES, " or "))
   need("arch", not options.arch or tostring(options.arch):find(cuda.ARCH_PATTERN), "like sm_90")
+  for _, name in ipairs(FUNCTIONS) do
+    if options[name] and type(options[name]) ~= "function" then errors.blame("%s must be a function", name) end
+  end
   return options
 end
 

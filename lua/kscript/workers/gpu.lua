@@ -54,7 +54,8 @@ function Worker:prepare(request, blobs)
   return { weak = expectation.weak, notes = expectation.notes }
 end
 
----@param request { launch: ks.Launch, cubins: string[], give_up_us: number? }
+---`digest` is what the outputs must hash to, or true to learn that.
+---@param request { launch: ks.Launch, cubins: string[], give_up_us: number?, brief: boolean?, digest: string|true? }
 ---@param blobs table<string, string>
 ---@return table reply
 function Worker:measure(request, blobs)
@@ -64,17 +65,22 @@ function Worker:measure(request, blobs)
   local loaded <close> = Loaded.new(self.workspace, request.launch)
   loaded:load(cubins(request.cubins, blobs))
   local run_seconds = loaded:run()
+  local digest = request.digest and self.workspace:digest()
   if self.expectation then
     local mismatch, stray = self.expectation:mismatch(), loaded:stray_write()
     self.damaged = stray ~= nil
     if stray or mismatch then return { status = "wrong_result", message = stray or mismatch } end
   end
+  if request.digest ~= true and digest ~= request.digest then
+    return { status = "wrong_result", message = "the output is not the default's to the bit, as --bitwise asks" }
+  end
   frames.send({ stage = "time" })
   local checked = uv.hrtime()
   local settings = util.merge(self.settings, { run_seconds = run_seconds, give_up_us = request.give_up_us })
+  if request.brief then settings.precision = 1 end -- the fewest samples
   local timed = timer.time(loaded.steps, loaded:restores(), settings)
   local seconds = { checking = (checked - start) / 1e9, timing = (uv.hrtime() - checked) / 1e9 }
-  return util.merge(timed, { status = "ok", seconds = seconds })
+  return util.merge(timed, { status = "ok", seconds = seconds, digest = digest })
 end
 
 ---@param request { device: integer, settings: table, describe_only: boolean? }

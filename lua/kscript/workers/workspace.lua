@@ -85,6 +85,13 @@ function Workspace:reset()
   core.copy(self.live, self.pristine)
 end
 
+---@return string # changes with any bit of any output
+function Workspace:digest()
+  return table.concat(util.map(self.written, function(view)
+    return core.summarize(self:at(self.live, view), {}).digest
+  end), " ")
+end
+
 ---@param view ks.View
 ---@return boolean # whether the kernel may read what it writes there
 function Workspace:is_reread(view)

@@ -1,0 +1,83 @@
+-- Reads kscript's own results.
+local document = require("kscript.report.document")
+local errors = require("kscript.errors")
+local result = require("kscript.runner.result")
+local rules = require("kscript.readers.rules")
+local util = require("kscript.util")
+local verdict = require("kscript.search.verdict")
+
+local results = {}
+
+local a, optional, list_of, number, text = rules.a, rules.optional, rules.list_of, rules.number, rules.text
+local config, tables, record = optional(rules.config), list_of(a("table")), optional(a("table"))
+
+local REPORT = { device = a("table"), timer = text, cache = text, kernels = tables }
+local KERNEL = { name = a("string"), key = a("string"), shape = config, default = config, best = config, bytes = number,
+  flops = number, calls = number, meta = record, check = text, unsupported = text, recorded = record, finish = record,
+  notes = optional(list_of(a("string"))), results = tables }
+local FINISH = { outcome = rules.one_of(verdict.OUTCOMES), rounds = a("number"), results = tables }
+local RESULT = {
+  config = rules.config, time_us = number, samples = number, regs = number, spills = number, shared = number,
+  message = text, timer = text, same_as = config, flags = optional(list_of(a("string"))),
+  status = rules.one_of(result.STATUSES),
+  interval_us = optional(function(value)
+    return list_of(a("number"))(value) and #value == 2
+  end),
+}
+
+---@param list table[]
+---@param where string
+local function check_results(list, where)
+  for i, r in ipairs(list) do
+    rules.check(r, RESULT, ("%s, result %d"):format(where, i))
+  end
+end
+
+---@param entry table
+---@param report table
+---@param where string
+---@return ks.Recorded
+local function read_kernel(entry, report, where)
+  rules.check(entry, KERNEL, where)
+  check_results(entry.results, where)
+  if entry.finish then
+    rules.check(entry.finish, FINISH, where .. "'s finish")
+    check_results(entry.finish.results, where .. "'s finish")
+  end
+  local source, fields = entry.recorded or report, {}
+  for _, name in ipairs({ "name", "key", "shape", "default", "bytes", "flops", "calls", "meta", "unsupported" }) do
+    fields[name] = entry[name]
+  end
+  local device = type(source.device) == "table" and source.device or {}
+  return {
+    fields = fields,
+    conditions = {
+      device = { name = tostring(device.name or "an unknown GPU"), arch = device.arch and tostring(device.arch) },
+      timer = source.timer and tostring(source.timer),
+      cache = source.cache and tostring(source.cache),
+      check = entry.check,
+    },
+    outcomes = entry.results,
+    notes = entry.notes,
+    best = entry.best or false,
+    finish = entry.finish,
+  }
+end
+
+---@param report table
+---@param file string
+---@return ks.Recorded[]? # nil if it is another format
+function results.read(report, file)
+  if report.format ~= document.FORMAT then return nil end
+  rules.check(report, { version = a("number") }, file)
+  if report.version ~= document.VERSION then
+    local complaint = "%s has format version %s, and this kscript reads %d; upgrade it"
+    errors.input(complaint, file, report.version, document.VERSION)
+  end
+  rules.check(report, REPORT, file)
+  return util.map(report.kernels, function(entry, i)
+    return read_kernel(entry, report, ("%s, kernel %d"):format(file, i))
+  end)
+end
+
+return results

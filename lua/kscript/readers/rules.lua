@@ -1,0 +1,61 @@
+-- Rules for the fields of a file that cannot be trusted.
+local errors = require("kscript.errors")
+local util = require("kscript.util")
+
+local rules = {}
+
+---@alias ks.Rule fun(value: any): boolean
+
+---@param wanted type
+---@return ks.Rule
+function rules.a(wanted)
+  return function(value)
+    return type(value) == wanted
+  end
+end
+
+---@param holds ks.Rule
+---@return ks.Rule
+function rules.optional(holds)
+  return function(value)
+    return value == nil or holds(value)
+  end
+end
+
+---@param holds ks.Rule
+---@return ks.Rule
+function rules.list_of(holds)
+  return function(value)
+    return util.is_list(value) and #util.filter(value, holds) == #value
+  end
+end
+
+---@param choices any[]
+---@return ks.Rule
+function rules.one_of(choices)
+  return function(value)
+    return util.find(choices, value) ~= nil
+  end
+end
+
+---@param value any
+---@return boolean
+function rules.config(value)
+  for name, item in pairs(type(value) == "table" and value or { false }) do
+    if type(name) ~= "string" or type(item) == "table" then return false end
+  end
+  return true
+end
+
+rules.number, rules.text = rules.optional(rules.a("number")), rules.optional(rules.a("string"))
+
+---@param value table
+---@param fields table<string, ks.Rule>
+---@param where string
+function rules.check(value, fields, where)
+  for name, holds in pairs(fields) do
+    if not holds(value[name]) then errors.input("%s: '%s' is missing or damaged", where, name) end
+  end
+end
+
+return rules

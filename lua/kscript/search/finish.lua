@@ -1,0 +1,172 @@
+-- The finish of a search. The best of many noisy times is too good to be true, and times taken
+-- minutes apart have drifted, so the finalists and the default are timed again, in turns.
+local config = require("kscript.config")
+local errors = require("kscript.errors")
+local group = require("kscript.search.group")
+local kernel_type = require("kscript.kernel")
+local result = require("kscript.runner.result")
+local util = require("kscript.util")
+local verdict = require("kscript.search.verdict")
+
+local finish = {}
+
+local DEFAULTS = { finalists = 4, rounds = 9 }
+
+---The median, and where the true one is with 95% confidence, as the timer finds them for its samples.
+---@param values number[]
+---@return number median
+---@return number low
+---@return number high
+local function median_of(values)
+  table.sort(values)
+  local count = #values
+  local outside = math.max(0, math.floor((count - 1.96 * math.sqrt(count) - 1) / 2))
+  return (values[(count + 1) // 2] + values[count // 2 + 1]) / 2, values[outside + 1], values[count - outside]
+end
+
+---@param runner ks.Runner
+---@param kernel ks.Kernel
+---@param rounds ks.Result[] of one config
+---@return ks.Result # with the median of their times; a failure, if any was
+local function pooled(runner, kernel, rounds)
+  local times, samples, flags = {}, 0, {}
+  for i, r in ipairs(rounds) do
+    if not r.time_us then return r end
+    times[i], samples = r.time_us, samples + r.samples
+    for _, flag in ipairs(r.flags) do
+      flags[flag] = flag == "throttled" or flag == "shared_gpu" or flag == "filtered" or nil
+    end
+  end
+  local median, low, high = median_of(times)
+  local outcome = { time_us = median, interval_us = { low, high }, samples = samples, flags = util.sorted_keys(flags) }
+  return result.new(kernel, rounds[1].config, util.merge(rounds[1], outcome), runner)
+end
+
+---A result that was timed once: its score's range is what the ends of its interval would score.
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param whole ks.Result
+---@return ks.Entrant
+local function entrant_of(runner, kernels, whole)
+  if whole.score == math.huge then return { result = whole, low = math.huge, high = math.huge } end
+  local ends = util.map({ 1, 2 }, function(side)
+    return group.score(runner, kernels, util.map(whole.parts or { whole }, function(r, i)
+      local outcome = util.merge(r, { time_us = r.interval_us and r.interval_us[side] })
+      return result.new(kernels[i], r.config, outcome, runner)
+    end))
+  end)
+  return { result = whole, low = math.min(ends[1], ends[2]), high = math.max(ends[1], ends[2]) }
+end
+
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param count integer
+---@return ks.Result[] # the default's, then the best of the others; of those that share a measurement, one
+local function finalists(runner, kernels, count)
+  local default, known, taken = kernels[1].default, {}, {}
+  for _, r in ipairs(runner:results(kernels[1])) do
+    known[#known + 1] = #kernels == 1 and r or group.known(runner, kernels, r.config)
+  end
+  local chosen = { default and group.known(runner, kernels, default) }
+  local wanted = #chosen + count
+  local function identity(r)
+    return config.key(r.same_as or r.config)
+  end
+  for _, r in ipairs(util.extend({ chosen[1] }, result.fastest_first(known))) do
+    if #chosen == wanted then break end
+    if r.score < math.huge and not taken[identity(r)] and not config.same(r.config, default) then
+      table.insert(chosen, r)
+    end
+    taken[identity(r)] = taken[identity(r)] or r.score < math.huge
+  end
+  return chosen
+end
+
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param entrants ks.Entrant[]
+---@param rounds integer
+---@return ks.Verdict[] # one for each kernel
+local function judge(runner, kernels, entrants, rounds)
+  local pick, outcome = verdict.decide(entrants, kernels[1].default)
+  return util.map(kernels, function(kernel, i)
+    local results = {}
+    for _, entrant in ipairs(entrants) do
+      results[#results + 1] = #kernels == 1 and entrant.result or entrant.result.parts[i]
+    end
+    local tried, recorded = #runner:results(kernel), kernel_type.lowering(kernel).recorded
+    local has_run = tried > 0 and (recorded or not runner.options.compile_only)
+    return verdict.new(kernel, { pick = pick, outcome = has_run and outcome or "not run", results = results,
+      rounds = rounds, tried = tried, device = recorded and recorded.device or runner:device_if_known() })
+  end)
+end
+
+---The verdicts by the search's own times, for a replay or a run that was stopped.
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param count? integer
+---@return ks.Verdict[]
+function finish.untimed(runner, kernels, count)
+  return judge(runner, kernels, util.map(finalists(runner, kernels, count or DEFAULTS.finalists), function(r)
+    return entrant_of(runner, kernels, r)
+  end), 0)
+end
+
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param configs ks.Config[] that have worked for every kernel
+---@param count integer
+---@return ks.Entrant[]? # nil if the run was stopped
+function finish.retime(runner, kernels, configs, count)
+  local rounds = {} -- by kernel, config and round
+  for k, kernel in ipairs(kernels) do
+    rounds[k] = runner:take_turns(kernel, configs, count)
+    if not rounds[k] then return nil end
+  end
+  return util.map(configs, function(c, i)
+    local whole = group.result(runner, kernels, c, util.map(kernels, function(kernel, k)
+      return pooled(runner, kernel, rounds[k][i])
+    end))
+    local _, low, high = median_of(util.map(rounds[1][i], function(_, round)
+      return group.score(runner, kernels, util.map(rounds, function(of_kernel)
+        return of_kernel[i][round]
+      end))
+    end))
+    return { result = whole, low = low, high = high }
+  end)
+end
+
+---@param options table
+---@return { finalists: integer, rounds: integer }
+function finish.settings(options)
+  errors.check_keys(options, util.sorted_keys(DEFAULTS), "the finish's options")
+  local settings = util.merge(DEFAULTS, options)
+  for name, value in pairs(settings) do
+    settings[name] = (util.whole(value) or 0) >= 1 and util.whole(value)
+      or errors.blame("%s must be a whole number from 1, not %s", name, value)
+  end
+  return settings
+end
+
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param options table
+---@return ks.Verdict[]
+function finish.run(runner, kernels, options)
+  local settings, default = finish.settings(options), kernels[1].default
+  if default then group.measure(runner, kernels, { default }) end
+  local working, failed = {}, {}
+  for _, r in ipairs(finalists(runner, kernels, settings.finalists)) do
+    if r.status == "ok" then
+      table.insert(working, r.config)
+    else
+      table.insert(failed, entrant_of(runner, kernels, r))
+    end
+  end
+  local is_live = working[1] and not kernel_type.lowering(kernels[1]).replay
+  local entrants = is_live and finish.retime(runner, kernels, working, settings.rounds)
+  if not entrants then return finish.untimed(runner, kernels, settings.finalists) end
+  return judge(runner, kernels, util.extend(failed, entrants), settings.rounds)
+end
+
+return finish

@@ -1,0 +1,194 @@
+-- Runs a strategy. It has a coroutine of its own, so that it can be ended by never resuming it.
+local core = require("kscript.core")
+local errors = require("kscript.errors")
+local group = require("kscript.search.group")
+local Random = require("kscript.random")
+local util = require("kscript.util")
+local uv = require("luv")
+
+local MOST_IDLE_CALLS = 1000 -- to `measure` in a row, that ask for nothing new
+local CHUNK = 256 -- configs measured between two looks at the clock
+local HOOK_INSTRUCTIONS = 1000000 -- between two looks at a strategy that never asks for anything
+
+---What a strategy is given. Its methods work with . or :
+---@class ks.Search
+---@field space ks.Space
+---@field start ks.Config
+---@field rng ks.Random
+---@field options table<string, ks.Value>
+---@field remaining fun(): number
+---@field measure fun(self, configs: ks.Config[]): ks.Result[]
+---@field best fun(): ks.Result?
+---@field results fun(): ks.Result[]
+---@field settings fun(self, defaults: table): table
+
+---What a search came to.
+---@class ks.Searched
+---@field results ks.Result[] in the order they were first asked for
+---@field best? ks.Result
+---@field ended "done"|"budget"|"time limit"|"space used up"|"nothing new"|"stopped"|"error"
+---@field seconds number the strategy's own
+
+---@class ks.Driver: ks.Searched
+---@field runner ks.Runner
+---@field kernels ks.Kernel[]
+---@field space ks.Space
+---@field budget number
+---@field known table<any, ks.Result> by the config's id
+---@field idle integer
+---@field thread thread
+---@field measuring? boolean
+---@field walk? fun(): ks.Config?
+---@field unseen? ks.Config where the walk has got to
+local Driver = {}
+Driver.__index = Driver
+
+local ENDED = errors.new(errors.FAILED, "the search has ended")
+
+---@return boolean
+function Driver:is_used_up()
+  while self.unseen and self.known[self.space:id(self.unseen)] do
+    self.unseen = self.walk()
+  end
+  return self.walk ~= nil and self.unseen == nil
+end
+
+---@return string? # why nothing more is to be measured
+function Driver:limit()
+  return self.runner.stopped and "stopped"
+    or self:is_used_up() and "space used up"
+    or #self.results >= self.budget and "budget"
+    or self.results[1] and self.runner:is_short_of_time() and "time limit"
+    or self.idle >= MOST_IDLE_CALLS and "nothing new"
+    or nil
+end
+
+---@param configs ks.Config[]
+---@return ks.Config[] # those not measured yet, once each
+function Driver:new_among(configs)
+  if not util.is_list(configs) then errors.blame("measure takes a list of configs; put one in { }") end
+  local listed = {}
+  return util.filter(configs, function(c)
+    local objection = self.space:objection(c)
+    if objection then errors.blame("a config is not in the space of %s: %s", self.kernels[1].name, objection) end
+    local id = self.space:id(c)
+    local is_new = not (self.known[id] or listed[id])
+    listed[id] = true
+    return is_new
+  end)
+end
+
+---@param configs ks.Config[] new ones
+function Driver:record(configs)
+  self.measuring = true
+  local started, done = uv.hrtime(), 0
+  while done < #configs and not self:limit() do
+    local count = math.min(#configs - done, CHUNK, self.budget - #self.results)
+    for _, r in ipairs(group.measure(self.runner, self.kernels, table.move(configs, done + 1, done + count, 1, {}))) do
+      self.known[self.space:id(r.config)], self.results[#self.results + 1] = r, r
+      if r.score < (self.best and self.best.score or math.huge) then self.best = r end
+    end
+    done = done + count
+  end
+  self.ended, self.measuring = self.ended or self:limit(), false
+  self.seconds = self.seconds - (uv.hrtime() - started) / 1e9
+end
+
+---@param configs ks.Config[]
+---@return ks.Result[]
+function Driver:measure(configs)
+  local new = self:new_among(configs)
+  self.idle = new[1] and 0 or self.idle + 1
+  -- From a coroutine of the strategy's own, or a sort's comparison, there is no yielding to `run`.
+  if coroutine.running() == self.thread and coroutine.isyieldable() then
+    coroutine.yield(self, new)
+  else
+    self:record(new)
+    if self.ended then error(ENDED) end
+  end
+  return util.map(configs, function(c)
+    return self.known[self.space:id(c)]
+  end)
+end
+
+---@param options table<string, ks.Value>
+---@param defaults table<string, ks.Value>
+---@return table
+local function settings_from(options, defaults)
+  for _, name in ipairs(util.sorted_keys(options)) do
+    if defaults[name] == nil then
+      errors.input("the strategy has no setting '%s'; %s", name, errors.suggest(name, util.sorted_keys(defaults)))
+    end
+    local whole = math.type(defaults[name]) == "integer"
+    if type(options[name]) ~= type(defaults[name]) or whole and (util.whole(options[name]) or 0) < 1 then
+      local wanted = whole and "whole number from 1" or type(defaults[name])
+      errors.input("--set %s must be a %s, not '%s'", name, wanted, options[name])
+    end
+  end
+  return util.merge(defaults, options)
+end
+
+---@param options { seed: integer?, options: table? }
+---@return ks.Search
+function Driver:interface(options)
+  local rng, given = Random.new(options.seed or 0), util.plain(options.options or {})
+  local search = { space = self.space, rng = rng, options = given }
+  search.start = util.plain(self.kernels[1].default or self.space:sample(1, rng)[1])
+  for name, method in pairs({
+    remaining = function() return self.budget - #self.results end,
+    measure = function(configs) return self:measure(configs) end,
+    best = function() return self.best end,
+    results = function() return util.merge(self.results) end,
+    settings = function(defaults) return settings_from(given, defaults) end,
+  }) do
+    search[name] = function(first, second)
+      return method(first == search and second or first)
+    end
+  end
+  return search
+end
+
+---@param strategy fun(search: ks.Search)
+---@param search ks.Search
+---@return any failure
+function Driver:run(strategy, search)
+  self.thread = coroutine.create(function()
+    return xpcall(strategy, errors.adopt_with_callers, search)
+  end)
+  debug.sethook(self.thread, function()
+    if self.measuring or not (core.interrupted() or self.runner:is_short_of_time() and self.results[1]) then return end
+    self.ended = core.interrupted() and "stopped" or "time limit"
+    error(ENDED)
+  end, "", HOOK_INSTRUCTIONS)
+  while not self.ended do
+    local _, first, second = coroutine.resume(self.thread)
+    if first == self then
+      self:record(second)
+    elseif coroutine.status(self.thread) == "dead" then
+      local failure = not first and second ~= ENDED and second or nil
+      self.ended = self.ended or failure and "error" or "done"
+      return failure
+    end
+  end
+end
+
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param strategy fun(search: ks.Search)
+---@param options { budget: number?, seed: integer?, options: table? }
+---@return ks.Searched
+---@return any failure the strategy's error
+return function(runner, kernels, strategy, options)
+  local space, budget = kernels[1].space, options.budget or math.huge
+  if not (budget == math.huge or (util.whole(budget) or 0) >= 1) then
+    errors.blame("a budget must be a whole number from 1, not %s", budget)
+  end
+  local self = { runner = runner, kernels = kernels, space = space, budget = util.whole(budget) or budget }
+  self.results, self.known, self.idle, self.seconds = {}, {}, 0, 0
+  self.walk = space:is_walkable() and space:each() or nil
+  self.unseen = self.walk and self.walk()
+  local started = uv.hrtime()
+  local failure = setmetatable(self, Driver):run(strategy, self:interface(options))
+  local seconds = self.seconds + (uv.hrtime() - started) / 1e9
+  return { results = self.results, best = self.best, ended = self.ended, seconds = seconds }, failure
+end

@@ -1,0 +1,47 @@
+-- Finds a strategy by its name or its file.
+local core = require("kscript.core")
+local errors = require("kscript.errors")
+local files = require("kscript.files")
+local util = require("kscript.util")
+
+local strategy = {}
+
+strategy.DEFAULT = "model"
+
+---@return table<string, { text: string, chunk: string }> # by name
+local function shipped()
+  local found = {}
+  for file, text in pairs(core.embedded("lua/kscript/strategies/")) do
+    found[file:gsub("%.lua$", "")] = { text = text, chunk = "@lua/kscript/strategies/" .. file }
+  end
+  local recipe = "coordinate_descent.lua"
+  found.coordinate_descent = { text = core.embedded("recipes/")[recipe], chunk = "@recipes/" .. recipe }
+  return found
+end
+
+---@return string[]
+function strategy.names()
+  return util.sorted_keys(shipped())
+end
+
+---@param name? string|function
+---@return fun(search: ks.Search)
+function strategy.load(name)
+  if type(name) == "function" then return name end
+  name = tostring(name or strategy.DEFAULT)
+  local source = shipped()[name]
+  if not (source or files.is_file(name)) then
+    errors.input("there is no strategy or file %s; %s", name, errors.suggest(name, strategy.names()))
+  elseif not source then
+    local text, reason = files.read_text(name)
+    source = { text = text or errors.input("cannot read %s", reason), chunk = "@" .. name }
+  end
+  -- With no `arg`, a file that is also a recipe knows that only its strategy is wanted.
+  local chunk, syntax_error = load(source.text, source.chunk, "t", setmetatable({ arg = false }, { __index = _G }))
+  if not chunk then return errors.input("%s:%s", name, tostring(syntax_error):match(":(%d+: .*)") or syntax_error) end
+  local run = errors.guard(chunk)
+  if type(run) ~= "function" then errors.input("%s must end with return function(search) ... end", name) end
+  return run
+end
+
+return strategy

@@ -1,0 +1,12 @@
+-- Configs drawn uniformly, after the start.
+local MOST_AT_ONCE = 10000
+
+---@param search ks.Search
+return function(search)
+  local settings = search:settings({ count = 100 }) -- how many, when there is no budget
+  local wanted = search:remaining() < math.huge and search:remaining() or settings.count
+  search:measure({ search.start })
+  while #search:results() < wanted do
+    search:measure(search.space:sample(math.min(wanted - #search:results(), MOST_AT_ONCE), search.rng))
+  end
+end
