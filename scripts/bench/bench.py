@@ -1,194 +1,32 @@
 """Times kscript and its peers side by side on this GPU. docs/benchmarks.md gives the method."""
 
 import argparse
-import csv
-import json
 import os
-import re
-import shutil
-import statistics
-import subprocess
 import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from harness import KSCRIPT, ROOT, Caches, Run
+from exporting import export
+from harness import ROOT
+from inputs import FLUX, Inputs
+from sweeping import faults, full, inductor, rmsnorm, spin, truth
+from tuning import tune
 
-HERE = Path(__file__).parent
-MODULES = ROOT / "tests" / "modules"
-WARM_RUNS = 3
-
-
-@dataclass
-class Inputs:
-    scratch: Path
-    inductor: Path | None
-    recorded: Path
-
-    def caches(self) -> Caches:
-        return Caches(self.scratch)
-
-    def module(self) -> Path:
-        """A copy of the largest compiled module, where running it leaves the original alone."""
-        assert self.inductor
-        modules = [p for p in self.inductor.glob("??/*.py") if "async_compile" in p.read_text()]
-        return Path(shutil.copy(max(modules, key=lambda path: path.stat().st_size), self.scratch))
-
-
-def row(label: str, seconds: float, counts: tuple[int, int], peer: float | None = None) -> None:
-    ratio = f"  {peer / seconds:5.1f}x" if peer else ""
-    print(f"  {label:34}{seconds:7.2f} s  {counts[0]:3} kernels {counts[1]:5} configs{ratio}")
-
-
-def warm_runs(run: Callable[[], Run]) -> tuple[Run, list[Run]]:
-    """The run with the median time, and all of them."""
-    runs = [run() for _ in range(WARM_RUNS)]
-    return sorted(runs, key=lambda one: one.seconds)[WARM_RUNS // 2], runs
-
-
-def rmsnorm(inputs: Inputs) -> None:
-    print("rmsnorm, against Kernel Tuner")
-    code = 'print(require("kscript.compile.toolkit").compiler().includes[1])'
-    include = inputs.caches().run(KSCRIPT, "-e", code).stdout.strip()
-    script = (HERE / "kernel_tuner_peer.py", MODULES / "rmsnorm" / "rmsnorm.cu", include)
-    inputs.caches().python(*script, "--few")  # compiles its bytecode
-    peer = inputs.caches().python(*script)
-    row("Kernel Tuner, empty caches", peer.seconds, (1, int(peer.stdout.split()[-1])))
-    caches = inputs.caches()
-    cold = caches.kscript("sweep_configs", MODULES / "rmsnorm")
-    row("kscript, empty caches", cold.seconds, cold.counts(), peer.seconds)
-    warm, runs = warm_runs(lambda: caches.kscript("sweep_configs", MODULES / "rmsnorm"))
-    row("kscript, warm", warm.seconds, warm.counts(), peer.seconds)
-    for name, a, b in (("empty and warm", cold, runs[0]), ("two warm", runs[1], runs[2])):
-        gaps = [
-            abs(x["time_us"] / y["time_us"] - 1)
-            for x, y in zip(a.results(), b.results(), strict=True)
-        ]
-        share = sum(gap <= 0.015 for gap in gaps) / len(gaps)
-        print(f"  {name} runs agree within 1.5% for {share:.1%} (worst {max(gaps):.1%})")
-    print(f"  the runner peaked at {max(run.peak_mb for run in [cold, *runs]):.0f} MB")
-
-
-def kc_counts(run: Run) -> tuple[int, int]:
-    kernels = re.findall(r" [A-Z]{3} c\w{9}$", run.stdout, re.MULTILINE)
-    return len(kernels), run.stdout.count("GB/s")
-
-
-def inductor(inputs: Inputs) -> None:
-    print(f"{inputs.inductor}, against python module.py -kc")
-    module, theirs, ours = inputs.module(), inputs.caches(), inputs.caches()
-    inputs.caches().python(module, "-kc")  # compiles the bytecode of PyTorch and Triton
-    peer = theirs.python(module, "-kc")
-    row("-kc, empty caches", peer.seconds, kc_counts(peer))
-    cold = ours.kscript("sweep_configs", inputs.inductor)
-    row("kscript, empty caches", cold.seconds, cold.counts(), peer.seconds)
-    peer, _ = warm_runs(lambda: theirs.python(module, "-kc"))
-    row("-kc, warm", peer.seconds, kc_counts(peer))
-    warm, runs = warm_runs(lambda: ours.kscript("sweep_configs", inputs.inductor))
-    row("kscript, warm", warm.seconds, warm.counts(), peer.seconds)
-    print(f"  the runner peaked at {max(run.peak_mb for run in [cold, *runs]):.0f} MB")
-
-
-def key_of(config: dict[str, Any]) -> str:
-    return ",".join(f"{name}={config[name]}" for name in sorted(config))
-
-
-def full(inputs: Inputs) -> None:
-    print(f"{inputs.inductor}, --space full")
-    caches = inputs.caches()
-    command = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits", "-lms=100"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watcher:
-        try:
-            cold = caches.kscript("sweep_configs", inputs.inductor, "--space", "full")
-        finally:
-            watcher.terminate()
-        used = [int(word) for word in watcher.communicate()[0].split() if word.isdigit()]
-    warm = caches.kscript("sweep_configs", inputs.inductor, "--space", "full")
-    row("kscript, empty caches", cold.seconds, cold.counts())
-    row("kscript, warm", warm.seconds, warm.counts())
-    failed = [result for result in cold.results() if result["status"] != "ok"]
-    print(f"  {len(failed)} configs failed", *[f"\n    {r['message'][:200]}" for r in failed[:5]])
-    sizes = [(kernel["bytes"] or 0) / 2**20 for kernel in cold.report["kernels"]]
-    print(f"  the runner peaked at {max(cold.peak_mb, warm.peak_mb):.0f} MB")
-    print(f"  the GPU peaked at {max(used)} MiB; the largest kernel moves {max(sizes):.0f} MiB")
-    wanted = working = 0
-    for kernel in cold.report["kernels"]:
-        path = inputs.recorded / "flux" / f"{kernel['key'][:10]}.json"
-        if path.exists():
-            space = json.loads(path.read_text())
-            names = space["tune_params_keys"]
-            keys = {key_of({n: entry[n] for n in names}) for entry in space["cache"].values()}
-            ours = {key_of(r["config"]) for r in kernel["results"] if r["status"] == "ok"}
-            wanted, working = wanted + len(keys), working + len(keys & ours)
-    if wanted:
-        print(f"  {working} of the {wanted} recorded configs are in the space and pass")
-
-
-def compare(inputs: Inputs, label: str, truths: dict[str, tuple[str, float]]) -> None:
-    listing = inputs.scratch / "configs.txt"
-    listing.write_text("".join(f"{name} {config}\n" for name, (config, _) in truths.items()))
-    run = inputs.caches().kscript(HERE / "time_configs.lua", inputs.inductor, "--configs", listing)
-    gaps = []
-    for kernel in run.report["kernels"]:
-        truth = truths.get(kernel["name"]) or truths.get(kernel["key"][:10])
-        if truth and kernel["results"]:
-            gaps.append(abs(kernel["results"][0]["time_us"] / truth[1] - 1))
-    median, worst = statistics.median(gaps), max(gaps)
-    print(
-        f"  {len(gaps)} kernels differ from {label} by {median:.1%} (median), {worst:.1%} (worst)"
-    )
-
-
-def truth(inputs: Inputs) -> None:
-    print(f"{inputs.inductor}, against the kernels' times inside the running model")
-    peer = inputs.caches().python(HERE / "profiler_peer.py", inputs.module())
-    profiled = json.loads(peer.stdout.splitlines()[-1])
-    truths = {name: (key_of(k["config"]), k["time_us"]) for name, k in profiled.items()}
-    compare(inputs, "PyTorch's profiler", truths)
-    table = inputs.recorded / "flux.tsv"
-    if table.exists() and "H200" in gpu_name(inputs) and inputs.inductor == table.parents[1] / FLUX:
-        rows = csv.DictReader(table.read_text().splitlines(), delimiter="\t")
-        truths = {r["key"]: (r["default_config"], float(r["in_model_us"])) for r in rows}
-        compare(inputs, "the times recorded in FLUX.1", truths)
-
-
-def spin(inputs: Inputs) -> None:
-    print("kernels that spin for a known time")
-    for timer in ("cupti", "events"):
-        run = inputs.caches().kscript("sweep_configs", MODULES / "spin", "--timer", timer)
-        pairs = [f"{r['config']['NS'] / 1000:g}: {r['time_us']:.2f}" for r in run.results()]
-        print(f"  {run.report['timer']:7} us asked for and read: {', '.join(pairs)}")
-
-
-def faults(inputs: Inputs) -> None:
-    run = inputs.caches().kscript("sweep_configs", MODULES / "faults", "--timeout", 2)
-    print(f"faults, with empty caches: {run.seconds:.2f} s")
-    print("  " + ", ".join(f"{r['config']['MODE']} {r['status']}" for r in run.results()))
-
-
-def gpu_name(inputs: Inputs) -> str:
-    return inputs.caches().run(KSCRIPT, "-e", "print(ks.device().name)").stdout.strip()
-
-
-FLUX = Path("inductor", "flux")
-PARTS = {part.__name__: part for part in (rmsnorm, inductor, truth, spin, faults, full)}
-NEED_INDUCTOR = ("inductor", "truth", "full")
+PARTS = {p.__name__: p for p in (rmsnorm, inductor, truth, spin, faults, full, tune, export)}
+NEED_INDUCTOR = ("inductor", "truth", "full", "tune")
 
 
 def main() -> None:
     shared = Path(os.environ.get("KSCRIPT_SHARED", ROOT.parent / "shared")).resolve()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
-    parser.add_argument("--inductor", type=Path, help="a TORCHINDUCTOR_CACHE_DIR to sweep")
+    parser.add_argument("--inductor", type=Path, help="a TORCHINDUCTOR_CACHE_DIR to work on")
     options = parser.parse_args()
     for name in set(options.parts) - set(PARTS):
         parser.error(f"there is no part '{name}'")
     folder = options.inductor or (shared / FLUX if (shared / FLUX).is_dir() else None)
     with tempfile.TemporaryDirectory() as scratch:
         inputs = Inputs(Path(scratch), folder, shared / "recorded")
-        print(f"{gpu_name(inputs)}, {len(os.sched_getaffinity(0))} CPU cores", flush=True)
+        print(f"{inputs.gpu_name()}, {len(os.sched_getaffinity(0))} CPU cores", flush=True)
         for name in options.parts or PARTS:
             if name in NEED_INDUCTOR and not folder:
                 print(f"{name}: skipped; give --inductor FOLDER")
