@@ -47,7 +47,7 @@ for i, path in ipairs(opts.out and { opts.out } or { "kscript_picks.h", "kscript
 end
 
 if exported[1] then
-  print(ks.table(exported, { "key", "calls", "pick", "default_us", "pick_us", "speedup", "name", "shape" }))
+  print(ks.table(exported, { "key", "calls", "pick", "default_us", "pick_us", "speedup", "shape", "name" }))
 end
 for _, verdict in ipairs(verdicts) do
   if left_out[verdict] then print(("not exported: %s: %s"):format(verdict.kernel.name, left_out[verdict])) end

@@ -18,7 +18,7 @@ end)
 
 local verdicts = runner:verdicts(kernels)
 print(ks.table(verdicts, {
-  "key", "calls", "tried", "default", "default_us", "pick", "pick_us", "speedup", "outcome", "name", "shape",
+  "key", "calls", "tried", "default", "default_us", "pick", "pick_us", "speedup", "outcome", "shape", "name",
 }))
 io.write(ks.footnotes(runner, kernels), ks.total_line(verdicts))
 

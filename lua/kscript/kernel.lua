@@ -76,8 +76,11 @@ local util = require("kscript.util")
 ---@field why_zero? string a likely cause of outputs that are all zero
 ---@field candidates fun(): ks.Config[]
 ---@field at? fun(shape: table): ks.Kernel
+---@field serial? integer counts the kernels in the order they were made
 
 local kernel = {}
+
+local made_so_far = 0
 
 ---@type table<ks.Kernel, ks.Lowering>
 local lowerings = setmetatable({}, { __mode = "k" })
@@ -114,7 +117,8 @@ function kernel.new(fields, lowering)
       return next, public, nil
     end,
   })
-  lowerings[made] = lowering
+  made_so_far = made_so_far + 1
+  lowerings[made], lowering.serial = lowering, made_so_far
   return made
 end
 

@@ -13,6 +13,7 @@ from typing import Any
 import sources
 import torch_standin
 import triton
+import triton.runtime.cache
 from frames import Blobs, Message
 from triton.backends.compiler import GPUTarget
 from triton.backends.nvidia.compiler import CUDAOptions
@@ -24,6 +25,10 @@ OPTIONS = ("num_warps", "num_stages", "num_ctas", "maxnreg")
 ALIGNED = [["tt.divisibility", 16]]
 
 modules: dict[str, ModuleType] = {}
+
+# Triton takes a second to hash its own library, for a cache that is not read here. This also keeps
+# workers out of each other's folders in it.
+triton.runtime.cache.triton_key = lambda: str(os.getpid())
 
 
 class Mistake(Exception):

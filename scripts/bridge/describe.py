@@ -46,8 +46,19 @@ def describe_shape(
     return {"unsupported": str(failure)}
 
 
-def describe_kernel(key: str, defined: Defined, folder: Path) -> list[Message]:
-    """One entry for each shape that the kernel is launched with."""
+def code_of(module: ModuleType, kernel: Kernel) -> str:
+    """All that compiling it depends on, but its name."""
+    helpers = [value.src for value in vars(module).values() if isinstance(value, triton.JITFunction)]
+    own = kernel.function.src.replace(kernel.function.__name__, "", 1)
+    meta = [kernel.triton_meta.get(name) for name in ("signature", "constants", "configs")]
+    return repr([own, helpers, meta, torch_standin.compile_options(kernel)])
+
+
+def describe_kernel(
+    key: str, defined: Defined, folder: Path, twins: dict[str, str]
+) -> list[Message]:
+    """One entry for each shape that the kernel is launched with. It is built from the source of the
+    first kernel with the same code, which `twins` keeps, so that the two share their builds."""
     category = category_of(defined.source)
     versions = {"torch": torch_standin.torch_version(), "triton": triton.__version__}
     entry: Message = {"name": defined.name, "key": key, "meta": {"category": category} | versions}
@@ -59,6 +70,7 @@ def describe_kernel(key: str, defined: Defined, folder: Path) -> list[Message]:
         if category not in SUPPORTED:
             return [entry | {"unsupported": f"kscript cannot run {category} kernels yet"}]
         entry["meta"]["fingerprint"] = picks.Source(defined.source).fingerprint()
+        entry["source"] = twins.setdefault(code_of(module, kernel), key)
         shapes: dict[str, list[Arguments]] = {}
         for arguments in defined.launches:
             shapes.setdefault(repr(scalars_of(kernel, arguments)), []).append(arguments)
@@ -98,10 +110,11 @@ def describe(files: list[str], root: str) -> tuple[Message, Blobs]:
         return sorted_into if sorted_into.is_dir() else Path(files[0]).parent
 
     chosen = kernels or lone
+    twins: dict[str, str] = {}
     entries = [
         entry
         for key, kernel in chosen.items()
-        for entry in describe_kernel(key, kernel, folder_of(key))
+        for entry in describe_kernel(key, kernel, folder_of(key), twins)
     ]
     description = {"kernels": entries, "unused": len(lone.keys() - chosen), "warnings": warnings}
     return description, {key: kernel.source.encode() for key, kernel in chosen.items()}

@@ -42,7 +42,7 @@ function triton.read(path)
 end
 
 ---@param source ks.TritonSource
----@param fields table `entry`, `values` and `arch`; for a user's kernel, `arguments` and `options` too
+---@param fields table `values` and `arch`; for a user's kernel, `entry`, `arguments` and `options` too
 ---@return ks.Build
 function triton.build(source, fields)
   local request = util.merge(fields, { compiler = "triton", python = python.identity() })

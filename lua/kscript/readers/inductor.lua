@@ -144,9 +144,9 @@ local function obstacle(described)
 end
 
 ---@param described table
----@param text string
+---@param sources table<string, string>
 ---@return ks.Kernel
-local function instantiate(described, text)
+local function instantiate(described, sources)
   local fields = { name = described.name, key = described.key, shape = described.shape, calls = described.calls,
     bytes = described.bytes, flops = described.flops, unsupported = obstacle(described) }
   fields.meta = util.merge(described.meta, described.fixed)
@@ -154,11 +154,11 @@ local function instantiate(described, text)
     return kernel.new(util.merge(fields, { space = Space.of({}), default = {} }), { candidates = util.merge })
   end
   local setup, params, bytes = lower_arguments(described)
-  local source = triton.source(described.key .. ".py", text)
+  local source = triton.source(described.source .. ".py", sources[described.source])
   fields.bytes, fields.space, fields.default = fields.bytes or bytes, configs.space(described), described.default
   local function build_for(c, arch)
     local values = util.merge(described.fixed, c)
-    return triton.build(source, { inductor = true, entry = described.name, arch = arch, values = values })
+    return triton.build(source, { inductor = true, arch = arch, values = values })
   end
   return kernel.new(fields, {
     notes = described.notes,
@@ -195,7 +195,7 @@ function inductor.read(path)
     errors.input("%s has no Triton kernels from Inductor; for one of your own, write a module.lua", path)
   end
   return util.map(description.kernels, function(described)
-    return instantiate(described, sources[described.key])
+    return instantiate(described, sources)
   end)
 end
 

@@ -204,10 +204,10 @@ end
 ---@param work fun(kernel: K)
 function Runner:each(kernels, work)
   if self.tasks[1] then errors.blame("runner:each cannot be used inside itself") end
+  for _, kernel in ipairs(group.members(kernels)) do
+    self:session(kernel)
+  end
   self.tasks = util.map(kernels, function(kernel)
-    for _, member in ipairs(group.of(kernel)) do
-      self:session(member)
-    end
     local thread = coroutine.create(function()
       return xpcall(work, errors.adopt_with_callers, kernel)
     end)

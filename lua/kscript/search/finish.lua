@@ -11,6 +11,7 @@ local verdict = require("kscript.search.verdict")
 local finish = {}
 
 local DEFAULTS = { finalists = 4, rounds = 9 }
+local HALF_TICK_US = 0.017 -- timestamps step by 32 ns, so times one step apart may be all but equal
 
 ---The median, and where the true one is with 95% confidence, as the timer finds them for its samples.
 ---@param values number[]
@@ -42,6 +43,18 @@ local function pooled(runner, kernel, rounds)
   return result.new(kernel, rounds[1].config, util.merge(rounds[1], outcome), runner)
 end
 
+---What a config would score with other times.
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param parts ks.Result[] one for each kernel
+---@param time_of fun(r: ks.Result): number?
+---@return number
+local function score_with(runner, kernels, parts, time_of)
+  return group.score(runner, kernels, util.map(parts, function(r, i)
+    return result.new(kernels[i], r.config, util.merge(r, { time_us = r.time_us and time_of(r) }), runner)
+  end))
+end
+
 ---A result that was timed once: its score's range is what the ends of its interval would score.
 ---@param runner ks.Runner
 ---@param kernels ks.Kernel[]
@@ -50,12 +63,32 @@ end
 local function entrant_of(runner, kernels, whole)
   if whole.score == math.huge then return { result = whole, low = math.huge, high = math.huge } end
   local ends = util.map({ 1, 2 }, function(side)
-    return group.score(runner, kernels, util.map(whole.parts or { whole }, function(r, i)
-      local outcome = util.merge(r, { time_us = r.interval_us and r.interval_us[side] })
-      return result.new(kernels[i], r.config, outcome, runner)
-    end))
+    return score_with(runner, kernels, whole.parts or { whole }, function(r)
+      return r.interval_us and r.interval_us[side]
+    end)
   end)
   return { result = whole, low = math.min(ends[1], ends[2]), high = math.max(ends[1], ends[2]) }
+end
+
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param rounds ks.Result[][] of one config, by kernel and round
+---@return number low
+---@return number high
+local function range_of(runner, kernels, rounds)
+  local least, most = math.huge, -math.huge
+  for _, shift in ipairs({ -HALF_TICK_US, HALF_TICK_US }) do
+    local _, low, high = median_of(util.map(rounds[1], function(_, round)
+      local parts = util.map(rounds, function(of_kernel)
+        return of_kernel[round]
+      end)
+      return score_with(runner, kernels, parts, function(r)
+        return r.time_us + shift
+      end)
+    end))
+    least, most = math.min(least, low), math.max(most, high)
+  end
+  return least, most
 end
 
 ---@param runner ks.Runner
@@ -124,14 +157,13 @@ function finish.retime(runner, kernels, configs, count)
     if not rounds[k] then return nil end
   end
   return util.map(configs, function(c, i)
+    local own = util.map(rounds, function(of_kernel)
+      return of_kernel[i]
+    end)
     local whole = group.result(runner, kernels, c, util.map(kernels, function(kernel, k)
-      return pooled(runner, kernel, rounds[k][i])
+      return pooled(runner, kernel, own[k])
     end))
-    local _, low, high = median_of(util.map(rounds[1][i], function(_, round)
-      return group.score(runner, kernels, util.map(rounds, function(of_kernel)
-        return of_kernel[i][round]
-      end))
-    end))
+    local low, high = range_of(runner, kernels, own)
     return { result = whole, low = low, high = high }
   end)
 end

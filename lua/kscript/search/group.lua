@@ -15,6 +15,20 @@ function group.of(given)
   return kernels
 end
 
+---@param targets (ks.Kernel|ks.Kernel[])[]
+---@return ks.Kernel[] # if there are groups among them, in the order they were opened
+function group.members(targets)
+  local kernels = {}
+  for _, target in ipairs(targets) do
+    util.extend(kernels, group.of(target))
+  end
+  if #kernels == #targets then return kernels end
+  table.sort(kernels, function(a, b)
+    return kernel_type.lowering(a).serial < kernel_type.lowering(b).serial
+  end)
+  return kernels
+end
+
 ---Puts together the kernels that a model can give only one config: those with the same code.
 ---@param kernels ks.Kernel[]
 ---@return ks.Kernel[][]

@@ -3,11 +3,12 @@
 local ks = require("kscript")
 
 local POOL = 5000 -- configs that the model weighs at once; a larger space is sampled
+local SMALL = 500 -- a space this small is searched in smaller batches, outwards from the start
 local LEADERS, MUTANTS = 3, 150 -- and then this many variations on each of the best are added
 local REMEMBERED = 250 -- results that the model is fitted to
 local RELEARN = 1.15 -- the growth in results after which its weights are learned again
 local WORTHWHILE = 0.01 -- the least gain that counts as progress
-local NEGLIGIBLE = 0.002 -- an expected gain in merit, which is about 0.1% in time
+local NEGLIGIBLE = 0.01 -- an expected gain in merit, which is about 0.5% in time
 
 -- How much each kind of feature is first expected to matter.
 local SIZE, SWITCH, IDENTITY, POWER_OF_TWO = 1, 0.3, 0.1, 0.1
@@ -155,9 +156,11 @@ end
 return function(search)
   local space, rng = search.space, search.rng
   local pool = space:sample(POOL, rng)
-  local settings = search:settings({ batch = 4, patience = math.max(4, #pool // 40) })
+  local is_small = #pool <= SMALL
+  local settings = search:settings({ batch = is_small and 2 or 4, patience = math.max(4, #pool // 40) })
   local spends_budget = search:remaining() < math.huge and not search.options.patience
-  search:measure({ search.start, table.unpack(pool, 1, math.min(#pool, settings.batch)) })
+  local first = is_small and rng:shuffle(space:neighbours(search.start)) or pool
+  search:measure({ search.start, table.unpack(first, 1, math.min(#first, math.max(settings.batch, 4))) })
   local model <close>, point_of, configs = model_of(space)
   local pooled, learned = points_of(pool, point_of), 0
 
