@@ -37,7 +37,7 @@ end
 
 -- A kernel that is not a recording is measured whole first, and the searches reuse its times.
 runner:each(kernels, function(kernel)
-  local optimum = best_of(runner:measure(kernel, kernel.space:list()), math.maxinteger)
+  local optimum = best_of(runner:measure(kernel, kernel.space:list()) or {}, math.maxinteger)
   for _, name in ipairs(optimum < math.huge and names or {}) do
     for seed = opts.seed, opts.seed + opts.seeds - 1 do
       local limits = { budget = marks[#marks], seed = seed, options = opts.search.options }

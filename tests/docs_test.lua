@@ -11,7 +11,8 @@ local function examples_in(page)
 end
 
 t.test("every public name is documented, and every documented name exists", function()
-  local text, scalars = files.read("docs/lua.md") .. files.read("docs/modules.md"), require("kscript.dtype").all
+  local text = files.read("docs/lua.md") .. files.read("docs/modules.md") .. files.read("docs/strategies.md")
+  local scalars = require("kscript.dtype").all
   for name in pairs(ks) do
     t.assertTrue(scalars[name] ~= nil or text:find("ks%." .. name .. "%(") ~= nil, name)
   end
@@ -42,6 +43,32 @@ t.test("the recipe in the docs picks the best config of a recording", function()
   local run = t.recipe(recipe, { "examples/reduction/recording.json" })
   t.assertEquals(#run.results, 18)
   t.contains(run.stdout, ks.format(run.kernel.best))
+end)
+
+t.test("the strategy in the docs works, with the commands beside it that need no GPU", function()
+  local strategy, runs = t.folder({ ["climb.lua"] = examples_in("strategies.md") }) .. "/climb.lua", {}
+  for line in files.read("docs/strategies.md"):gmatch("\nbuild/kscript ([^\n]*recording[^\n]*)") do
+    table.insert(runs, t.shell(t.command({}) .. " " .. line:gsub("climb%.lua", t.quote(strategy))))
+    t.assertEquals({ runs[#runs].code, runs[#runs].stderr }, { 0, "" })
+  end
+  t.contains(runs[1].stdout, "better")
+  t.assertStrContains(runs[2].stdout, "climb%.lua +20 ", true)
+end)
+
+t.test("the docs' recipe without spills passes over a faster config that spills", function()
+  local recipe = t.folder({ ["r.lua"] = examples_in("tuning.md") }) .. "/r.lua"
+  local run = t.recipe(recipe, { t.results({ { 9, spills = 0 }, { 2, spills = 8 }, { 5, spills = 0, regs = 77 } }) })
+  t.assertEquals(run.kernel.best, { N = 3 })
+  t.assertStrContains(run.stdout, "N=3 +5.00 +1.800x +77", true)
+end)
+
+t.device_test("the docs' recipe for three shapes picks the config that is best over all of them", function(env)
+  local recipe = t.folder({ ["r.lua"] = select(2, examples_in("tuning.md")) }) .. "/r.lua"
+  local module = t.pauses("{ 1, 2, 3, 4 }", "({ 400, s.rows / 2, 150, 32768 / s.rows * 4 })[c.N]", "{ rows = 1 }")
+  local run = t.recipe(recipe, { module }, env)
+  for i, rows in ipairs({ 64, 512, 4096 }) do
+    t.assertEquals({ run.report.kernels[i].shape.rows, run.report.kernels[i].best }, { rows, { N = 3 } })
+  end
 end)
 
 t.gpu_test("the direct API's example in the docs runs", function(env)

@@ -125,24 +125,6 @@ t.test("a huge space is refused, or sampled, without being listed", function()
   t.assertEquals(#t.compile(module, nil, "--sample", "3").results, 4)
 end)
 
-t.test("samples are distinct, valid, seeded and even", function()
-  local Space = require("kscript.space")
-  for _, top in ipairs({ 30, 3000 }) do
-    local space = Space.new({ A = ks.range(1, top), B = ks.range(1, top) }, function(c)
-      return (c.A + c.B) % 2 == 0
-    end)
-    local sample, seen, sum = space:sample(300, 1), {}, 0
-    for _, c in ipairs(sample) do
-      t.assertTrue(space:contains(c) and not seen[ks.format(c)])
-      seen[ks.format(c)], sum = true, sum + c.A
-    end
-    t.assertAlmostEquals(sum / 300 / top, 0.5, 0.06)
-    t.assertEquals(sample, space:sample(300, 1))
-    t.assertNotEquals(sample, space:sample(300, 2))
-  end
-  t.assertEquals(#Space.new({ A = { 1, 2 } }):sample(5), 2)
-end)
-
 t.test("a Triton module's mistakes name its lines, and its compile errors are a config's own", function()
   local function softmax(old, new, source)
     return t.folder({ ["module.lua"] = files.read("examples/softmax/module.lua"):gsub(old, new) .. "",

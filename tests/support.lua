@@ -191,6 +191,42 @@ end
 t.RIGHT, t.TRAP, t.HANG, t.ONE_OFF, t.FIRST_HALF, t.SECOND_HALF = 0, 1, 2, 3, 4, 5
 t.PAST_END, t.BEFORE_START, t.CHANGE_INPUT, t.ZEROS, t.NANS, t.ALSO_RIGHT = 6, 7, 8, 9, 10, 11
 
+--- A module whose kernel pauses for `microseconds`, an expression of the config `c` and the shape `s`.
+function t.pauses(values, microseconds, shape)
+  return t.module(([[
+    name = "pause_for", params = { N = %s }, shape = %s, defines = {}, args = function() return {} end,
+    launch = function(c, s) return { grid = 1, block = 1, args = { ks.i64(math.floor(1000 * (%s))) } } end,
+  ]]):format(values, shape or "{}", microseconds))
+end
+
+--- A results file. Each kernel is a list of { time, fields... } for the configs N=1, N=2..., and may have fields too.
+function t.results(...)
+  local kernels = util.map({ ... }, function(given, k)
+    local kernel = util.merge({ name = "k" .. k, key = "key" .. k, default = { N = 1 }, results = {} }, given)
+    local least = math.huge
+    for i, r in ipairs(given) do
+      local outcome = { config = { N = i }, status = r[1] and "ok" or "crash", time_us = r[1] or nil }
+      outcome.message, outcome.interval_us = not r[1] and "failed" or nil, r[1] and { r[1] - 0.1, r[1] + 0.1 } or nil
+      kernel.results[i], kernel[i] = util.merge(outcome, r), nil
+      kernel.results[i][1] = nil
+      if r[1] and r[1] < least then least, kernel.best = r[1], kernel.results[i].config end
+    end
+    return kernel
+  end)
+  local report = { format = "kscript-results", version = 1, device = { name = "Some GPU", arch = "sm_90" } }
+  report.kernels = kernels
+  return t.folder({ ["r.json"] = json.encode(report) }) .. "/r.json"
+end
+
+--- A results file with every combination of the axes for which `time_of` gives a time, or false for a failure.
+function t.landscape(axes, default, time_of)
+  local kernel = { default = default or json.null }
+  for c in require("kscript.space").new(axes):each() do
+    if time_of(c) ~= nil then table.insert(kernel, { time_of(c), config = c }) end
+  end
+  return t.results(kernel)
+end
+
 --- The bytes of a .npy file.
 function t.npy(code, shape, data, fortran)
   local form = "{'descr': '%s', 'fortran_order': %s, 'shape': (%s,), }\n"

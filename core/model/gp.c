@@ -197,7 +197,7 @@ bool ks_gp_choose(const ks_gp *gp, const ks_observed *observed, const int *candi
   const size_t n = (size_t)observed->count, rows = n + (size_t)wanted;
   const size_t blocks = (size_t)(count + BLOCK - 1) / BLOCK;
   choosing c = {gp, {0}, candidates, count, calloc(blocks, sizeof(belief))};
-  float(*memory)[BLOCK] = malloc(blocks * rows * sizeof *memory);
+  float(*memory)[BLOCK] = calloc(blocks * rows, sizeof *memory);
   float *scratch = malloc((n * n + rows) * sizeof *scratch);
   bool *taken = calloc((size_t)count, sizeof *taken);
   const bool ready = c.blocks && memory && scratch && taken && factor(gp, observed, &c.k);

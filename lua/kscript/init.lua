@@ -97,9 +97,9 @@ end
 
 -- ks.i32(n), ks.f32(x) and so on
 for name in pairs(dtype.all) do
-  ks[name] = function(value)
+  rawset(ks, name, function(value)
     return values.scalar(name, value)
-  end
+  end)
 end
 
 return setmetatable(ks, {

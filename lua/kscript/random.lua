@@ -13,7 +13,7 @@ Random.__index = Random
 function Random.new(seed)
   if getmetatable(seed) == Random then return seed --[[@as ks.Random]] end
   local state = util.whole(seed) or errors.blame("a seed must be a whole number, not %s", seed)
-  return setmetatable({ state = state }, Random)
+  return setmetatable({ state = state }, Random --[[@as table]])
 end
 
 ---As math.random: a float from 0 to under 1, an integer from 1 to m, or one from m to n.
@@ -35,7 +35,7 @@ Random.__call = Random.random
 
 ---@generic T
 ---@param list T[]
----@return T?
+---@return T # nil if the list is empty
 function Random:choice(list)
   return list[self:random(math.max(#list, 1))]
 end

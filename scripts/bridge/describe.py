@@ -48,7 +48,9 @@ def describe_shape(
 
 def code_of(module: ModuleType, kernel: Kernel) -> str:
     """All that compiling it depends on, but its name."""
-    helpers = [value.src for value in vars(module).values() if isinstance(value, triton.JITFunction)]
+    helpers = [
+        value.src for value in vars(module).values() if isinstance(value, triton.JITFunction)
+    ]
     own = kernel.function.src.replace(kernel.function.__name__, "", 1)
     meta = [kernel.triton_meta.get(name) for name in ("signature", "constants", "configs")]
     return repr([own, helpers, meta, torch_standin.compile_options(kernel)])

@@ -31,7 +31,7 @@ function foreign.lightened(contents)
   while true do
     local _, opening = contents:find('"times": [', at, true)
     local closing = opening and contents:find("]", opening, true)
-    if not closing then break end
+    if not (opening and closing) then break end
     local newline = contents:sub(opening, closing):find("\n", 1, true) -- keep those, for line numbers
     parts[#parts + 1], at = contents:sub(at, newline and closing - 1 or opening), closing
   end

@@ -50,7 +50,7 @@ end
 ---@param r ks.Result
 ---@return table
 local function result_entry(r)
-  local entry = util.plain(r)
+  local entry = util.plain(r) --[[@as table]]
   entry.config, entry.score = object(r.config), r.score ~= r.time_us and r.score < math.huge and r.score or nil
   return entry
 end

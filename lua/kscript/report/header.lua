@@ -26,7 +26,7 @@ end
 ---@return string
 local function literal(value)
   if type(value) == "boolean" then return value and "1" or "0" end
-  if type(value) == "number" then return (value < 0 and "(%s)" or "%s"):format(config.text_of(value)) end
+  if type(value) ~= "string" then return (value < 0 and "(%s)" or "%s"):format(config.text_of(value)) end
   if value:find("^[%a_][%w_: ]*$") or value:find("^%d[%w.]*$") then return value end
   return '"' .. value:gsub('[%c"\\?\128-\255]', function(character)
     return ("\\%03o"):format(character:byte())

@@ -37,7 +37,7 @@ local WRITERS = {
 function save.check(output)
   local owners = {}
   for _, format in ipairs(util.sorted_keys(output)) do
-    local path = output[format]
+    local path = assert(output[format])
     local folder = files.parent(path)
     local problem = path == "" and "it needs a file's name"
       or (files.is_folder(path) or path:find("/$")) and "it is a folder"

@@ -71,7 +71,7 @@ function Driver:new_among(configs)
   return util.filter(configs, function(c)
     local objection = self.space:objection(c)
     if objection then errors.blame("a config is not in the space of %s: %s", self.kernels[1].name, objection) end
-    local id = self.space:id(c)
+    local id = assert(self.space:id(c))
     local is_new = not (self.known[id] or listed[id])
     listed[id] = true
     return is_new
@@ -132,6 +132,7 @@ end
 ---@return ks.Search
 function Driver:interface(options)
   local rng, given = Random.new(options.seed or 0), util.plain(options.options or {})
+  ---@type table<string, any>
   local search = { space = self.space, rng = rng, options = given }
   search.start = util.plain(self.kernels[1].default or self.space:sample(1, rng)[1])
   for name, method in pairs({

@@ -1,0 +1,148 @@
+local files = require("kscript.files")
+local json = require("kscript.json")
+local ks = require("kscript")
+local python = require("kscript.compile.python")
+local t = require("support")
+local util = require("kscript.util")
+
+local CACHE = "tests/inductor/cache"
+local MODULE = files.list(CACHE .. "/ay")[1]
+
+local function export(module, name, ...)
+  local path = t.folder() .. "/" .. name
+  local run = t.run({ "export", module, "--out", path, ... })
+  run.path, run.text = path, files.read(path)
+  return run
+end
+
+local function run_python(environment, ...)
+  local words = util.map({ python.with_triton().executable, "-B", ... }, t.quote)
+  local run = t.shell(environment .. " " .. table.concat(words, " "))
+  t.assertEquals(run.code, 0, run.stderr)
+  return util.merge(run, json.decode(run.stdout))
+end
+
+local function pin(environment, picks, module, gpu, major)
+  return run_python(environment, "tests/inductor/fake_torch.py", picks, module or MODULE, gpu or "Some GPU", major or 9)
+end
+
+--- What a C program that includes the header prints.
+local function printed_by(header, before, arguments)
+  local source = ('#include <stdio.h>\n%s\n#include "p.h"\nint main(void) { printf(%s); }\n'):format(before, arguments)
+  local folder = t.folder({ ["p.h"] = header, ["m.c"] = source })
+  local run = t.shell(("cd %s && cc -Wall -Werror -trigraphs m.c && ./a.out"):format(t.quote(folder)))
+  t.assertEquals(run.code, 0, run.stderr)
+  return run.stdout
+end
+
+--- Results for the cache's kernels, in which a config that Inductor would not try is the best.
+local inductor_results = util.once(function()
+  return t.results(table.unpack(util.map(ks.open(CACHE), function(kernel)
+    local entry = { name = kernel.name, meta = util.plain(kernel.meta), unsupported = kernel.unsupported }
+    if kernel.unsupported then return entry end
+    entry.default = util.plain(kernel.default)
+    return util.extend(entry, { { 10, config = entry.default }, { 5, config = kernel.space:first() } })
+  end)))
+end)
+
+t.test("a header gives each kernel's params with a prefix, and one kernel's without", function()
+  local run = export(t.results({ { 9 }, { 3 }, name = "a::b<2>" }, { { 4 }, { 3.95 }, name = "tied" }), "p.h")
+  t.assertEquals(printed_by(run.text, "#define KSCRIPT_USE_A_B_2", '"%d %d %d", A_B_2_N, TIED_N, N'), "2 1 2")
+  t.contains(run.text, "3.00 us on Some GPU, 3.000x")
+end)
+
+t.test("shapes with different picks get their own prefixes", function()
+  local run = export(t.results(
+    { { 9 }, { 3 }, name = "k", shape = { n = 8 } }, { { 3 }, { 9 }, name = "k", shape = { n = 64 } }
+  ), "p.h")
+  t.assertEquals(printed_by(run.text, "", '"%d %d", K_N_8_N, K_N_64_N'), "2 1")
+end)
+
+t.test("names and values stay text in a header", function()
+  local text = '"); */ \\\n#error ??/ é'
+  local config = { S = text, T = "unsigned char", B = true, M = -1 }
+  local run = export(t.results({ { 1, config = config }, default = config, name = "k */\n#error \\" }), "p.h")
+  local out = printed_by(run.text, "#define KSCRIPT_USE_K_ERROR", '"%s %d %d %d", S, (T)257, B, 2-M')
+  t.assertEquals(out, text .. " 1 1 3")
+end)
+
+t.test("a pick that cannot be exported is listed, and left out of the total", function()
+  local triton = { { 90 }, { 1 }, meta = { category = "triton" } }
+  local run = export(t.results({ { 8 }, { 4 } }, triton, { { false } }), "p.h")
+  t.contains(run.stdout, "not exported: k2: it is not a CUDA C++", "not exported: k3: it has no pick", "2.000x\n")
+  run = export(t.results({ { 8 }, { 4 } }), "p.py")
+  t.assertEquals({ run.code, run.text }, { 1, nil })
+end)
+
+t.test("an export replaces its own file, and the user's only with --force", function()
+  local folder, module = t.folder({ ["kscript_picks.h"] = "mine\n" }), t.results({ { 8 }, { 4 } })
+  local function run(...)
+    return t.shell(("cd %s && %s"):format(t.quote(folder), t.command({ "export", module, ... })))
+  end
+  t.contains(run().stderr, "kscript did not write it")
+  t.assertEquals(files.read(folder .. "/kscript_picks.h"), "mine\n")
+  t.assertEquals({ run("--force").code, run().code, #files.list(folder) }, { 0, 0, 1 })
+  t.contains(files.read(folder .. "/kscript_picks.h"), "K1_N 2")
+end)
+
+t.device_test("export tunes a module that has no picks yet", function(env)
+  local path = t.folder() .. "/p.h"
+  t.run({ "export", t.pauses("{ 200, 50, 100 }", "c.N"), "--out", path }, env)
+  t.contains(files.read(path), "#define PAUSE_FOR_N 50\n")
+end)
+
+t.test("Ctrl-C during a search saves the results, and leaves an earlier export alone", function()
+  local old = export(t.results({ { 8 }, { 4 } }), "p.h")
+  local strategy = t.folder({ ["s.lua"] = [[return function(search)
+    search:measure({ search.start })
+    require("luv").kill(require("luv").os_getpid(), "sigint")
+    while true do end
+  end]] }) .. "/s.lua"
+  local module = t.pauses("{ 20, 10 }", "c.N")
+  local run = t.recipe("export", { module, "--out", old.path, "--strategy", strategy }, t.standin())
+  t.assertEquals({ run.code, run.statuses, files.read(old.path) }, { 130, { "ok" }, old.text })
+end)
+
+t.test("the Python file pins the picked kernels, whatever their names, and reports the rest", function()
+  local run = export(inductor_results(), "picks.py")
+  t.contains(run.stdout, "import picks", "not exported: triton_spl")
+  local text = files.read(MODULE):gsub("fused_relu_%d", "renamed"):gsub("%.exp%(", ".exp2(")
+  local module = t.folder({ ["m.py"] = text }) .. "/m.py"
+  local ran = pin("KSCRIPT_PICKS=report", run.path, module)
+  local pick = ks.open(CACHE, { match = "poi_fused_relu" })[1].space:first()
+  t.assertEquals(ran.applied.triton_poi_renamed, util.merge(pick, { num_stages = 1 }))
+  t.contains(ran.decorators.triton_poi_renamed, "fixed_config(", "'XBLOCK': " .. pick.XBLOCK,
+    "'coordinate_descent_tuning': False})")
+  t.contains(ran.stderr, "3 of 4 picks applied", "no kernel with its code was compiled", "no pick for triton_spl",
+    "and this is 9.9")
+  t.assertEquals(pin("KSCRIPT_PICKS=off", run.path).applied, {})
+end)
+
+t.test("picks are kept on a GPU of the same architecture, and not on another", function()
+  local path = export(inductor_results(), "picks.py").path
+  for major, count in pairs({ [9] = 4, [8] = 0 }) do
+    local ran = pin("", path, MODULE, "Other GPU", major)
+    t.assertEquals(#util.sorted_keys(ran.applied), count)
+    t.contains(ran.stderr, "tuned on Some GPU, and this is Other GPU")
+  end
+end)
+
+t.test("names stay text in the Python file", function()
+  local name = '"}\nraise SystemExit(3) # \\ é 😀'
+  local meta = { category = "pointwise", fingerprint = name }
+  local run = export(t.results({ { 2 }, { 1 }, name = name, meta = meta }), "p.py")
+  t.assertNotNil(pin("", run.path).missed[name])
+end)
+
+t.gpu_test("torch.compile launches the picks, with coordinate descent on and caches cold or warm", function()
+  t.need_sm_90("the recorded cache")
+  local run = export(CACHE, "picks.py", "--budget", 6)
+  local environment = "TORCHINDUCTOR_CACHE_DIR=" .. t.quote(t.folder())
+  for _ = 1, 2 do
+    local ran = run_python(environment, "tests/inductor/with_picks.py", run.path)
+    t.assertEquals({ #util.sorted_keys(ran.applied), ran.missed }, { 4, {} })
+    for name, pick in pairs(ran.applied) do
+      t.assertEquals(ran.launched[name], pick)
+    end
+  end
+end)

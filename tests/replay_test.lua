@@ -1,0 +1,91 @@
+-- Other tuners' recordings, and T4.
+local files = require("kscript.files")
+local json = require("kscript.json")
+local ks = require("kscript")
+local t = require("support")
+local util = require("kscript.util")
+
+local UNFINISHED = [[
+{
+"device_name": "Old GPU", "kernel_name": "scale", "tune_params_keys": ["X", "T"], "default_config": {"X": 2, "T": "a"},
+"cache": {
+"2,a": {"X": 2, "T": "a", "time": 0.5, "times": [0.4, 0.6], "GFLOPS": NaN},
+"1,a": {"X": 1, "T": "a", "time": 0.25, "times": [0.25]},
+"4,a": {"X": 4, "T": "a", "time": "CompilationFailedConfig"},
+"8,a": {"X": 8, "T": "a", "time": 1e20},
+"1,b": {"X": 1, "T": "b", "time": "InvalidConfig"},
+"2,b": {"X": 2, "T": "b", "time": 0.125},
+]]
+local DEFAULT = { X = 2, T = "a" }
+local READ = { "T=a X=1 250.0", "T=a X=2 500.0", "T=a X=4 compile_error", "T=a X=8 launch_error", "T=b X=2 125.0" }
+
+local function file(text, name)
+  return t.folder({ [name or "c.json"] = text }) .. "/" .. (name or "c.json")
+end
+
+local function rows(run)
+  return util.map(run.results, function(r)
+    return ks.format(r.config) .. " " .. (r.time_us and r.time_us + 0.0 or r.status)
+  end)
+end
+
+t.test("a Kernel Tuner cache replays, finished or not, gzipped or not", function()
+  local gzipped = file(UNFINISHED)
+  t.shell("gzip " .. t.quote(gzipped))
+  for _, path in ipairs({ file(UNFINISHED), file(UNFINISHED:sub(1, -3) .. "}\n}"), files.parent(gzipped) }) do
+    local run = t.sweep(path)
+    t.assertEquals({ rows(run), run.kernel.name, run.kernel.default, run.stderr }, { READ, "scale", DEFAULT, "" })
+    t.contains(run.stdout, "RECORDING made on Old GPU")
+  end
+end)
+
+t.test("a last line that is cut short is left out, with a warning", function()
+  local run = t.sweep(file(UNFINISHED:sub(1, -12)))
+  t.assertEquals(rows(run), { table.unpack(READ, 1, 4) })
+  t.contains(run.stderr, "cut short")
+end)
+
+t.test("T4 is written with the fields of its schema, and reads back the same", function()
+  local path = t.folder() .. "/t4.json"
+  t.run({ "sweep_configs", file(UNFINISHED), "--t4", path })
+  local written, again = json.decode(files.read(path)), t.sweep(path)
+  local first = written.results[1]
+  t.assertEquals({ written.schema_version, first.invalidity, first.correctness }, { "1.0.0", "correct", 1 })
+  t.assertEquals(first.measurements[1], { name = "time", value = 0.25, unit = "ms" })
+  t.assertEquals({ rows(again), again.kernel.default, again.report.device.name }, { READ, DEFAULT, "Old GPU" })
+end)
+
+t.test("several kernels get a T4 file each", function()
+  local folder = t.folder()
+  t.run({ "export", t.results({ { 1 } }, { { 2 }, { 3 } }), "--t4", folder .. "/out.json" })
+  t.assertEquals(util.map(files.list(folder), files.name), { "out-1.json", "out-2.json" })
+  t.assertEquals(rows(t.sweep(folder .. "/out-2.json")), { "N=1 2.0", "N=2 3.0" })
+end)
+
+t.test("T4's unit is honoured, and runs stand in for a missing time", function()
+  local run = t.sweep(file([[{ "metadata": { "timeunit": "microseconds" }, "results": [
+    { "configuration": { "X": 1 }, "invalidity": "correct", "times": { "runtimes": [2, 4] } },
+    { "configuration": { "X": 2 }, "invalidity": "correct", "correctness": 0, "times": { "runtimes": [1] } }] }]]))
+  t.assertEquals(rows(run), { "X=1 3.0", "X=2 wrong_result" })
+end)
+
+t.test("a damaged recording of another tuner is refused with the cause", function()
+  for cause, path in pairs({
+    ["cannot unpack"] = file("\x1f\x8bnonsense", "c.json.gz"),
+    ["not valid JSON: line 4"] = file((UNFINISHED:gsub('"time": 0.5,', '"time" 0.5,'))),
+    ["do not all have the same params"] = file((UNFINISHED:gsub('"X": 4, ', ""))),
+    ["'cache' is missing or damaged"] = file('{ "tune_params_keys": ["X"] }'),
+    ["result 1: 'configuration'"] = file('{ "schema_version": "1.0.0", "results": [{ "invalidity": "correct" }] }'),
+  }) do
+    local run = t.sweep(path)
+    t.contains(run.stderr, cause)
+    t.assertEquals(run.code, 2)
+  end
+end)
+
+t.test("a published space reads the same as a cache and as T4", function()
+  local stem = t.shared("recorded/hub") .. "/convolution_A100"
+  local cache = rows(t.sweep(stem .. ".json.gz"))
+  t.assertEquals(#cache, 4362)
+  t.assertEquals(rows(t.sweep(stem .. "_T4.json.gz")), cache)
+end)
