@@ -43,6 +43,9 @@ build/sanitized/%.o: %.c build/config.mk
 	@mkdir -p $(@D)
 	@$(CC) $(COMPILE) $(WARNINGS) $(CFLAGS) $(SANITIZE) -MMD -c $< -o $@
 
+# Or GCC will not vectorize a loop that compares floats.
+build/obj/core/model/gp.o: COMPILE += -fno-trapping-math
+
 build/kscript: $(SOURCES:%.c=build/obj/%.o) build/obj/build/embedded.o
 	@$(CC) $(LDFLAGS) $^ $(LIBS) -o $@
 	@echo "built $@" >&2

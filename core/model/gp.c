@@ -121,7 +121,7 @@ bool ks_gp_learn(const ks_gp *gp, const ks_observed *observed) {
 // earlier choice, divided by the factor. Floats, side by side, so that the loops are vectorized.
 typedef struct {
   float mean[BLOCK], variance[BLOCK];
-  float (*rows)[BLOCK];
+  float (*features)[BLOCK], (*rows)[BLOCK];
 } belief;
 
 typedef struct {
@@ -137,8 +137,11 @@ static void condition(const choosing *c, int block, int on, const float *factor_
                       float diagonal) {
   belief *b = &c->blocks[block];
   float values[BLOCK] = {0};
-  for (int i = 0; i < BLOCK && block * BLOCK + i < c->count; i++)
-    values[i] = covariance_at(distance(c->gp, c->k.weights, c->candidates[block * BLOCK + i], on));
+  for (int f = 0; f < c->gp->features; f++) {
+    const float weight = c->k.weights[f], x = point(c->gp, on)[f];
+    for (int i = 0; i < BLOCK; i++) values[i] += weight * gap(b->features[f][i], x);
+  }
+  for (int i = 0; i < BLOCK; i++) values[i] = covariance_at(values[i]);
   for (size_t r = 0; r < row; r++)
     for (int i = 0; i < BLOCK; i++) values[i] -= factor_row[r] * b->rows[r][i];
   for (int i = 0; i < BLOCK; i++) {
@@ -150,7 +153,11 @@ static void condition(const choosing *c, int block, int on, const float *factor_
 static void predict(const choosing *c, int block, const ks_observed *seen, const float *lower) {
   const size_t n = (size_t)seen->count;
   belief *b = &c->blocks[block];
-  for (int i = 0; i < BLOCK; i++) b->variance[i] = covariance_at(0);
+  for (int i = 0; i < BLOCK && block * BLOCK + i < c->count; i++) {
+    const float *x = point(c->gp, c->candidates[block * BLOCK + i]);
+    for (int f = 0; f < c->gp->features; f++) b->features[f][i] = x[f];
+    b->variance[i] = covariance_at(0);
+  }
   for (size_t r = 0; r < n; r++) {
     condition(c, block, seen->points[r], lower + r * n, r, lower[r * n + r]);
     for (int i = 0; i < BLOCK; i++) b->mean[i] += b->rows[r][i] * (float)c->k.whitened[r];
@@ -197,11 +204,15 @@ bool ks_gp_choose(const ks_gp *gp, const ks_observed *observed, const int *candi
   const size_t n = (size_t)observed->count, rows = n + (size_t)wanted;
   const size_t blocks = (size_t)(count + BLOCK - 1) / BLOCK;
   choosing c = {gp, {0}, candidates, count, calloc(blocks, sizeof(belief))};
-  float(*memory)[BLOCK] = calloc(blocks * rows, sizeof *memory);
+  const size_t each = (size_t)gp->features + rows;
+  float(*memory)[BLOCK] = calloc(blocks * each, sizeof *memory);
   float *scratch = malloc((n * n + rows) * sizeof *scratch);
   bool *taken = calloc((size_t)count, sizeof *taken);
   const bool ready = c.blocks && memory && scratch && taken && factor(gp, observed, &c.k);
-  for (size_t b = 0; ready && b < blocks; b++) c.blocks[b].rows = memory + b * rows;
+  for (size_t b = 0; ready && b < blocks; b++) {
+    c.blocks[b].features = memory + b * each;
+    c.blocks[b].rows = c.blocks[b].features + gp->features;
+  }
   if (ready) choose_each(&c, observed, wanted, scratch, taken, chosen);
   free(c.k.lower);
   free(c.blocks);

@@ -4,7 +4,6 @@ local files = require("kscript.files")
 local json = require("kscript.json")
 local rules = require("kscript.readers.rules")
 local t4 = require("kscript.report.t4")
-local util = require("kscript.util")
 
 local foreign = {}
 
@@ -68,11 +67,11 @@ function foreign.repairs(contents)
 end
 
 ---@param source table
----@param names string[]
+---@param names? table<string, any> those to take; all without it
 ---@return ks.Config # with a list, such as a tuple of sizes, as its text
 local function config_of(source, names)
   local c = {}
-  for _, name in ipairs(names) do
+  for name in pairs(names or source) do
     local value = source[name]
     c[name] = type(value) == "table" and json.encode(value) or value
   end
@@ -105,7 +104,7 @@ local function one_kernel(file, header, outcomes)
     fields = {
       name = name,
       key = stem,
-      default = default and config_of(default, util.sorted_keys(default)),
+      default = default and config_of(default),
       meta = { category = outcomes[1] and outcomes[1].config.num_warps and "triton" or "cuda" },
     },
     conditions = { device = { name = header.device_name or "an unknown GPU" }, timer = "unknown", cache = "unknown" },
@@ -119,12 +118,15 @@ end
 ---@return ks.Recorded[]
 local function read_cache(data, file)
   rules.check(data, CACHE, file)
-  local outcomes = {}
+  local outcomes, params = {}, {}
+  for _, name in ipairs(data.tune_params_keys) do
+    params[name] = true
+  end
   for key, entry in pairs(data.cache) do
     if type(entry) ~= "table" then errors.input("%s: the entry '%s' is damaged", file, key) end
     local failure = entry.__error__ or type(entry.time) == "string" and entry.time or nil
     local invalidity = failure and (INVALIDITIES[failure] or "runtime") or "correct"
-    local c = config_of(entry, data.tune_params_keys)
+    local c = config_of(entry, params)
     outcomes[#outcomes + 1] = outcome_of(c, entry.time, 1e3, invalidity, tostring(failure or "it has no time"))
   end
   return one_kernel(file, data, outcomes)
@@ -166,7 +168,7 @@ local function read_t4(data, file)
   for i, r in ipairs(data.results) do
     local where = ("%s, result %d"):format(file, i)
     rules.check(r, T4_RESULT, where)
-    local c, time, unit = config_of(r.configuration, util.sorted_keys(r.configuration)), time_of(r)
+    local c, time, unit = config_of(r.configuration), time_of(r)
     if not rules.config(c) then errors.input("%s: 'configuration' is missing or damaged", where) end
     outcomes[#outcomes + 1] = outcome_of(c, time, microseconds_in(unit or metadata.timeunit or "ms", where),
       r.invalidity == "correct" and r.correctness == 0 and "correctness" or r.invalidity,
