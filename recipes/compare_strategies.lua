@@ -56,8 +56,8 @@ end)
 ---@param kernel? ks.Kernel all of them without one
 ---@return table? # the means over those runs
 local function row_of(name, kernel)
-  local row, tried, seconds = { strategy = name, recording = kernel and kernel.key or "all", runs = 0 }, 0, 0
-  local sums, logs = {}, 0
+  local row = { strategy = name, recording = kernel and kernel.key or "all", kernel = kernel and kernel.name, runs = 0 }
+  local sums, logs, tried, seconds = {}, 0, 0, 0
   for _, run in ipairs(runs) do
     if run.strategy == name and run.kernel == (kernel or run.kernel) then
       row.runs, tried, seconds = row.runs + 1, tried + run.tried, seconds + run.seconds
@@ -83,10 +83,11 @@ end
 for _, mark in ipairs(marks) do
   table.insert(fields, "after_" .. mark)
 end
-table.move({ "percent_off", "ms_per_config" }, 1, 2, #fields + 1, fields)
+table.move({ "percent_off", "ms_per_config", "kernel" }, 1, 3, #fields + 1, fields)
 local columns = {}
 for i, field in ipairs(fields) do
-  columns[i] = i <= 3 and field or { title = field, format = "%.3f", value = function(row) return row[field] end }
+  local fraction = { title = field, format = "%.3f", value = function(row) return row[field] end }
+  columns[i] = i > 3 and i < #fields and fraction or field
 end
 
 print(ks.table(rows, columns))

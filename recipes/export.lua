@@ -53,6 +53,7 @@ io.write(ks.footnotes(runner, kernels), ks.total_line(exported))
 for _, file in ipairs(texts) do
   ks.write(file.path, file.text)
   local name = file.path:match("([^/]*)%.py$")
-  print("wrote " .. file.path .. (name and "; turn it on, before torch.compile runs, with: import " .. name or ""))
+  local line = name and (name:find("^[%a_][%w_]*$") and "import " .. name or ("__import__(%q)"):format(name))
+  print("wrote " .. file.path .. (line and "; turn it on, before torch.compile runs, with: " .. line or ""))
 end
 return math.max(runner:exit_code(), exported[1] and 0 or 1)
