@@ -136,7 +136,7 @@ t.gpu_test("a graph replays what was captured", function(env)
   t.lua(CASES .. [[
     local total, stream, other = ks.buffer("u64", { 1 }), ks.stream(), ks.stream()
     local count = program:kernel("count")
-    local spare = { kernel = count, grid = 1, block = 32, args = { ks.buffer("u64", { 1 }), ks.i32(100) } }
+    local spare = { kernel = program:kernel("pause_for"), grid = 1, block = 1, args = { ks.i64(0) } }
     ks.time(spare)
     local graph <close> = stream:capture(function()
       count:launch({ grid = 1, block = 32, args = { total, ks.i32(100) }, stream = stream })
@@ -146,6 +146,7 @@ t.gpu_test("a graph replays what was captured", function(env)
     other:wait(ks.event():record(stream))
     other:synchronize()
     t.assertEquals(total:get(0), 100)
+    total:fill(0)
     graph:launch(stream)
     t.assertEquals(ks.time(spare).timer, "cupti") -- the graph's records are not taken for lost ones
     t.assertStrContains(select(2, pcall(stream.capture, stream, function() error("mine") end)), "mine")

@@ -8,17 +8,21 @@ import json
 import runpy
 import sys
 import time
+from pathlib import Path
 
 import torch
 from torch._dynamo.utils import counters
 from torch._inductor.codecache import PyCodeCache
+from torch._inductor.runtime.triton_heuristics import CachingAutotuner
 from torch._inductor.wrapper_benchmark import get_triton_kernel
 
 
 def main(path: str) -> None:
-    runpy.run_path(path)
     seconds, picks = 0.0, {}
-    for module in {m.key: m for m in PyCodeCache.modules if hasattr(m, "get_args")}.values():
+    for defined in runpy.run_path(path).values():
+        if not isinstance(defined, CachingAutotuner):
+            continue
+        module = PyCodeCache.load(Path(defined.filename).read_text())  # has its own benchmark
         kernel, arguments = get_triton_kernel(module), module.get_args()
         module.call(arguments)
         kernel.inductor_meta["coordinate_descent_tuning"] = True
