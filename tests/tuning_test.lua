@@ -55,6 +55,23 @@ t.device_test("a config that was lucky in the search loses in the finish", funct
   t.assertEquals(outcomes(run), { "better 100" })
 end)
 
+t.test("rounds that disagree are flagged as noisy", function()
+  t.lua(([[
+    local kernel, runner = ks.open(%q)[1], ks.runner()
+    local take_turns = runner.take_turns
+    function runner.take_turns(...)
+      local rounds = take_turns(...)
+      for i, r in ipairs(rounds[1]) do
+        rounds[1][i] = require("kscript.util").merge(r, { time_us = 10 * i, flags = {} })
+      end
+      return rounds
+    end
+    local verdict = runner:finish(kernel)
+    t.assertEquals({ verdict.pick_us, verdict.result.flags[1] }, { 50, "noisy" })
+    t.assertStrContains(ks.footnotes(runner, { kernel }), "noisy: ")
+    runner:close()]]):format(t.pauses("{ 10 }", "c.N")), t.standin())
+end)
+
 t.device_test("each shape has its own pick, and they all tune at once", function(env)
   local recipe = tune_after("kernels = { kernels[1]:at({ n = 1 }), kernels[1]:at({ n = 3 }) }")
   local module = t.pauses("{ 2, 1, 3 }", "50 + 100 * math.abs(c.N - s.n)", "{ n = 2 }")

@@ -80,6 +80,8 @@ class Caches:
         seconds = time.perf_counter() - start
         if process.returncode:
             raise RuntimeError(f"{command} exited with {process.returncode}:\n{stderr[-3000:]}")
+        if command[0] == KSCRIPT:
+            print(stderr, end="")  # its warnings qualify its figures
         return Run(seconds, stdout, max(peaks))
 
     def python(self, *arguments: object) -> Run:

@@ -1,6 +1,6 @@
 -- Times the listed configs of each kernel in turns: kscript time_together.lua --configs FILE MODULE
 -- A line of the file has a kernel's position in the module, a label, and NAME=VALUE pairs. It prints the position, the
--- label and the time of each config that is in the kernel's space and works.
+-- label and the time of each config that is in the kernel's space and works, and warns of any flags.
 local ks = require("kscript")
 
 local ROUNDS = 25
@@ -25,6 +25,10 @@ runner:each(kernels, function(kernel)
   local listed = wanted[kernel]
   for i, result in ipairs(listed and runner:retime(kernel, listed.configs, { rounds = ROUNDS }) or {}) do
     if result.time_us then print(listed.position, listed.labels[i], result.time_us) end
+    if result.flags[1] then
+      local flags = table.concat(result.flags, ", ")
+      io.stderr:write(("    %s, %s: %s\n"):format(kernel.key:sub(1, 10), listed.labels[i], flags))
+    end
   end
 end)
 return runner:exit_code()

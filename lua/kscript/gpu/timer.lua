@@ -43,11 +43,18 @@ local function to_nanosecond(us)
   return math.floor(us * 1000 + 0.5) / 1000
 end
 
+---@param median number
+---@param low number
+---@param high number
+---@return boolean
+function timer.is_wide(median, low, high)
+  return (high - low) / 2 > math.max(NOISY_SHARE * median, NOISY_US)
+end
+
 ---@param raw table
 ---@return string[]
 local function flags_of(raw)
-  local spread = (raw.high - raw.low) / 2
-  local noisy = raw.samples < FEWEST_FOR_INTERVAL or spread > math.max(NOISY_SHARE * raw.median, NOISY_US)
+  local noisy = raw.samples < FEWEST_FOR_INTERVAL or timer.is_wide(raw.median, raw.low, raw.high)
   local flags = {}
   flags[#flags + 1] = raw.throttled and "throttled" or nil
   flags[#flags + 1] = raw.shared and "shared_gpu" or nil

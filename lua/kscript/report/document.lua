@@ -30,7 +30,7 @@ function document.notes(session)
   local replaced = table.concat(session.notes, "\n"):find("checked against")
   notes[#notes + 1] = not replaced and CHECKS[session.check] or nil
   util.extend(notes, session.notes)
-  for _, r in pairs(session.results) do
+  for _, r in pairs(util.merge(session.results, session.verdict and session.verdict.results)) do
     for _, flag in ipairs(r.flags) do
       flagged[flag] = FLAGS[flag]
     end

@@ -5,6 +5,7 @@ local errors = require("kscript.errors")
 local group = require("kscript.search.group")
 local kernel_type = require("kscript.kernel")
 local result = require("kscript.runner.result")
+local timer = require("kscript.gpu.timer")
 local util = require("kscript.util")
 local verdict = require("kscript.search.verdict")
 
@@ -39,6 +40,7 @@ local function pooled(runner, kernel, rounds)
     end
   end
   local median, low, high = median_of(times)
+  flags.noisy = timer.is_wide(median, low, high) or nil
   local outcome = { time_us = median, interval_us = { low, high }, samples = samples, flags = util.sorted_keys(flags) }
   return result.new(kernel, rounds[1].config, util.merge(rounds[1], outcome), runner)
 end
