@@ -13,7 +13,7 @@ end)
 
 local rows = {}
 for i, kernel in ipairs(kernels) do
-  local key = kernel.key:sub(1, 10)
+  local key = ks.short_key(kernel.key)
   local row = { category = kernel.meta.category, key = key, calls = kernel.calls, kernel = kernel.name }
   rows[i] = setmetatable(row, { __index = runner:results(kernel)[1] or { status = "not run" } })
 end

@@ -63,7 +63,7 @@ end)
 for _, kernel in ipairs(kernels) do
   local results = ks.fastest_first(runner:results(kernel))
   local shown = fold(kernel, results)
-  print(("%s  %s  %s"):format(kernel.name, kernel.key:sub(1, 10), ks.format(kernel.shape)))
+  print(("%s  %s  %s"):format(kernel.name, ks.short_key(kernel.key), ks.format(kernel.shape)))
   if #shown > 0 then
     print(ks.table(shown, {
       "config", marks(kernel, runner:best(kernel)), "time_us", "interval_us", "gb", "gbps", "tflops",

@@ -87,10 +87,28 @@ static int time_launches(lua_State *L) {
   return 1;
 }
 
+static int median(lua_State *L) {
+  const lua_Integer count = luaL_len(L, 1);
+  if (count < 1 || count > INT_MAX) ks_raise(L, "a median needs a list of numbers");
+  double *values = ks_new(L, NULL, (size_t)count * sizeof *values);
+  for (int i = 0; i < count; i++) {
+    lua_geti(L, 1, i + 1);
+    values[i] = luaL_checknumber(L, -1);
+    lua_pop(L, 1);
+  }
+  const ks_median found = ks_median_of(values, (int)count);
+  lua_pushnumber(L, found.value);
+  lua_pushnumber(L, found.low);
+  lua_pushnumber(L, found.high);
+  return 3;
+}
+
 void ks_bind_timer(lua_State *L) {
   static const luaL_Reg functions[] = {{"open_cupti", open_cupti},
                                        {"start_monitor", start_monitor},
                                        {"time", time_launches},
+                                       {"median", median},
                                        {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
+  ks_set_number(L, "tick_us", KS_TICK_US);
 }

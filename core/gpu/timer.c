@@ -5,7 +5,6 @@
 #include "activity.h"
 
 enum { MAX_BATCH = 64, CLOCK_READING_NS = 200000 };
-static const double TICK_US = 0.033;         // timestamps step by 32 ns, so no interval is tighter
 static const double IDLE_SECONDS = 0.05;     // after this long the clocks may have dropped
 static const double WARM_UP_SECONDS = 0.15;  // the longest wait for them to rise
 static const double WARM_CLOCK_SHARE = 0.98; // of the clock expected under load
@@ -142,7 +141,7 @@ static bool run_once(const ks_timing *t, double *seconds) {
 static int samples_wanted(const ks_timing *t, const ks_timed *so_far) {
   if (so_far->samples < t->min_samples) return t->min_samples;
   const ks_median m = so_far->median_us;
-  const double excess = (m.high - m.low) / 2 / fmax(t->precision * m.value, TICK_US);
+  const double excess = (m.high - m.low) / 2 / fmax(t->precision * m.value, KS_TICK_US);
   if (excess <= 1) return so_far->samples;
   return (int)fmin(t->max_samples, so_far->samples * fmin(2, excess * excess) + 4);
 }

@@ -6,6 +6,7 @@
 #include "support.h"
 
 enum { KS_MAX_SAMPLES = 10000 };
+#define KS_TICK_US 0.033 // timestamps step by 32 ns, so no interval is tighter
 
 typedef enum { KS_TIMER_CUPTI, KS_TIMER_EVENTS } ks_timer;
 typedef enum { KS_CACHE_COLD, KS_CACHE_HOT, KS_CACHE_DIRTY } ks_cache_mode;

@@ -174,4 +174,15 @@ function errors.check_keys(t, known, what, locate)
   end
 end
 
+---Compiles a user's Lua file, with globals of its own.
+---@param text string
+---@param path string
+---@param globals table
+---@return function
+function errors.load(text, path, globals)
+  local chunk, failure = load(text, "@" .. path, "t", setmetatable(globals, { __index = _G }))
+  -- Lua shortens a long path in its own message.
+  return chunk or errors.input("%s:%s", path, tostring(failure):match(":(%d+: .*)") or failure)
+end
+
 return errors

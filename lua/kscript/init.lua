@@ -26,6 +26,7 @@ local ks = {
   tie = result.tie,
   format = config.format,
   same = config.same,
+  short_key = util.short_key,
 
   -- Tuning
   strategy = require("kscript.search.strategy").load,

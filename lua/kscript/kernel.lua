@@ -98,7 +98,7 @@ end
 ---@param lowering ks.Lowering
 ---@return ks.Kernel
 function kernel.new(fields, lowering)
-  local public = { at = at, space = fields.space }
+  local public, verdict = { at = at, space = fields.space }, nil
   for name, value in pairs(util.merge({ shape = {}, calls = 1, meta = {} }, fields)) do
     public[name] = public[name] or util.freeze(value)
   end
@@ -107,7 +107,10 @@ function kernel.new(fields, lowering)
     __index = function(self, name)
       -- Listed on demand: a module's candidates are its whole space.
       if name == "candidates" then return lowering.candidates() end
-      if name == "verdict" then return lowering.verdict and lowering.verdict(self) end
+      if name == "verdict" then
+        verdict = verdict or lowering.verdict and lowering.verdict(self)
+        return verdict
+      end
       return public[name]
     end,
     __newindex = function(_, name)
@@ -120,6 +123,18 @@ function kernel.new(fields, lowering)
   made_so_far = made_so_far + 1
   lowerings[made], lowering.serial = lowering, made_so_far
   return made
+end
+
+---@param of ks.Kernel
+---@param configs any what a recipe or a strategy asked for
+---@return ks.Config[] # with the space's own values
+function kernel.members(of, configs)
+  if not util.is_list(configs) then errors.blame("measure takes a list of configs; put one in { }") end
+  return util.map(configs, function(c)
+    local objection = of.space:objection(c)
+    if objection then errors.blame("a config is not in the space of %s: %s", of.name, objection) end
+    return of.space:canonical(c)
+  end)
 end
 
 ---@param value any

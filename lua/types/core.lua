@@ -74,6 +74,8 @@
 ---@field open_cupti fun(path: string)
 ---@field start_monitor fun()
 ---@field time fun(launches: table[], restores: ks.RawBuffer[][], settings: table): table
+---@field median fun(values: number[]): number, number, number and its 95% interval
+---@field tick_us number the step of the GPU's timestamps
 local core = {}
 
 ---Takes a name, the source, the headers' names, their texts, the options and the name expressions.

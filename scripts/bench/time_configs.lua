@@ -14,7 +14,7 @@ end
 
 local runner <close> = ks.runner(opts.runner)
 runner:each(ks.open(opts.modules), function(kernel)
-  runner:measure(kernel, { wanted[kernel.name] or wanted[kernel.key:sub(1, 10)] }, { fresh = true })
+  runner:measure(kernel, { wanted[kernel.name] or wanted[ks.short_key(kernel.key)] }, { fresh = true })
 end)
 ks.save(runner:report(), opts.output)
 return runner:exit_code()

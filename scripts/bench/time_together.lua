@@ -27,7 +27,7 @@ runner:each(kernels, function(kernel)
     if result.time_us then print(listed.position, listed.labels[i], result.time_us) end
     if result.flags[1] then
       local flags = table.concat(result.flags, ", ")
-      io.stderr:write(("    %s, %s: %s\n"):format(kernel.key:sub(1, 10), listed.labels[i], flags))
+      io.stderr:write(("    %s, %s: %s\n"):format(ks.short_key(kernel.key), listed.labels[i], flags))
     end
   end
 end)

@@ -95,7 +95,7 @@ function configs.candidates(described, build_for)
     return build_for(c, rule.arch)
   end))
   for i, c in ipairs(suspects) do
-    local facts, smaller = built[i], halved(rule, c) --[[@as ks.Config]]
+    local facts, smaller = built and built[i].facts, halved(rule, c) --[[@as ks.Config]]
     local regs = facts and facts.triton and facts.kernels[facts.triton.symbol].regs
     local is_known = util.find(util.map(candidates, config.key), config.key(smaller))
     if regs and is_crowded(rule, c, regs) and not is_known then table.insert(candidates, smaller) end

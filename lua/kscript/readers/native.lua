@@ -110,9 +110,7 @@ end
 function native.read(path)
   local text, reason = files.read_text(path)
   if not text then return errors.input("cannot read %s", reason) end
-  local chunk, syntax_error = load(text, "@" .. path, "t", setmetatable({}, { __index = _G }))
-  if not chunk then return errors.input("%s:%s", path, tostring(syntax_error):match(":(%d+: .*)") or syntax_error) end
-  local returned = errors.guard(chunk)
+  local returned = errors.guard(errors.load(text, path, {}))
   local definitions = getmetatable(returned) == Definition and { returned } or returned
   local function is_definition(value)
     return getmetatable(value) == Definition

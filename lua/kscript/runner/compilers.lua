@@ -39,6 +39,7 @@ function Compilers.new(jobs, timeout)
   return setmetatable(self, Compilers)
 end
 
+---@private
 ---@param build ks.Build
 ---@param deliver fun(built: ks.Built) called now on a hit, else from `step`
 function Compilers:submit(build, deliver)
@@ -50,6 +51,18 @@ function Compilers:submit(build, deliver)
     self.queue:push(self.pending[key])
   end
   table.insert(self.pending[key].waiting, deliver)
+end
+
+---@param builds ks.Build[] at least one
+---@param deliver fun(built: ks.Built[])
+function Compilers:submit_all(builds, deliver)
+  local built, waiting = {}, #builds
+  for i, build in ipairs(builds) do
+    self:submit(build, function(one)
+      built[i], waiting = one, waiting - 1
+      if waiting == 0 then deliver(built) end
+    end)
+  end
 end
 
 ---@param built ks.Built

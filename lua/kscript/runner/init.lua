@@ -7,6 +7,7 @@ local document = require("kscript.report.document")
 local errors = require("kscript.errors")
 local Gpu = require("kscript.runner.gpu")
 local group = require("kscript.search.group")
+local kernel_type = require("kscript.kernel")
 local log = require("kscript.log")
 local Process = require("kscript.runner.process")
 local Progress = require("kscript.runner.progress")
@@ -235,22 +236,20 @@ function Runner:wait(wake)
   self:drive(wake)
 end
 
----Compiles for a reader, with the workers of the open runner if there is one.
+---Compiles outside any session, with the workers of the open runner if there is one.
 ---@param builds ks.Build[]
----@return ks.Facts[] # with holes if the run was stopped
+---@return ks.Built[]? # nil if the run was stopped
 function Runner.compile(builds)
   local own <close> = not open_runners[1] and Runner.new() or nil
-  local runner, facts, waiting = own or open_runners[#open_runners], {}, #builds
-  for i, build in ipairs(builds) do
-    runner.compilers:submit(build, function(built)
-      facts[i], waiting = built.facts, waiting - 1
-    end)
-  end
-  if waiting == 0 then return facts end
-  runner:wait(function()
-    return waiting == 0
+  local runner, all = own or open_runners[#open_runners], nil
+  runner.compilers:submit_all(builds, function(built)
+    all = built
   end)
-  return facts
+  if all then return all end
+  runner:wait(function()
+    return all ~= nil
+  end)
+  return all
 end
 
 ---@private
@@ -259,13 +258,7 @@ end
 ---@param options table
 ---@return ks.Job[]
 function Runner:submit(session, configs, options)
-  local kernel, replay = session.kernel, session.lowering.replay
-  if not util.is_list(configs) then errors.blame("measure takes a list of configs; put one in { }") end
-  local members = util.map(configs, function(c)
-    local objection = kernel.space:objection(c)
-    if objection then errors.blame("a config is not in the space of %s: %s", kernel.name, objection) end
-    return kernel.space:canonical(c)
-  end)
+  local members, replay = kernel_type.members(session.kernel, configs), session.lowering.replay
   local batch = { leaders = options.fresh and {} or session.leaders, give_up = options.give_up }
   return util.map(members, function(c)
     local job, is_new = session:ask(c, batch, options.fresh)

@@ -190,14 +190,10 @@ end
 function Session:compile(job)
   local device = assert(self.runner:device_if_known())
   local plan = job.is_reference and self.lowering.reference(device) or self.lowering.plan(job.config, device)
-  local built, waiting = {}, #plan.builds
   job.built, job.launch = nil, nil
-  for i, build in ipairs(plan.builds) do
-    self.runner.compilers:submit(build, function(one)
-      built[i], waiting = one, waiting - 1
-      if waiting == 0 then self:guarded(self.compiled, job, plan, built) end
-    end)
-  end
+  self.runner.compilers:submit_all(plan.builds, function(built)
+    self:guarded(self.compiled, job, plan, built)
+  end)
 end
 
 ---Starts a job. The first also settles the arguments, and starts the baseline.
@@ -266,7 +262,7 @@ function Session:prepared(baseline, reply)
     self:note(text)
   end
   if reply.weak then
-    local hint = reply.weak:find("all zero") and self.lowering.why_zero
+    local hint = reply.has_zeros and self.lowering.why_zero
     local text = ("the check is weak: %s%s"):format(reply.weak, hint and "; " .. hint or "")
     self:note(text)
     log.warn("%s: %s", self.kernel.name, text)

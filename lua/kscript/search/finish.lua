@@ -1,6 +1,7 @@
 -- The finish of a search. The best of many noisy times is too good to be true, and times taken
 -- minutes apart have drifted, so the finalists and the default are timed again, in turns.
 local config = require("kscript.config")
+local core = require("kscript.core")
 local errors = require("kscript.errors")
 local group = require("kscript.search.group")
 local kernel_type = require("kscript.kernel")
@@ -12,19 +13,7 @@ local verdict = require("kscript.search.verdict")
 local finish = {}
 
 local DEFAULTS = { finalists = 4, rounds = 9 }
-local HALF_TICK_US = 0.017 -- timestamps step by 32 ns, so times one step apart may be all but equal
-
----The median, and where the true one is with 95% confidence, as the timer finds them for its samples.
----@param values number[]
----@return number median
----@return number low
----@return number high
-local function median_of(values)
-  table.sort(values)
-  local count = #values
-  local outside = math.max(0, math.floor((count - 1.96 * math.sqrt(count) - 1) / 2))
-  return (values[(count + 1) // 2] + values[count // 2 + 1]) / 2, values[outside + 1], values[count - outside]
-end
+local HALF_TICK_US = core.tick_us / 2 -- times one step apart may be all but equal
 
 ---@param runner ks.Runner
 ---@param kernel ks.Kernel
@@ -39,7 +28,7 @@ local function pooled(runner, kernel, rounds)
       flags[flag] = flag == "throttled" or flag == "shared_gpu" or flag == "filtered" or nil
     end
   end
-  local median, low, high = median_of(times)
+  local median, low, high = core.median(times)
   flags.noisy = timer.is_wide(median, low, high) or nil
   local outcome = { time_us = median, interval_us = { low, high }, samples = samples, flags = util.sorted_keys(flags) }
   return result.new(kernel, rounds[1].config, util.merge(rounds[1], outcome), runner)
@@ -80,7 +69,7 @@ end
 local function range_of(runner, kernels, rounds)
   local least, most = math.huge, -math.huge
   for _, shift in ipairs({ -HALF_TICK_US, HALF_TICK_US }) do
-    local _, low, high = median_of(util.map(rounds[1], function(_, round)
+    local _, low, high = core.median(util.map(rounds[1], function(_, round)
       local parts = util.map(rounds, function(of_kernel)
         return of_kernel[round]
       end)

@@ -2,6 +2,7 @@
 local core = require("kscript.core")
 local errors = require("kscript.errors")
 local group = require("kscript.search.group")
+local kernel_type = require("kscript.kernel")
 local Random = require("kscript.random")
 local util = require("kscript.util")
 local uv = require("luv")
@@ -66,11 +67,8 @@ end
 ---@param configs ks.Config[]
 ---@return ks.Config[] # those not measured yet, once each
 function Driver:new_among(configs)
-  if not util.is_list(configs) then errors.blame("measure takes a list of configs; put one in { }") end
   local listed = {}
-  return util.filter(configs, function(c)
-    local objection = self.space:objection(c)
-    if objection then errors.blame("a config is not in the space of %s: %s", self.kernels[1].name, objection) end
+  return util.filter(kernel_type.members(self.kernels[1], configs), function(c)
     local id = assert(self.space:id(c))
     local is_new = not (self.known[id] or listed[id])
     listed[id] = true

@@ -8,14 +8,14 @@ local strategy = {}
 
 strategy.DEFAULT = "model"
 
----@return table<string, { text: string, chunk: string }> # by name
+---@return table<string, { text: string, path: string }> # by name
 local function shipped()
   local found = {}
   for file, text in pairs(core.embedded("lua/kscript/strategies/")) do
-    found[file:gsub("%.lua$", "")] = { text = text, chunk = "@lua/kscript/strategies/" .. file }
+    found[file:gsub("%.lua$", "")] = { text = text, path = "lua/kscript/strategies/" .. file }
   end
   local recipe = "coordinate_descent.lua"
-  found.coordinate_descent = { text = core.embedded("recipes/")[recipe], chunk = "@recipes/" .. recipe }
+  found.coordinate_descent = { text = core.embedded("recipes/")[recipe], path = "recipes/" .. recipe }
   return found
 end
 
@@ -34,12 +34,10 @@ function strategy.load(name)
     errors.input("there is no strategy or file %s; %s", name, errors.suggest(name, strategy.names()))
   elseif not source then
     local text, reason = files.read_text(name)
-    source = { text = text or errors.input("cannot read %s", reason), chunk = "@" .. name }
+    source = { text = text or errors.input("cannot read %s", reason), path = name }
   end
   -- With no `arg`, a file that is also a recipe knows that only its strategy is wanted.
-  local chunk, syntax_error = load(source.text, source.chunk, "t", setmetatable({ arg = false }, { __index = _G }))
-  if not chunk then return errors.input("%s:%s", name, tostring(syntax_error):match(":(%d+: .*)") or syntax_error) end
-  local run = errors.guard(chunk)
+  local run = errors.guard(errors.load(source.text, source.path, { arg = false }))
   if type(run) ~= "function" then errors.input("%s must end with return function(search) ... end", name) end
   return run
 end

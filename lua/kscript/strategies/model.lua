@@ -3,8 +3,8 @@
 local ks = require("kscript")
 
 local POOL = 5000 -- configs that the model weighs at once; a larger space is sampled
-local SMALL = 500 -- a space this small is searched in smaller batches, outwards from the start
 local LEADERS, MUTANTS = 3, 150 -- and then this many variations on each of the best are added
+local SMALL = 500 -- a space this small is searched in smaller batches, outwards from the start
 local REMEMBERED = 250 -- results that the model is fitted to
 local RELEARN = 1.15 -- the growth in results after which its weights are learned again
 local WORTHWHILE = 0.01 -- the least gain that counts as progress

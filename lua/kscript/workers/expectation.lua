@@ -11,6 +11,7 @@ local REFILL_ABOVE, WEAK_ABOVE = 0.1, 0.4
 ---@class ks.Expectation
 ---@field notes string[]
 ---@field weak? string why the check could pass a wrong kernel
+---@field has_zeros? boolean an output is all zero
 ---@field private workspace ks.Workspace
 ---@field private summaries table<ks.View, table>
 local Expectation = {}
@@ -52,7 +53,7 @@ function Expectation:judge()
     elseif s.nonfinite > WEAK_ABOVE * s.written then
       reasons[#reasons + 1] = ("%s is %.0f%% NaN or infinite"):format(view.name, 100 * s.nonfinite / s.written)
     elseif s.nonzero == 0 and s.nonfinite == 0 then
-      reasons[#reasons + 1] = ("%s is all zero"):format(view.name)
+      reasons[#reasons + 1], self.has_zeros = ("%s is all zero"):format(view.name), true
     elseif s.uniform and s.written > 1 then
       reasons[#reasons + 1], constant = ("%s is all one value"):format(view.name), constant + 1
     end

@@ -51,7 +51,7 @@ function Worker:prepare(request, blobs)
   else
     expectation:upload(blobs)
   end
-  return { weak = expectation.weak, notes = expectation.notes }
+  return { weak = expectation.weak, has_zeros = expectation.has_zeros, notes = expectation.notes }
 end
 
 ---`digest` is what the outputs must hash to, or true to learn that.
