@@ -37,7 +37,7 @@ static int encode(lua_State *L) {
 }
 
 static int fill(lua_State *L) {
-  static const char *const kinds[] = {"bits", "reals", "integers", NULL};
+  static const char *const kinds[] = {"bits", "reals", "integers", "cycle", NULL};
   const ks_buffer *buffer = ks_check_buffer(L, 1);
   luaL_checktype(L, 2, LUA_TTABLE);
   ks_fill spec = {.kind = (ks_fill_kind)ks_option_field(L, 2, "kind", kinds),
@@ -50,6 +50,12 @@ static int fill(lua_State *L) {
   } else if (spec.kind == KS_FILL_INTEGERS) {
     spec.bits = (ks_u64)ks_integer_field(L, 2, "low", 0);
     spec.span = (ks_u64)ks_integer_field(L, 2, "high", 0) - spec.bits + 1;
+  } else if (spec.kind == KS_FILL_CYCLE) {
+    spec.span = (ks_u64)ks_integer_field(L, 2, "count", 1);
+    spec.step = (ks_u64)ks_integer_field(L, 2, "step", 1);
+    spec.period = (ks_u64)ks_integer_field(L, 2, "period", (lua_Integer)spec.span);
+    spec.divisor = (ks_u64)ks_integer_field(L, 2, "divisor", 1);
+    if (!spec.span || !spec.period || !spec.divisor) ks_raise(L, "a cycle cannot be empty");
   }
   if (spec.kind == KS_FILL_REALS && !ks_is_float(buffer->view.dtype))
     ks_raise(L, "only floats can be filled with reals");

@@ -45,13 +45,14 @@ typedef struct {
   ks_dtype dtype;
 } ks_view;
 
-typedef enum { KS_FILL_BITS, KS_FILL_REALS, KS_FILL_INTEGERS } ks_fill_kind;
+typedef enum { KS_FILL_BITS, KS_FILL_REALS, KS_FILL_INTEGERS, KS_FILL_CYCLE } ks_fill_kind;
 
 typedef struct {
   ks_fill_kind kind;
   ks_u64 bits;      // the constant, or the lowest integer
   ks_u64 span;      // how many integers; 0 is all of them
   double low, high; // reals
+  ks_u64 step, period, divisor; // a cycle: (offset * step % period) / divisor % span
   ks_u64 seed;
   ks_i64 origin; // where the view starts in its storage, so that overlapping views agree
 } ks_fill;
@@ -189,6 +190,8 @@ KS_INLINE ks_u64 ks_mix(ks_u64 x) {
 // A value depends on its place in storage alone, so stride-0 views are filled without a race.
 KS_INLINE ks_u64 ks_fill_value(const ks_fill *fill, ks_dtype dtype, ks_i64 offset) {
   if (fill->kind == KS_FILL_BITS) return fill->bits;
+  if (fill->kind == KS_FILL_CYCLE)
+    return (ks_u64)offset % fill->period * fill->step % fill->period / fill->divisor % fill->span;
   const ks_u64 place = (ks_u64)(fill->origin + offset) + 1;
   const ks_u64 random = ks_mix(ks_mix(fill->seed) + place * 0x9e3779b97f4a7c15ULL);
   if (fill->kind == KS_FILL_INTEGERS)

@@ -13,10 +13,11 @@ local fill = {}
 ---@alias ks.FillSpec number|boolean|number[]|string|fun(...: integer): number
 
 ---@class ks.Fill
----@field kind "bits"|"reals"|"integers"|"data"
+---@field kind "bits"|"reals"|"integers"|"cycle"|"data"
 ---@field bits? integer
 ---@field low? number
 ---@field high? number
+---@field count? integer of a cycle; elements.h gives its `step`, `period` and `divisor`
 ---@field blob? string the hash of dense data
 ---@field is_default? boolean
 

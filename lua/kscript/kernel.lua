@@ -11,11 +11,17 @@ local util = require("kscript.util")
 ---@field verdict? ks.Verdict of a recording: what the run that made it chose
 ---@field candidates ks.Config[]
 ---@field bytes? number moved by one call
+---@field bytes_read? number
+---@field bytes_written? number
+---@field bytes_upper_bound? boolean it may move fewer
 ---@field flops? number
 ---@field calls integer
+---@field modules { path: string, name: string, calls: integer, positions: integer[]? }[] that launch it
 ---@field meta table<string, any>
 ---@field unsupported? string why it cannot run
 ---@field at fun(self: ks.Kernel, shape: table): ks.Kernel
+---@field arguments fun(self: ks.Kernel): table
+---@field call fun(self: ks.Kernel, args: table, config: ks.Config?)
 
 ---A buffer argument.
 ---@class ks.View: ks.Layout
@@ -37,6 +43,7 @@ local util = require("kscript.util")
 ---@class ks.Param
 ---@field hex? string
 ---@field pointer? ks.View
+---@field is_descriptor? boolean of a pointer that Triton takes as a tensor descriptor
 ---@field box? integer[]
 ---@field swizzle? integer
 ---@field fields? { offset: integer, value: ks.Param }[]
@@ -67,11 +74,14 @@ local util = require("kscript.util")
 ---@class ks.Lowering
 ---@field plan? fun(config: ks.Config, device: table): ks.Plan
 ---@field setup? fun(): ks.Setup, table<string, string>
+---@field parameters? fun(): table<any, any> its views and numbers, by position and by name
 ---@field reference? fun(device: table): ks.Plan
 ---@field blame_reference? fun(outcome: table) raises the module's error for a reference that failed
 ---@field replay? fun(config: ks.Config): table
 ---@field verdict? fun(kernel: ks.Kernel): ks.Verdict
 ---@field recorded? { device: table, timer: string?, cache: string?, check: string? }
+---@field limits? { floor: ks.Limit?, ceiling: ks.Limit? } as recorded
+---@field is_yardstick? boolean kscript's own, and no part of the results
 ---@field notes? string[]
 ---@field why_zero? string a likely cause of outputs that are all zero
 ---@field candidates fun(): ks.Config[]
@@ -99,7 +109,7 @@ end
 ---@return ks.Kernel
 function kernel.new(fields, lowering)
   local public, verdict = { at = at, space = fields.space }, nil
-  for name, value in pairs(util.merge({ shape = {}, calls = 1, meta = {} }, fields)) do
+  for name, value in pairs(util.merge({ shape = {}, calls = 1, modules = {}, meta = {} }, fields)) do
     public[name] = public[name] or util.freeze(value)
   end
   local made = setmetatable({}, {
@@ -111,6 +121,7 @@ function kernel.new(fields, lowering)
         verdict = verdict or lowering.verdict and lowering.verdict(self)
         return verdict
       end
+      if name == "arguments" or name == "call" then return require("kscript.gpu.call")[name] end
       return public[name]
     end,
     __newindex = function(_, name)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, fields
 from types import ModuleType
 from typing import Any
 
+import picks
 import sources
 import torch_standin
 import triton
@@ -48,7 +49,14 @@ class Job:
 def inductor_job(module: ModuleType, values: dict[str, Any]) -> Job:
     kernel = sources.inductor_kernel(module)
     meta, names = kernel.triton_meta, kernel.function.arg_names
-    constants = {**meta["constants"], **{k: v for k, v in values.items() if k in names}}
+    own = {}
+    if kernel.is_users:  # its values are not all numbers, so they are taken from its own list
+        own = kernel.given_configs[picks.Source(kernel.source).position_of(values) or 0].kwargs
+        values = {name: value for name, value in values.items() if name in OPTIONS}
+    constants = meta["constants"] | own | {k: v for k, v in values.items() if k in names}
+    for param in kernel.function.params:
+        if param.is_constexpr and param.has_default:
+            constants.setdefault(param.name, param.default)
     given = [name for name in names if meta["signature"].get(name, "constexpr") != "constexpr"]
     options = torch_standin.compile_options(kernel)
     return Job(kernel.function, meta["signature"], constants, meta["configs"][0], options, given)
@@ -112,6 +120,7 @@ def run(job: Job, arch: str) -> tuple[Message, Blobs]:
         "ctas": meta.num_ctas,
         "cooperative": meta.launch_cooperative_grid,
         "passed": [i for i, name in enumerate(job.given) if job.signature[name] != "constexpr"],
+        "descriptors": getattr(meta, "tensordesc_meta", None) or [],
         "scratch": [meta.global_scratch_size, meta.profile_scratch_size],
     }
     cubin = made.asm["cubin"]

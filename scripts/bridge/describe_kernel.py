@@ -1,202 +1,124 @@
-"""Describes one of Inductor's kernels, with the arguments of one launch, as plain data."""
+"""Describes one of Inductor's kernels as plain data, with an entry for each size it is run at."""
 
-import ast
-import json
 import re
-from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-import indices
+import arguments
+import grids
+import metadata
+import picks
+import sources
+import spaces
+import templates
 import torch_standin
+import triton
 from frames import Message
-from torch_standin import Kernel
-from tracing import Tensor
+from torch_standin import Kernel, Unsupported
+from tracing import Defined, Launch
 
-SUPPORTED = ("pointwise", "reduction", "persistent_reduction")
-OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//"}
-PLAIN_INTEGERS = 100  # for inputs that are not indices; it fits every type
-MOST_INTEGERS = {"i8": 2**7, "u8": 2**8, "i16": 2**15, "u16": 2**16}
-
-
-class Unsupported(Exception):
-    """Why a kernel cannot be run."""
+# These differ between launches that do the same work.
+INCIDENTAL = re.compile(r"load_seed_offset\d*")
+USES_TF32 = re.compile(r"""ALLOW_TF32 : tl\.constexpr = True|['"]tf32['"]""")
 
 
-def category_of(source: str) -> str:
-    found = re.search(r"^@triton_heuristics\.(\w+)", source, re.MULTILINE)
-    if not found:
-        return "unknown"
-    return "mix_order_reduction" if "MixOrderReductionGrid" in source else found[1]
+class Described:
+    def __init__(self, key: str, defined: Defined, folder: Path) -> None:
+        self.key, self.defined, self.folder = key, defined, folder
+        self.module: ModuleType = sources.load(f"{key}.py", {f"{key}.py": defined.source.encode()})
+        self.kernel: Kernel = sources.inductor_kernel(self.module)
+        if "grid_type" not in self.kernel.inductor_meta:
+            raise Unsupported(f"it has no grid_type; {torch_standin.LIMIT}")
 
+    def code(self) -> str:
+        """All that compiling it depends on, but its name."""
+        kernel = self.kernel
+        if kernel.is_users:  # it may use any constant of its file
+            return self.defined.source
+        meta = [kernel.triton_meta.get(name) for name in ("signature", "constants", "configs")]
+        own = kernel.all_code.replace(kernel.function.__name__, "", 1)
+        return repr([own, meta, torch_standin.compile_options(kernel)])
 
-def run_parameters(kernel: Kernel) -> list[str]:
-    """The names of what `.run` is given: a size of 1 is among them, though it is a constant."""
-    return [param.name for param in kernel.function.params if not param.is_constexpr]
+    def _work_of(self, given: tuple[Any, ...]) -> Message:
+        numbers = arguments.numbers_in(arguments.by_name(self.kernel, given))
+        return {name: repr(n) for name, n in numbers.items() if not INCIDENTAL.fullmatch(name)}
 
+    def by_size(self) -> list[list[Launch]]:
+        groups: dict[str, list[Launch]] = {}
+        for launch in self.defined.launches:
+            groups.setdefault(repr(self._work_of(launch.arguments)), []).append(launch)
+        return list(groups.values()) or [[]]
 
-def scalars_of(kernel: Kernel, arguments: Sequence[Any]) -> dict[str, Any]:
-    named = zip(run_parameters(kernel), arguments, strict=True)
-    return {name: value for name, value in named if isinstance(value, (int, float))}
-
-
-def grid_of(kernel: Kernel, axes: Sequence[str], numbers: dict[str, Any]) -> list[Any]:
-    """Inductor's own grid formula, as trees over the config's names."""
-    symbolic = {name: name for name in axes}
-    grid = torch_standin.inductor().grid(kernel.inductor_meta, symbolic)
-    scope = {**numbers, **symbolic}
-
-    def tree(node: ast.AST) -> Any:
-        if isinstance(node, ast.Constant):
-            return node.value
-        if isinstance(node, ast.Name) and node.id in scope:
-            return scope[node.id]
-        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-            return ["-", 0, tree(node.operand)]
-        if isinstance(node, ast.BinOp) and type(node.op) in OPERATORS:
-            return [OPERATORS[type(node.op)], tree(node.left), tree(node.right)]
-        raise Unsupported(f"its grid uses {ast.unparse(node)}")
-
-    for line in grid.prefix:
-        name, expression = line.split(" = ", 1)
-        scope[name] = tree(ast.parse(expression, mode="eval").body)
-    sizes = (grid.x_grid, grid.y_grid, grid.z_grid)
-    return [tree(ast.parse(str(size), mode="eval").body) for size in sizes]
-
-
-def role_of(kernel: Kernel, name: str) -> str:
-    if name.startswith("in_out_ptr") or name in kernel.inductor_meta.get("mutated_arg_names", ()):
-        return "inout"
-    return "output" if name.startswith("out_ptr") else "input"
-
-
-def arguments_of(kernel: Kernel, arguments: Sequence[Any], notes: list[str]) -> list[Message]:
-    described: list[Message] = []
-    storages: list[object] = []
-    counts = indices.safe_counts(kernel.function.src, scalars_of(kernel, arguments))
-    for name, value in zip(run_parameters(kernel), arguments, strict=True):
-        kind = kernel.triton_meta["signature"].get(name, "constexpr")
-        if kind == "constexpr":
-            continue
-        if not kind.startswith("*"):
-            if not isinstance(value, (int, float)):
-                raise Unsupported(f"the value of {name} is not known without running the model")
-            described.append({"name": name, "type": kind, "value": value})
-            continue
-        if not isinstance(value, Tensor) or value.known_shape is None:
-            raise Unsupported(f"the layout of {name} is not known without running the model")
-        if value.storage not in storages:
-            storages.append(value.storage)
-        entry: Message = {
-            "name": name,
-            "type": "i1" if kind == "*u1" else kind[1:],
-            "role": role_of(kernel, name),
-            "storage": storages.index(value.storage) + 1,
-            "shape": value.known_shape,
-            "strides": value.known_strides,
-            "offset": value.offset,
+    def _launch(self, given: tuple[Any, ...]) -> Message:
+        kernel = self.kernel
+        named = arguments.by_name(kernel, given)
+        numbers, taken = arguments.numbers_in(named), arguments.Arguments(kernel, named)
+        listed = spaces.listed_configs(kernel)
+        choice = spaces.saved_choice(kernel, self.key, self.folder, taken.notes)
+        space = spaces.describe(kernel, listed, choice)
+        is_template = kernel.category == "template"
+        return {
+            "shape": {
+                name: number
+                for name, number in numbers.items()
+                if name in kernel.function.arg_names and abs(number) < float("inf")
+                if kernel.triton_meta["constants"].get(name, 0) is not None
+            },
+            "arguments": taken.entries,
+            "traffic": taken.traffic(),
+            "flops": templates.flops(taken.tensors, taken.flow.scope) if is_template else None,
+            "space": space,
+            "grids": grids.describe(kernel, space, listed, numbers),
+            "notes": taken.notes,
+            "meta": metadata.of_launch(kernel, numbers),
         }
-        if entry["role"] != "output" and re.fullmatch(r"[iu](8|16|32|64)", entry["type"]):
-            count = counts.get(name, PLAIN_INTEGERS)
-            entry["integers"] = min(count or 1, MOST_INTEGERS.get(entry["type"], 2**31))
-            if count is None:
-                notes.append(f"{name} is an index whose range is unknown, so it holds zeros")
-            elif name not in counts:
-                notes.append(f"{name} holds random integers from 0 to {PLAIN_INTEGERS - 1}")
-        described.append(entry)
-    return described
+
+    def at_size(self, launches: list[Launch]) -> Message:
+        """Uses the first launch that is fully known; failing that, its own benchmark's."""
+        tries = [launch.arguments for launch in launches]
+        if hasattr(self.module, "get_args"):
+            own = tuple(self.module.get_args())
+            if not tries or self._work_of(tries[0]).items() <= self._work_of(own).items():
+                tries.append(own)
+        reason = "no launch of it was found; give kscript the compiled module, or the whole folder"
+        for given in tries:
+            try:
+                return self._launch(given)
+            except Unsupported as error:
+                reason = str(error)
+        return {"unsupported": reason, "meta": metadata.of_launch(self.kernel, {})}
 
 
-def saved_choice(kernel: Kernel, key: str, folder: Path, notes: list[str]) -> Message | None:
-    """The config in the kernel's .best_config. A folder can hold those of several kernels."""
-    choices = {}
-    for path in folder.glob("*.best_config"):
-        try:
-            choice = json.loads(path.read_bytes())
-        except (OSError, ValueError):
-            continue
-        if isinstance(choice, dict) and choice.get("configs_hash") == kernel.configs_hash:
-            choices[path.name] = choice
-    axes = [*kernel.configs[0].kwargs, "num_warps", "num_stages"]
-    if len({json.dumps([choice.get(axis) for axis in axes]) for choice in choices.values()}) <= 1:
-        return next(iter(choices.values()), None)
-    choice = choices.get(torch_standin.best_config_name(key))
-    if not choice:
-        notes.append("its .best_config cannot be told from a neighbour's; the default is the first")
-    return choice
-
-
-def configs_of(kernel: Kernel, choice: Message | None) -> Message:
-    """The candidates and the default. A num_stages that never varies is not made an axis."""
-    names = kernel.function.arg_names
-    candidates = [
-        {name: value for name, value in config.kwargs.items() if name in names}
-        | {"num_warps": config.num_warps, "num_stages": config.num_stages}
-        for config in kernel.configs
-    ]
-    default = candidates[0]
-    if choice and all(isinstance(choice.get(name), int) for name in default):
-        default = {name: choice[name] for name in default}
-    if default not in candidates:
-        candidates.append(default)
-    stages = {candidate["num_stages"] for candidate in candidates}
-    fixed = {"num_stages": stages.pop()} if len(stages) == 1 else {}
-
-    def axes_of(config: Message) -> Message:
-        return {name: value for name, value in config.items() if name not in fixed}
-
-    return {"candidates": [*map(axes_of, candidates)], "default": axes_of(default), "fixed": fixed}
-
-
-def blocks_of(kernel: Kernel, axes: Sequence[str]) -> Message:
-    """The limits of each block size. Kernels drop their masks trusting `most`."""
-    meta, blocks = kernel.inductor_meta, {}
-    for name in (axis for axis in axes if axis.endswith("BLOCK")):
-        prefix = name.removesuffix("BLOCK")
-        asked = meta.get("min_rblock" if prefix.startswith("R") else f"min_{prefix.lower()}block")
-        blocks[name] = {
-            "least": max(asked or 1, meta.get("tma_min_block_sizes", {}).get(name, 1)),
-            "most": torch_standin.inductor().max_block[prefix],
-            "numel": (kernel.size_hints or {})[prefix.lower()],
-        }
-    return blocks
-
-
-def fixed_tile_of(kernel: Kernel) -> int:
-    """The elements in the blocks that are not parameters, as a persistent reduction's is not."""
-    tile = 1
-    for size in re.findall(r"\b(?:[XYZ]|R\d_)BLOCK: tl\.constexpr = (\d+)", kernel.function.src):
-        tile *= int(size)
-    return tile
-
-
-def halving_of(kernel: Kernel, axes: Sequence[str]) -> Message | None:
-    """What Inductor's `dynamic_scale_rblock` goes by, for the kernels that it applies to."""
-    meta, device = kernel.inductor_meta, kernel.triton_meta["device"]
-    blocks = [axis for axis in axes if re.fullmatch(r"R\d_BLOCK", axis)]
-    enabled = meta.get("dynamic_scale_rblock", True) and not meta.get("deterministic")
-    if not (blocks and enabled and device.major >= 8 and kernel.size_hints):
-        return None
-    return {
-        "blocks": blocks,
-        "xnumel": kernel.size_hints["x"],
-        "arch": f"sm_{device.cc}",
-        "sm_count": device.multi_processor_count,
-        "registers": device.regs_per_multiprocessor,
-        "threads": device.max_threads_per_multi_processor,
+def describe(key: str, defined: Defined, folder: Path, twins: dict[str, str]) -> list[Message]:
+    """A kernel is built from the source of the first with the same code, which `twins` keeps, so
+    that the two share their builds."""
+    meta: Message = {
+        "category": torch_standin.category_of(defined.source),
+        "operators": " ".join(defined.operators),
+        "torch": torch_standin.torch_version(),
+        "triton": triton.__version__,
     }
+    common: Message = {"name": defined.name or key, "key": key, "file": defined.file}
 
+    def entry(launches: list[Launch], fields: Message) -> Message:
+        places = [[launch.module, launch.position] for launch in launches]
+        return common | fields | {"launches": places, "meta": meta | fields.get("meta", {})}
 
-def describe_launch(kernel: Kernel, key: str, arguments: Sequence[Any], folder: Path) -> Message:
-    notes: list[str] = []
-    described = configs_of(kernel, saved_choice(kernel, key, folder, notes))
-    axes = list(described["default"])
-    return described | {
-        "grid": grid_of(kernel, axes, scalars_of(kernel, arguments)),
-        "arguments": arguments_of(kernel, arguments, notes),
-        "blocks": blocks_of(kernel, axes),
-        "fixed_tile": fixed_tile_of(kernel),
-        "from_heuristics": len(kernel.configs),
-        "halving": halving_of(kernel, axes),
-        "notes": notes,
-    }
+    try:
+        described = Described(key, defined, folder)
+        kernel = described.kernel
+        meta |= metadata.of_kernel(kernel)
+        meta["fingerprint"] = picks.Source(defined.source).fingerprint()
+        meta["tf32"] = bool(USES_TF32.search(defined.source)) or None
+        common["name"] = defined.name or kernel.function.__name__
+        common["source"] = twins.setdefault(described.code(), key)
+        entries = [entry(same, described.at_size(same)) for same in described.by_size()]
+        if len(entries) == 1:  # Inductor counted them at one size
+            entries[0]["flops"] = entries[0].get("flops") or kernel.inductor_meta.get("kernel_flop")
+        return entries
+    except Unsupported as error:
+        reason = str(error)
+    except Exception as error:
+        reason = f"reading it failed with {type(error).__name__}: {error}; {torch_standin.LIMIT}"
+    return [entry(defined.launches, {"unsupported": reason})]

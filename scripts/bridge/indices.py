@@ -1,74 +1,100 @@
-"""Finds the safe values of a kernel's integer inputs, by following them through its source."""
+"""Chooses what a kernel's integer inputs hold, so that indices are valid and spread out."""
 
-import ast
-import re
+import bisect
+import math
+from collections.abc import Mapping
 
-BOUND = re.compile(r"index out of bounds: .*?\b(tmp\d+)\b.* < (.+)'$")
-MEMORY_OPERATIONS = ("load", "store", "atomic_")
+from dataflow import Flow
+from frames import Message
+from symbols import TRUE, Range, Ranges, Value, apply
 
+PLAIN_INTEGERS = 100  # for inputs that are not indices; it fits every type
+MOST_INTEGERS = {"i1": 2, "i8": 2**7, "u8": 2**8, "i16": 2**15, "u16": 2**16}
+MOST = 2**31
+GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
-def _names(node: ast.AST) -> set[str]:
-    return {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}
-
-
-def _method(node: ast.AST) -> str:
-    is_method = isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
-    return node.func.attr if is_method else ""  # type: ignore[attr-defined]
-
-
-class Flow:
-    """For each variable: the pointers it was loaded from, and the one it is a plain copy of."""
-
-    def __init__(self, function: ast.AST) -> None:
-        self.origins: dict[str, set[str]] = {}
-        self.copy_of: dict[str, str | None] = {}
-        assignments = [node for node in ast.walk(function) if isinstance(node, ast.Assign)]
-        for node in sorted(assignments, key=lambda node: node.lineno):
-            origins, copied = self.origins_of(node.value), self._copied(node.value)
-            for name in _names(node.targets[0]):
-                self.origins[name], self.copy_of[name] = origins, copied
-
-    def origins_of(self, node: ast.AST) -> set[str]:
-        if isinstance(node, ast.Call) and _method(node) == "load":
-            return {name for name in _names(node.args[0]) if "_ptr" in name}
-        if isinstance(node, ast.Name):
-            return self.origins.get(node.id, set())
-        return set().union(*map(self.origins_of, ast.iter_child_nodes(node)))
-
-    def _copied(self, node: ast.AST) -> str | None:
-        if isinstance(node, ast.Name):
-            return self.copy_of.get(node.id)
-        if not isinstance(node, ast.Call):
-            return None
-        method = _method(node)
-        if method == "load":
-            return min(self.origins_of(node), default=None)
-        if method == "to":
-            return self._copied(node.func.value)  # type: ignore[attr-defined]
-        if method == "broadcast_to":
-            return self._copied(node.args[0])
-        # where(index < 0, index + size, index) leaves an index that is not negative as it is.
-        return self._copied(node.args[2]) if method == "where" else None
+Rule = tuple[Value, int | None]  # what must hold, and the size that it is about
 
 
-def safe_counts(source: str, scalars: dict[str, int]) -> dict[str, int | None]:
-    """For each pointer whose values become addresses: how many from 0 are valid, or None."""
-    function = ast.parse(source)
-    flow = Flow(function)
-    bounds: dict[str, list[int | None]] = {}
-    for call in (node for node in ast.walk(function) if isinstance(node, ast.Call)):
-        if _method(call).startswith(MEMORY_OPERATIONS) and call.args:
-            for pointer in flow.origins_of(call.args[0]):
-                bounds.setdefault(pointer, [])
-        check = _method(call) == "device_assert" and BOUND.search(ast.unparse(call.args[-1]))
-        if not check:
-            continue
-        variable, limit = check.groups()
-        count = int(limit) if limit.isdigit() else scalars.get(limit)
-        for pointer in flow.origins.get(variable, ()):
-            unchanged = flow.copy_of.get(variable) == pointer
-            bounds.setdefault(pointer, []).append(count if unchanged else None)
-    return {
-        pointer: min(filter(None, found)) if found and all(found) else None
-        for pointer, found in bounds.items()
-    }
+def _rules(flow: Flow, extents: Mapping[str, int], holds_for: Ranges) -> tuple[list[Rule], set[str]]:
+    """The kernel's own checks, and that addresses stay in their tensors; and the pointers that
+    must obey a rule which not even zeros can be shown to keep."""
+    checks = [rule for rule in flow.checks if isinstance(rule[0], Value) and rule[0].origins]
+    rules = [rule for rule in checks if holds_for.of(rule[0]) == TRUE]
+    unknown = flow.steering.union(*(rule[0].origins for rule in checks if rule not in rules))
+    checked = set().union(*(test.origins for test, _ in rules))
+    for address in (access.address for access in flow.accesses if access.address.origins):
+        extent = min((extents[name] for name in address.pointers), default=0)
+        inside = apply("&", apply("<=", 0, address), apply("<", address, extent))
+        if holds_for.of(inside) == TRUE:
+            rules.append((inside, extent))
+        else:
+            unknown |= address.origins - checked
+    return rules, unknown
+
+
+def safe_counts(
+    flow: Flow, types: Mapping[str, str], extents: Mapping[str, int]
+) -> dict[str, int | None]:
+    """For each of the integer inputs in `types` that is an index: how many values from 0 are valid,
+    or None if that is not known."""
+    contents: dict[str, Range] = {name: (0, int(kind == "i1")) for name, kind in types.items()}
+    rules, unknown = _rules(flow, extents, Ranges(contents))
+    counts: dict[str, int | None] = {}
+    for name in (name for name, kind in types.items() if kind != "i1"):
+        own = [rule for rule in rules if name in rule[0].origins]
+
+        def breaks_a_rule(highest: int, name: str = name, own: list[Rule] = own) -> bool:
+            ranges = Ranges(contents | {name: (0, highest)})
+            return any(ranges.of(test) != TRUE for test, _ in own)
+
+        if name in unknown:
+            counts[name] = None
+        elif own:
+            most = min(MOST_INTEGERS.get(types[name], MOST), *(size or MOST for _, size in own))
+            counts[name] = count = bisect.bisect(range(most), False, key=breaks_a_rule)
+            contents[name] = (0, count - 1)
+    return counts
+
+
+def _without_repeats(names: list[str], counts: Mapping[str, int]) -> dict[str, Message]:
+    """Steps through all combinations of the indices, in strides that spread them evenly."""
+    period = math.prod(counts[name] for name in names)
+    step, divisor, fills = round(period / GOLDEN_RATIO), 1, {}
+    while math.gcd(step, period) != 1:
+        step += 1
+    for name in names if period <= MOST else ():
+        fills[name] = cycle(counts[name]) | {"step": step, "period": period, "divisor": divisor}
+        divisor *= counts[name]
+    return fills
+
+
+def cycle(count: int) -> Message:
+    return {"kind": "cycle", "count": count}
+
+
+def between(low: int, high: int) -> Message:
+    return {"kind": "integers", "low": low, "high": high}
+
+
+def fills(
+    flow: Flow, types: Mapping[str, str], extents: Mapping[str, int], notes: list[str]
+) -> dict[str, Message]:
+    counts, chosen = safe_counts(flow, types, extents), {}
+    for name in (name for name, kind in types.items() if kind != "i1"):
+        if name in counts:
+            chosen[name] = between(0, (counts[name] or 1) - 1)
+            if counts[name] is None:
+                notes.append(f"{name} is an index whose range is unknown, so it holds zeros")
+        elif name in flow.seeds:
+            chosen[name] = between(0, MOST_INTEGERS.get(types[name], MOST) - 1)
+        elif "atomic" in flow.kinds(name):  # a counter or a lock
+            chosen[name] = between(0, 0)
+        elif flow.kinds(name):
+            chosen[name] = between(0, PLAIN_INTEGERS - 1)
+            notes.append(f"{name} holds random integers from 0 to {PLAIN_INTEGERS - 1}")
+    # Two plain stores to one place would race, and a right config could then fail its check.
+    known = {name: count for name, count in counts.items() if count}
+    for access in (access for access in flow.accesses if access.kind == "store"):
+        chosen |= _without_repeats(sorted(access.address.origins & known.keys()), known)
+    return chosen

@@ -12,6 +12,7 @@ import importlib.abc
 import importlib.machinery
 import importlib.util
 import pkgutil
+import re
 import runpy
 import sys
 from collections.abc import Callable, Sequence
@@ -20,7 +21,8 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-TESTED_VERSION = "2.11"
+VERSIONS = ("2.10", "2.11")
+LIMIT = f"kscript is made for PyTorch {' and '.join(VERSIONS)}"
 RUNTIME = "torch._inductor.runtime."
 REAL = {
     RUNTIME + "hints",
@@ -131,10 +133,37 @@ def torch_version() -> str:
     return str(runpy.run_path(str(torch_folder() / "version.py"))["__version__"])
 
 
+def version_warnings() -> list[str]:
+    is_known = ".".join(torch_version().split(".")[:2]) in VERSIONS
+    return [] if is_known else [f"PyTorch {torch_version()} is installed, and {LIMIT}"]
+
+
 def install() -> None:
     _torch_origin()
     KNOWN["sympy.Integer"] = type("Integer", (), {})
     sys.meta_path.insert(0, Finder())
+
+
+class Unsupported(Exception):
+    """Why a kernel cannot be run."""
+
+
+GENERATED = (
+    "pointwise",
+    "reduction",
+    "persistent_reduction",
+    "mix_order_reduction",
+    "cooperative_reduction",
+    "split_scan",
+    "foreach",
+)
+
+
+def category_of(source: str) -> str:
+    found = re.search(r"^@triton_heuristics\.(\w+)", source, re.MULTILINE)
+    if not found:
+        return "unknown"
+    return "mix_order_reduction" if "MixOrderReductionGrid" in source else found[1]
 
 
 @dataclass
@@ -142,11 +171,40 @@ class Kernel:
     """What one of Inductor's decorators was given, in place of its autotuner."""
 
     function: Any
-    configs: list[Any]
+    given_configs: list[Any]
+    configs: list[Any]  # without repeats
     configs_hash: str
     size_hints: dict[str, int] | None
     triton_meta: dict[str, Any]
     inductor_meta: dict[str, Any]
+
+    @functools.cached_property
+    def source(self) -> str:
+        return Path(self.function.fn.__code__.co_filename).read_text(encoding="utf-8")
+
+    @functools.cached_property
+    def category(self) -> str:
+        return category_of(self.source)
+
+    @property
+    def is_users(self) -> bool:
+        return self.category == "user_autotune"
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether its loops, indices and masks are in Inductor's own pattern."""
+        return self.category in GENERATED
+
+    @property
+    def is_tunable(self) -> bool:
+        """The code of any other, such as a fixed_config, may be right for one config only."""
+        return self.is_generated or self.is_users or self.category == "template"
+
+    @functools.cached_property
+    def all_code(self) -> str:
+        """Its function, and the helpers beside it."""
+        beside = self.function.fn.__globals__.values()
+        return "".join(f.src for f in (self.function, *beside) if type(f) is type(self.function))
 
 
 @functools.cache
@@ -155,22 +213,23 @@ def inductor() -> SimpleNamespace:
     try:
         heuristics: Any = importlib.import_module(RUNTIME + "triton_heuristics")
     except Exception as error:
-        raise RuntimeError(
-            f"cannot use the Inductor of PyTorch {torch_version()} ({error}); "
-            f"kscript is tested with {TESTED_VERSION}"
-        ) from error
+        reason = f"cannot use the Inductor of PyTorch {torch_version()} ({error}); {LIMIT}"
+        raise RuntimeError(reason) from error
 
     def record(
         size_hints: Any, configs: Any, triton_meta: Any, inductor_meta: Any = None, **rest: Any
     ) -> Callable[[Any], Kernel]:
         unique = heuristics.unique_configs(configs)
         digest = heuristics.hash_configs(unique)
-        return lambda fn: Kernel(fn, unique, digest, size_hints, triton_meta, inductor_meta or {})
+        facts = configs, unique, digest, size_hints, triton_meta, inductor_meta or {}
+        return lambda function: Kernel(function, *facts)
 
     heuristics.cached_autotune = record
     heuristics.triton_helpers.set_driver_to_gpu = lambda: None
     return SimpleNamespace(
-        grid=heuristics.GridExpr.from_meta, max_block=heuristics.TRITON_MAX_BLOCK
+        grid=heuristics.GridExpr.from_meta,
+        max_block=heuristics.TRITON_MAX_BLOCK,
+        max_split=heuristics.TRITON_MAX_RSPLIT,
     )
 
 

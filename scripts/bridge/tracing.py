@@ -2,75 +2,13 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator, Sequence
+import re
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any
 
+import tensors
 import torch_standin
-from torch_standin import Inert
-
-
-class Tensor:
-    """A place in a storage. An operator's result has no layout until the module asserts one."""
-
-    def __init__(
-        self,
-        shape: Sequence[int] | None = None,
-        strides: Sequence[int] | None = None,
-        storage: object = None,
-        offset: int = 0,
-    ) -> None:
-        self.known_shape, self.known_strides = shape, strides
-        self.storage, self.offset = storage or object(), offset
-
-    def size(self, dimension: int | None = None) -> Any:
-        return self._pick(self.known_shape, dimension)
-
-    def stride(self, dimension: int | None = None) -> Any:
-        return self._pick(self.known_strides, dimension)
-
-    @staticmethod
-    def _pick(values: Sequence[int] | None, dimension: int | None) -> Any:
-        if values is None:
-            raise ValueError("a size depends on the data")
-        return values if dimension is None else values[dimension]
-
-    def item(self) -> None:
-        raise ValueError("a scalar depends on the data")
-
-    def __getitem__(self, index: object) -> "Tensor":
-        return Tensor()
-
-    def __iter__(self) -> Iterator["Tensor"]:
-        raise TypeError("the number of an operator's results is not known")
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return lambda *args, **kwargs: self if name.endswith("_") else Tensor()
-
-
-class Operator(Inert):
-    """Anything that PyTorch would compute."""
-
-    def __getattr__(self, name: str) -> Any:
-        return Operator(f"{self.inert_name}.{name}")
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return kwargs.get("out", Tensor())
-
-
-def empty(shape: Sequence[int], strides: Sequence[int], *args: Any, **kwargs: Any) -> Tensor:
-    return Tensor(shape, strides)
-
-
-def reinterpret(base: Tensor, shape: Sequence[int], strides: Sequence[int], offset: int = 0) -> Any:
-    return Tensor(shape, strides, base.storage, base.offset + offset)
-
-
-def learn_layout(tensor: Tensor, shape: Sequence[int], strides: Sequence[int], *op: str) -> None:
-    tensor.known_shape, tensor.known_strides = shape, strides
 
 
 def key_of(source: str) -> str:
@@ -80,60 +18,100 @@ def key_of(source: str) -> str:
 
 
 @dataclass
+class Launch:
+    module: int  # its place among the files that were given, from 1
+    position: int  # among that module's launches, from 1
+    arguments: tuple[Any, ...]
+
+
+@dataclass
 class Defined:
-    """A kernel that a module defines, and the arguments of each launch of it."""
+    """A kernel that modules define."""
 
     name: str
     source: str
-    launches: list[tuple[Any, ...]] = field(default_factory=list)
+    file: int
+    operators: list[str] = field(default_factory=list)
+    launches: list[Launch] = field(default_factory=list)
 
-    def run(self, *args: Any, **kwargs: Any) -> None:
-        self.launches.append(args)
 
+class Trace:
+    """Plays Inductor's AsyncCompile for one module, and keeps what the module did."""
 
-class AsyncCompile:
-    def __init__(self) -> None:
+    def __init__(self, file: int) -> None:
+        self.file = file
         self.kernels: list[Defined] = []
+        self.warnings: list[str] = []
+        self.launches = 0
+        self.ignored: set[int] = set()
 
-    def triton(self, name: str, source: str, **kwargs: Any) -> Defined:
-        self.kernels.append(Defined(name, source))
-        return self.kernels[-1]
+    def triton(self, name: str, source: str, **kwargs: Any) -> SimpleNamespace:
+        kernel = Defined(name, source, self.file)
+        self.kernels.append(kernel)
+
+        def run(*args: Any, **kwargs: Any) -> None:
+            if id(kernel) not in self.ignored:
+                self.launches += 1
+                kernel.launches.append(Launch(self.file, self.launches, args))
+
+        return SimpleNamespace(run=run, defined=kernel)
+
+    def multi_kernel(
+        self, name: str, choices: list[Any], arg_index: dict[int, list[slice]], **kwargs: Any
+    ) -> SimpleNamespace:
+        self.warnings.append("chooses among kernels as it runs; each is counted as if it won")
+
+        def run(*args: Any, **kwargs: Any) -> None:
+            for i, choice in enumerate(choices):
+                choice.run(*(arg for part in arg_index[i] for arg in args[part]))
+
+        return SimpleNamespace(run=run)
 
     def __getattr__(self, name: str) -> Any:  # wait, and kernels for the CPU
-        return lambda *args, **kwargs: Operator(name)
-
-
-GUARDS = "torch._C._dynamo.guards."
-TENSOR_FUNCTIONS = {
-    GUARDS + "assert_size_stride": learn_layout,
-    GUARDS + "_reinterpret_tensor": reinterpret,
-    GUARDS + "_empty_strided_cuda": empty,
-    GUARDS + "_empty_strided_cpu": empty,
-    GUARDS + "_empty_strided_cpu_pinned": empty,
-    "torch.empty_strided": empty,
-    "torch._dynamo.testing.rand_strided": empty,
-    "torch.ops": Operator("torch.ops"),
-    "torch._inductor.select_algorithm.extern_kernels": Operator("extern_kernels"),
-}
+        return lambda *args, **kwargs: tensors.Operator(name)
 
 
 def install() -> None:
-    torch_standin.KNOWN.update(TENSOR_FUNCTIONS)
+    from triton.tools.tensor_descriptor import TensorDescriptor
+
+    torch_standin.KNOWN.update(tensors.FUNCTIONS)
+    # The block's shape is in the kernel's signature too.
+    TensorDescriptor.from_tensor = lambda tensor, *block: tensor
 
 
-def trace(text: str, path: str) -> tuple[list[Defined], str | None]:
-    """Returns the module's kernels, and why its `call` could not be followed to the end, if so."""
-    compiler = AsyncCompile()
-    torch_standin.KNOWN["torch._inductor.async_compile.AsyncCompile"] = lambda: compiler
-    scope: dict[str, Any] = {"__name__": "compiled_module", "__file__": path}
+def _call(scope: dict[str, Any], first_answer: bool) -> None:
+    tensors.branches.start(first_answer)
+    if "get_args" in scope:
+        scope["call"](scope["get_args"]())
+    else:  # PyTorch 2.10 makes the inputs where it benchmarks
+        torch_standin.KNOWN["torch._inductor.utils.print_performance"] = lambda f, **_: f()
+        scope["benchmark_compiled_module"]()
+
+
+def _name_operators(text: str, scope: dict[str, Any]) -> None:
+    """They are in a comment before each kernel's definition, and before each launch."""
+    operators: list[str] = []
+    pattern = r"(?m)^ *(?:#.*Original ATen: \[(.*)\]|(\w+)(?: = async_compile\.|\.run\()|.*(?:extern_kernels|torch\.ops)\.)"
+    for listed, variable in re.findall(pattern, text):
+        if kernel := getattr(scope.get(variable), "defined", None):
+            kernel.operators += [name for name in operators if name not in kernel.operators]
+        operators = re.findall(r"[^, ]+", listed)
+
+
+def trace(text: str, path: str, file: int) -> Trace:
+    made = Trace(file)
+    torch_standin.KNOWN["torch._inductor.async_compile.AsyncCompile"] = lambda: made
+    scope: dict[str, Any] = {"__name__": "compiled_module", "__file__": path, **tensors.BUILTINS}
     try:
         exec(compile(text, path, "exec"), scope)
-        module = SimpleNamespace(**scope)
-        if "get_args" in scope:
-            module.call(module.get_args())
-        else:  # older modules make their inputs where they benchmark
-            torch_standin.KNOWN["torch._inductor.utils.print_performance"] = lambda f, **_: f()
-            module.benchmark_compiled_module()
+        _name_operators(text, scope)
+        if not scope.keys() & {"get_args", "benchmark_compiled_module"}:
+            raise LookupError(f"it does not say what its inputs are; {torch_standin.LIMIT}")
+        _call(scope, True)
+        if tensors.branches.asked:
+            made.warnings.append("has branches or loops that depend on data; each is counted once")
+            made.ignored = {id(kernel) for kernel in made.kernels if kernel.launches}
+            _call(scope, False)
     except Exception as error:
-        return compiler.kernels, f"{type(error).__name__}: {error}"
-    return compiler.kernels, None
+        made.warnings.append(f"was not followed to its end ({type(error).__name__}: {error})")
+    return made

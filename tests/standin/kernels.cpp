@@ -36,6 +36,7 @@ static long long clock64() {
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "../../core/kernels/support.cu"
+#include "../../core/kernels/yardsticks.cu"
 #include "../modules/cases.cu"
 // NOLINTEND(bugprone-suspicious-include)
 
@@ -72,6 +73,8 @@ const Kernel *find_kernel(const std::string &name) {
       ENTRY(ks_flush),
       ENTRY(ks_read_clock),
       {"ks_hold", wrap(hold)},
+      ENTRY(ks_stream),
+      ENTRY(ks_multiply_f32),
       ENTRY(pause_for),
       ENTRY(twice),
       ENTRY(double_in_place),

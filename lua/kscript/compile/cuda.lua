@@ -96,6 +96,17 @@ function cuda.build(source, defines, flags, arch, names)
   return { request = request, blobs = source.blobs, uncached = unseen and true or nil }
 end
 
+---@param name string a file of core/kernels
+---@param arch string
+---@return ks.Build
+function cuda.own_build(name, arch)
+  local kernels = core.embedded("core/kernels/")
+  local text = kernels[name]:gsub('#include "(.-)"', kernels)
+  local source = { name = name, main = core.hash(text), blobs = { [core.hash(text)] = text } }
+  source.headers, source.prelude, source.shielded, source.folders = {}, {}, {}, {}
+  return cuda.build(source, {}, {}, arch, {})
+end
+
 ---@param build ks.Build
 ---@param log string
 ---@return string? # one of the build's names, if the source compiled but has no such thing

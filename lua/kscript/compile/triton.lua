@@ -1,4 +1,5 @@
 -- Builds of Triton kernels, and the launches of what they make.
+local Arguments = require("kscript.module.arguments")
 local core = require("kscript.core")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
@@ -52,6 +53,31 @@ end
 
 local NULL = { hex = ("00"):rep(8) }
 
+local SWIZZLE_BYTES = { [0] = 0, 32, 64, 128 }
+
+---@param format string for string.pack
+---@param numbers integer[]
+---@return ks.Param[]
+local function packed(format, numbers)
+  return util.map(numbers, function(number)
+    return Arguments.bytes_param(format:pack(number))
+  end)
+end
+
+---A tensor descriptor is several parameters: a tensor map, then the shape and the strides. For a
+---GPU without TMA, a pointer with its own shape, strides and padding stands in for the map.
+---@param view ks.View
+---@param map? { block_size: integer[], swizzle: integer }
+---@return ks.Param[]
+local function descriptor_params(view, map)
+  local params = { { pointer = view, box = map and map.block_size, swizzle = map and SWIZZLE_BYTES[map.swizzle] } }
+  if not map then
+    util.extend(util.extend(params, packed("<i8", view.shape)), packed("<i8", view.strides))
+    util.extend(params, packed("<i1", { 0 }))
+  end
+  return util.extend(util.extend(params, packed("<i4", view.shape)), packed("<i8", view.strides))
+end
+
 ---@param facts ks.Facts
 ---@param program integer
 ---@param grid integer[]
@@ -60,9 +86,11 @@ local NULL = { hex = ("00"):rep(8) }
 ---@return ks.Step
 function triton.step(facts, program, grid, params, scratch)
   local made = facts.triton --[[@as table]]
-  local passed = util.map(made.passed, function(index)
-    return params[index + 1]
-  end)
+  local passed, maps = {}, util.plain(made.descriptors)
+  for _, index in ipairs(made.passed) do
+    local param = params[index + 1]
+    util.extend(passed, param.is_descriptor and descriptor_params(param.pointer, table.remove(maps, 1)) or { param })
+  end
   local blocks = { grid[1] * made.ctas, grid[2], grid[3] }
   for _, bytes_per_block in ipairs(made.scratch) do
     local bytes = bytes_per_block * layout.count(blocks)

@@ -19,9 +19,10 @@ local Buffer = {}
 Buffer.__index = Buffer
 
 ---@param raw ks.RawBuffer
+---@param more? table further fields
 ---@return ks.Buffer
-function Buffer.wrap(raw)
-  return setmetatable(util.merge(raw:layout(), { raw = raw }), Buffer)
+function Buffer.wrap(raw, more)
+  return setmetatable(util.merge(raw:layout(), { raw = raw }, more), Buffer)
 end
 
 ---@param value any

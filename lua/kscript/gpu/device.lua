@@ -58,11 +58,7 @@ end
 ---@param arch string
 ---@return string # the cubin of the kernels that fill, compare and flush
 function device.support_cubin(arch)
-  local cuda, kernels = require("kscript.compile.cuda"), core.embedded("core/kernels/")
-  local text = kernels["support.cu"]:gsub('#include "(.-)"', kernels)
-  local source = { name = "support.cu", main = core.hash(text), blobs = { [core.hash(text)] = text } }
-  source.headers, source.prelude, source.shielded, source.folders = {}, {}, {}, {}
-  local build = cuda.build(source, {}, {}, arch, {})
+  local build = require("kscript.compile.cuda").own_build("support.cu", arch)
   local key = cache.key(build.request)
   local facts, made = cache.get("builds", key)
   if not (facts and made) then

@@ -26,6 +26,12 @@ local function check_argument(definition, key, value, name)
   definition:fail(key, "%s is %s; %s", name, value == nil and "nil" or "a plain " .. type(value), fix)
 end
 
+---@param key any a position or a name in args
+---@return string
+local function name_of(key)
+  return type(key) == "number" and "argument " .. key or tostring(key)
+end
+
 ---@private
 ---@param argument any
 ---@param name string
@@ -60,18 +66,20 @@ function Arguments.new(definition, shape)
   self.buffers, self.storages, self.storage_of = {}, {}, {}
   for i, key in ipairs(util.sorted_keys(given)) do
     if type(key) == "number" and key ~= i then check_argument(definition, "args", nil, "argument " .. i) end
-    self:collect(given[key], type(key) == "number" and "argument " .. key or tostring(key), key)
+    self:collect(given[key], name_of(key), key)
   end
   return self
 end
 
----@return integer # read and written by one call
+---@return integer read by one call
+---@return integer written
 function Arguments:bytes()
-  local total = 0
+  local read, written = 0, 0
   for _, entry in ipairs(self.buffers) do
-    if entry.key then total = total + layout.bytes(entry.argument) * (entry.argument.role == "inout" and 2 or 1) end
+    local bytes, role = entry.key and layout.bytes(entry.argument) or 0, entry.argument.role
+    read, written = read + (role == "output" and 0 or bytes), written + (role == "input" and 0 or bytes)
   end
-  return total
+  return read, written
 end
 
 ---How many different integers are likely to be safe as an index into any of the buffers.
@@ -122,6 +130,21 @@ function Arguments:views(blobs)
     end
     return view
   end)
+end
+
+---@return table<any, any> # what `args` returned, with views for buffers, numbers for scalars and false for scratch
+function Arguments:parameters()
+  local function plain(a, name)
+    if a.kind == "struct" then return util.map(a.fields, function(field) return plain(field, name) end) end
+    if a.kind == "scalar" then return a.value end
+    local buffer = a.buffer or a
+    return buffer.role ~= "scratch" and view_of(buffer, self.storage_of[buffer.root], name)
+  end
+  local parameters = {}
+  for key, a in pairs(self.given) do
+    parameters[key] = plain(a, name_of(key))
+  end
+  return parameters
 end
 
 ---The scratch of one launch.

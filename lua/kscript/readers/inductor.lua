@@ -1,14 +1,11 @@
 -- Reads what Inductor generated. The Python bridge describes it as data, once for each content.
-local Arguments = require("kscript.module.arguments")
 local cache = require("kscript.cache")
 local configs = require("kscript.readers.inductor_configs")
 local core = require("kscript.core")
-local dtype = require("kscript.dtype")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
-local fill = require("kscript.fill")
 local kernel = require("kscript.kernel")
-local layout = require("kscript.layout")
+local Launch = require("kscript.readers.inductor_launch")
 local log = require("kscript.log")
 local Process = require("kscript.runner.process")
 local python = require("kscript.compile.python")
@@ -60,14 +57,13 @@ local function ask_bridge(request)
 end
 
 ---@param path string
+---@param paths string[] its Python files
+---@param root string the cache folder that it is, or may be in
 ---@return table description
 ---@return table<string, string> sources by kernel key
-local function describe(path)
-  local real = uv.fs_realpath(path)
-  local is_folder = files.is_folder(real)
-  local root = is_folder and real or files.parent(files.parent(real))
-  local request = { op = "describe", files = is_folder and inductor.files_in(real) or { real }, root = root }
-  local choices = util.extend(files.list(is_folder and real or files.parent(real), "%.best_config$"),
+local function describe(path, paths, root)
+  local request = { op = "describe", files = paths, root = root }
+  local choices = util.extend(files.list(files.is_folder(path) and root or files.parent(paths[1]), "%.best_config$"),
     sorted_into(root, "%.best_config$"))
   local contents = util.map(util.extend(choices, request.files), function(file)
     return { files.name(file), core.hash(files.read(file) or "") }
@@ -85,96 +81,63 @@ local function describe(path)
   return description, sources
 end
 
-local OPERATORS = {
-  ["+"] = function(a, b) return a + b end,
-  ["-"] = function(a, b) return a - b end,
-  ["*"] = function(a, b) return a * b end,
-  ["//"] = function(a, b) return a // b end,
-  max = math.max,
-}
-
----@param expression integer|string|table a number, a config's name, or an operator and its operands
----@param c ks.Config
----@return integer
-local function evaluate(expression, c)
-  if type(expression) ~= "table" then return c[expression] or expression --[[@as integer]] end
-  return OPERATORS[expression[1]](evaluate(expression[2], c), evaluate(expression[3], c))
-end
-
----@param argument table a tensor, from the bridge
----@return ks.View
-local function view_of(argument)
-  local name = assert(dtype.named_by("triton", argument.type))
-  local view = { name = argument.name, role = argument.role, storage = argument.storage, dtype = name }
-  view.shape, view.strides, view.offset = argument.shape, argument.strides, argument.offset * dtype.get(name).size
-  -- A kernel may own only part of a buffer, as each input of a concatenation does.
-  view.partial = true
-  if view.role ~= "output" then view.fill = fill.default(name, argument.integers) end
-  return view
-end
-
 ---@param described table
----@return ks.Setup
----@return ks.Param[]
----@return integer bytes
-local function lower_arguments(described)
-  local setup, bytes = { storages = {}, views = {}, check = "default" }, 0
-  local params = util.map(described.arguments, function(argument)
-    if not argument.storage then
-      return Arguments.bytes_param(dtype.pack(assert(dtype.named_by("triton", argument.type)), argument.value))
+---@param paths string[]
+---@param graphs string[] what each file calls its graph, if anything
+---@return table[]
+local function modules_of(described, paths, graphs)
+  local modules, by_file = {}, {}
+  for _, launch in ipairs(described.launches) do
+    local file, position = table.unpack(launch)
+    if not by_file[file] then
+      local name = util.short_key((files.name(paths[file]):gsub("%.py$", "")))
+      by_file[file] = { path = paths[file], name = graphs[file] == "" and name or name .. " " .. graphs[file], positions = {} }
+      table.insert(modules, by_file[file])
     end
-    local view = view_of(argument)
-    table.insert(setup.views, view)
-    setup.storages[view.storage] = math.max(setup.storages[view.storage] or 0, layout.finish(view))
-    bytes = bytes + layout.bytes(view) * (view.role == "inout" and 2 or 1)
-    return { pointer = view }
-  end)
-  return setup, params, bytes
-end
-
----@param described table
----@return string?
-local function obstacle(described)
-  for _, argument in ipairs(described.arguments or {}) do
-    if not dtype.named_by("triton", argument.type) then
-      return ("%s has the type %s, which kscript lacks"):format(argument.name, argument.type)
-    end
+    table.insert(by_file[file].positions, position)
+    by_file[file].calls = #by_file[file].positions
   end
-  return described.unsupported
+  return modules
 end
 
 ---@param described table
+---@param fields table what is known without it
 ---@param sources table<string, string>
 ---@return ks.Kernel
-local function instantiate(described, sources)
-  local fields = { name = described.name, key = described.key, shape = described.shape, calls = described.calls,
-    bytes = described.bytes, flops = described.flops, unsupported = obstacle(described) }
-  fields.meta = util.merge(described.meta, described.fixed)
+local function instantiate(described, fields, sources)
+  fields = util.merge(fields, { name = described.name, key = described.key, shape = described.shape,
+    calls = math.max(#described.launches, 1), unsupported = Launch.obstacle(described) })
   if fields.unsupported then
     return kernel.new(util.merge(fields, { space = Space.of({}), default = {} }), { candidates = util.merge })
   end
-  local setup, params, bytes = lower_arguments(described)
+  local launch, space, traffic = Launch.new(described), described.space, described.traffic
   local source = triton.source(described.source .. ".py", sources[described.source])
-  fields.bytes, fields.space, fields.default = fields.bytes or bytes, configs.space(described), described.default
   local function build_for(c, arch)
-    local values = util.merge(described.fixed, c)
-    return triton.build(source, { inductor = true, arch = arch, values = values })
+    return triton.build(source, { inductor = true, arch = arch, values = util.merge(space.fixed, c) })
   end
-  return kernel.new(fields, {
+  return kernel.new(util.merge(fields, {
+    space = configs.space(space),
+    default = space.default,
+    meta = util.merge(fields.meta, space.fixed),
+    bytes = traffic.read + traffic.written,
+    bytes_read = traffic.read,
+    bytes_written = traffic.written,
+    bytes_upper_bound = traffic.is_upper_bound,
+    flops = described.flops ~= 0 and described.flops or nil,
+  }), {
     notes = described.notes,
     candidates = function()
-      return configs.candidates(described, build_for)
+      return configs.candidates(space, build_for)
     end,
     setup = function()
-      return setup, {}
+      return launch.setup, {}
+    end,
+    parameters = function()
+      return launch.parameters
     end,
     plan = function(c, device)
       local function lower(facts)
-        local scratch = { storages = {}, views = {} }
-        local grid = util.map(described.grid, function(expression)
-          return evaluate(expression, c)
-        end)
-        return { steps = { triton.step(facts[1], 1, grid, params, scratch) }, scratch = scratch, constants = {} }
+        return launch:lower(c, facts[1])
       end
       return { builds = { build_for(c, device.arch) }, lower = lower }
     end,
@@ -184,7 +147,10 @@ end
 ---@param path string a cache folder, a compiled module or a kernel's file
 ---@return ks.Kernel[]
 function inductor.read(path)
-  local description, sources = describe(path)
+  local real = uv.fs_realpath(path)
+  local is_folder = files.is_folder(real)
+  local paths, root = is_folder and inductor.files_in(real) or { real }, is_folder and real or files.parent(files.parent(real))
+  local description, sources = describe(path, paths, root)
   for _, warning in ipairs(description.warnings) do
     log.warn("%s: %s", path, warning)
   end
@@ -195,7 +161,9 @@ function inductor.read(path)
     errors.input("%s has no Triton kernels from Inductor; for one of your own, write a module.lua", path)
   end
   return util.map(description.kernels, function(described)
-    return instantiate(described, sources)
+    local own_file = ("%s/%s/%s.py"):format(root, described.key:sub(2, 3), described.key)
+    local meta = util.merge(described.meta, { source = files.is_file(own_file) and own_file or paths[described.file] })
+    return instantiate(described, { meta = meta, modules = modules_of(described, paths, description.graphs) }, sources)
   end)
 end
 

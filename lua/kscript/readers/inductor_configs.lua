@@ -3,11 +3,10 @@ local config = require("kscript.config")
 local Runner = require("kscript.runner")
 local Space = require("kscript.space")
 local util = require("kscript.util")
-local values = require("kscript.module.values")
 
 local configs = {}
 
-local WARP, MAX_WARPS = 32, 32
+local WARP = 32
 local MOST_PER_THREAD = 32 -- elements; beyond this a kernel spills, and compiles slowly
 -- A kernel this small cannot fill a GPU, so threads that idle cost it nothing.
 local SMALL_KERNEL, FEWEST_PER_THREAD_IF_SMALL = 1 << 16, 1 / 4
@@ -25,38 +24,57 @@ local function is_near(c, candidate)
 end
 
 ---A config is plausible if it gives each thread 1 to 32 elements, or is one step in any direction
----from one of Inductor's own. Blocks stay within the limits that make mask-free code safe.
----@param described table a kernel, from the bridge
----@return ks.Space
-function configs.space(described)
-  local candidates, blocks, axes = described.candidates, described.blocks, {}
-  for name in pairs(candidates[1]) do
-    local block = blocks[name]
-    axes[name] = block and values.pow2(block.least, math.min(block.most, block.numel))
-      or name == "num_warps" and values.pow2(1, MAX_WARPS)
-      or {}
-    for _, candidate in ipairs(candidates) do
-      if not util.find(axes[name], candidate[name]) then table.insert(axes[name], candidate[name]) end
-    end
-    table.sort(axes[name])
-  end
-  local elements = described.fixed_tile + 0.0
-  for _, block in pairs(blocks) do
-    elements = elements * block.numel
+---from one of Inductor's own.
+---@param tile table what decides how many elements a block holds
+---@param candidates ks.Config[]
+---@return fun(c: ks.Config): boolean
+local function plausible(tile, candidates)
+  local elements = tile.fixed + 0.0
+  for _, numel in pairs(tile.blocks) do
+    elements = elements * numel
   end
   local fewest = elements <= SMALL_KERNEL and FEWEST_PER_THREAD_IF_SMALL or 1
-  return Space.new(axes, function(c)
-    local tile, narrow = described.fixed_tile, false
-    for name, block in pairs(blocks) do
-      tile = tile * c[name]
+  return function(c)
+    local size, narrow = tile.fixed // (c[tile.split_by] or 1), false
+    for name, numel in pairs(tile.blocks) do
+      size = size * c[name]
       -- A short step along the reduction wastes most of each memory transaction.
-      narrow = narrow or name == "R0_BLOCK" and c[name] < math.min(WARP, block.numel)
+      narrow = narrow or name == "R0_BLOCK" and c[name] < math.min(WARP, numel)
     end
     for _, candidate in ipairs(candidates) do
-      if tile <= MAX_TILE and is_near(c, candidate) then return true end
+      if size <= MAX_TILE and is_near(c, candidate) then return true end
     end
     local threads = WARP * c.num_warps
-    return not narrow and tile >= fewest * threads and tile <= MOST_PER_THREAD * threads
+    return not narrow and size >= fewest * threads and size <= MOST_PER_THREAD * threads
+  end
+end
+
+---@param c ks.Config
+---@param candidates ks.Config[]
+---@param names string[]
+---@return boolean # whether some candidate has the same values for these
+local function is_listed(c, candidates, names)
+  for _, candidate in ipairs(candidates) do
+    local function differs(name)
+      return c[name] ~= candidate[name]
+    end
+    if not util.filter(names, differs)[1] then return true end
+  end
+  return false
+end
+
+---Each axis holds only values that are safe in the model; these are the rules between axes.
+---@param described table a space, from the bridge
+---@return ks.Space
+function configs.space(described)
+  local candidates, resident = described.candidates, described.resident
+  local is_plausible = described.tile and plausible(described.tile, candidates)
+  return Space.new(described.axes, function(c)
+    if described.tied then return is_listed(c, candidates, described.tied) end
+    if resident and c.RSPLIT * util.cdiv(resident.rows, c.XBLOCK or 1) > resident.most then
+      return is_listed(c, candidates, util.sorted_keys(c))
+    end
+    return not is_plausible or is_plausible(c)
   end)
 end
 

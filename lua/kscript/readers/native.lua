@@ -10,6 +10,7 @@ local kernel = require("kscript.kernel")
 local Planner = require("kscript.module.plan")
 local Space = require("kscript.space")
 local util = require("kscript.util")
+local uv = require("luv")
 
 local native = {}
 
@@ -72,13 +73,21 @@ local function instantiate(definition, given_shape)
   local arguments = Arguments.new(definition, shape)
   local planner = Planner.new(definition, arguments, shape)
   local reference = checking.has_reference_kernel(spec) and Planner.new(reference_of(definition), arguments, shape)
+  local read, written = arguments:bytes()
+  local bytes = amount(definition, "bytes", shape) or read + written
+  -- Bytes that the module declares are split as its arguments' are.
+  written = math.floor(bytes * (written / math.max(read + written, 1)) + 0.5)
+  local folder = uv.fs_realpath(definition.folder) or definition.folder
   return kernel.new({
     name = spec.name,
     key = cache.key({ spec.name, core.hash(files.read_text(planner.path) or "") }),
     shape = shape,
     space = space,
     default = default,
-    bytes = amount(definition, "bytes", shape) or arguments:bytes(),
+    bytes = bytes,
+    bytes_read = bytes - written,
+    bytes_written = written,
+    modules = { { path = definition.folder, name = files.name(folder), calls = 1 } },
     flops = amount(definition, "flops", shape),
     meta = { category = planner.is_triton and "triton" or "cuda", source = planner.path },
   }, {
@@ -92,6 +101,9 @@ local function instantiate(definition, given_shape)
     end,
     setup = function()
       return checking.setup(arguments, shape)
+    end,
+    parameters = function()
+      return arguments:parameters()
     end,
     plan = function(config, device)
       return planner:plan(config, device)

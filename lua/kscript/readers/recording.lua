@@ -22,6 +22,7 @@ local MAX_BYTES = 1 << 30
 ---@field outcomes table[] each with its `config`; a later one replaces an earlier
 ---@field unordered? boolean
 ---@field notes? string[]
+---@field limits? table
 ---@field best? ks.Config|false what the run chose, or that it chose nothing
 ---@field finish? table
 
@@ -81,6 +82,7 @@ local function replayable(recorded, where)
   fields.unsupported = fields.unsupported or not next(outcomes) and "the recording has no results for it" or nil
   return kernel.new(fields, {
     notes = recorded.notes,
+    limits = util.freeze(recorded.limits),
     recorded = recorded.conditions,
     candidates = function()
       return space:list()
@@ -101,6 +103,8 @@ function recording.read(path)
     local entries = type(data) == "table" and (own.read(data, file) or foreign.read(data, file))
       or errors.input("%s is not a results file, a Kernel Tuner cache or a T4 file", file)
     for i, recorded in ipairs(entries) do
+      local fields = recorded.fields
+      fields.modules = fields.modules or { { path = path, name = files.name(path), calls = fields.calls or 1 } }
       kernels[#kernels + 1] = replayable(recorded, ("%s, kernel %d"):format(file, i))
     end
   end

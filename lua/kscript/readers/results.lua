@@ -14,7 +14,12 @@ local config, tables, record = optional(rules.config), list_of(a("table")), opti
 local REPORT = { device = a("table"), timer = text, cache = text, kernels = tables }
 local KERNEL = { name = a("string"), key = a("string"), shape = config, default = config, best = config, bytes = number,
   flops = number, calls = number, meta = record, check = text, unsupported = text, recorded = record, finish = record,
-  notes = optional(list_of(a("string"))), results = tables }
+  notes = optional(list_of(a("string"))), results = tables, bytes_read = number, bytes_written = number,
+  bytes_upper_bound = optional(a("boolean")), modules = optional(tables), floor = record, ceiling = record }
+local MODULE = { path = a("string"), name = a("string"), calls = a("number") }
+local LIMIT = { time_us = a("number") }
+local FIELDS = { "name", "key", "shape", "default", "bytes", "bytes_read", "bytes_written", "bytes_upper_bound", "flops",
+  "calls", "modules", "meta", "unsupported" }
 local FINISH = { outcome = rules.one_of(verdict.OUTCOMES), rounds = a("number"), results = tables }
 local RESULT = {
   config = rules.config, time_us = number, samples = number, regs = number, spills = number, shared = number,
@@ -44,8 +49,15 @@ local function read_kernel(entry, report, where)
     rules.check(entry.finish, FINISH, where .. "'s finish")
     check_results(entry.finish.results, where .. "'s finish")
   end
+  for _, module in ipairs(entry.modules or {}) do
+    rules.check(module, MODULE, where .. "'s module")
+  end
+  local limits = { floor = entry.floor, ceiling = entry.ceiling }
+  for name, limit in pairs(limits) do
+    rules.check(limit, LIMIT, ("%s's %s"):format(where, name))
+  end
   local source, fields = entry.recorded or report, {}
-  for _, name in ipairs({ "name", "key", "shape", "default", "bytes", "flops", "calls", "meta", "unsupported" }) do
+  for _, name in ipairs(FIELDS) do
     fields[name] = entry[name]
   end
   local device = type(source.device) == "table" and source.device or {}
@@ -59,6 +71,7 @@ local function read_kernel(entry, report, where)
     },
     outcomes = entry.results,
     notes = entry.notes,
+    limits = limits,
     best = entry.best or false,
     finish = entry.finish,
   }

@@ -44,7 +44,7 @@ return function(report)
     end), ",")
   end
   util.map(report.rows or {}, add)
-  for _, kernel in ipairs(report.kernels or {}) do
+  for _, kernel in ipairs(not report.columns and report.kernels or {}) do
     if kernel.unsupported then add({ kernel = kernel.name, key = kernel.key, message = kernel.unsupported }) end
     for _, r in ipairs(kernel.results) do
       add(row_of(kernel, r))

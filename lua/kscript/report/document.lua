@@ -18,6 +18,7 @@ local FLAGS = {
   noisy = "the median did not settle in the time allowed",
   gave_up = "sampling stopped early, as it was clearly slower than the best",
   filtered = "the recipe's filter rules it out",
+  upper_bound = "GB and GB/s are at most this: which elements it touches is not known from its code alone",
   above_peak = "faster than the memory's peak: some of the bytes stayed in L2, or fewer moved than were counted",
 }
 
@@ -74,8 +75,14 @@ local function kernel_entry(runner, session)
     shape = object(kernel.shape),
     meta = object(kernel.meta),
     bytes = kernel.bytes,
+    bytes_read = kernel.bytes_read,
+    bytes_written = kernel.bytes_written,
+    bytes_upper_bound = kernel.bytes_upper_bound,
     flops = kernel.flops,
     calls = kernel.calls,
+    modules = util.plain(kernel.modules),
+    floor = util.plain(session.floor),
+    ceiling = util.plain(session.ceiling),
     default = object(kernel.default),
     best = object(best and best.config),
     finish = (session.group or session.verdict) and finish_entry(runner:verdict(kernel)) or nil,
@@ -106,7 +113,7 @@ function document.build(runner, seconds)
     compiled = runner.compilers.compiled,
     seconds = util.merge(runner.seconds, { total = seconds }),
   }
-  report.kernels = util.map(runner.sessions, function(session)
+  report.kernels = util.map(runner:own_sessions(), function(session)
     return kernel_entry(runner, session)
   end)
   return report

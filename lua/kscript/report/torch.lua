@@ -23,7 +23,8 @@ local function obstacle(v)
       or "these results are too old to identify it; tune it again"
   end
   for name, value in pairs(full_config(v)) do
-    if not util.whole(value) then return ("%s is not a whole number"):format(name) end
+    local is_text = type(value) == "string" and meta.category == "user_autotune"
+    if not (util.whole(value) or is_text) then return ("%s is not a whole number"):format(name) end
   end
 end
 

@@ -8,6 +8,7 @@ local errors = require("kscript.errors")
 local Gpu = require("kscript.runner.gpu")
 local group = require("kscript.search.group")
 local kernel_type = require("kscript.kernel")
+local limits = require("kscript.runner.limits")
 local log = require("kscript.log")
 local Process = require("kscript.runner.process")
 local Progress = require("kscript.runner.progress")
@@ -23,12 +24,13 @@ local BEGIN_AT_ONCE = 8 -- jobs lowered between two looks at the workers
 local MOST_IN_FLIGHT = 512 -- jobs lowered and not finished; it bounds the runner's memory
 local MOST_RESERVED, SHARE_RESERVED = 15, 0.25 -- of a time limit, kept from searches for their finish
 
----@class ks.Runner: ks.Tuning
+---@class ks.Runner: ks.Tuning, ks.Limits
 ---@field options ks.RunnerOptions
 ---@field compilers ks.Compilers
 ---@field progress ks.Progress
 ---@field gpu ks.Gpu
 ---@field sessions ks.Session[]
+---@field yardsticks table<string, ks.Kernel>
 ---@field seconds table<string, number>
 ---@field stopped? string why the run ended early
 ---@field timer? string the one that results came from
@@ -39,7 +41,7 @@ local MOST_RESERVED, SHARE_RESERVED = 15, 0.25 -- of a time limit, kept from sea
 ---@field private code integer the worst error so far
 ---@field private started number
 ---@field private closed? boolean
-local Runner = util.merge(tuning)
+local Runner = util.merge(tuning, limits)
 Runner.__index = Runner
 
 ---@type ks.Runner[]
@@ -57,6 +59,7 @@ function Runner.new(options)
   self.compilers = Compilers.new(self.options.jobs, self.options.compile_timeout)
   self.gpu, self.progress, self.intake = Gpu.new(self.options), Progress.new(), Queue.new()
   self.sessions, self.session_of, self.tasks, self.seconds = {}, {}, {}, { checking = 0, timing = 0 }
+  self.yardsticks = {}
   table.insert(open_runners, self)
   core.defer_interrupts(true)
   core.survive_broken_pipes() -- a closed stdout must not keep the results from being saved
@@ -82,6 +85,24 @@ function Runner:device_if_known()
     self.target = util.freeze(util.merge(self.gpu.device, { arch = options.arch }))
   end
   return self.target
+end
+
+---@return ks.Session[] # without those of the yardsticks
+function Runner:own_sessions()
+  return util.filter(self.sessions, function(session)
+    return not session.lowering.is_yardstick
+  end)
+end
+
+---@return table? # nil if the run was stopped
+function Runner:device()
+  if not (self:device_if_known() or self.stopped) then
+    self.gpu:start()
+    self:wait(function()
+      return self:device_if_known() ~= nil
+    end)
+  end
+  return self:device_if_known()
 end
 
 ---@param reply table a GPU worker's answer for one config
@@ -314,7 +335,7 @@ function Runner:measure(kernel, configs, options)
   local session = self:session(kernel)
   if kernel.unsupported then return {} end
   if session.failure then error(session.failure) end
-  if self.options.bitwise and not (session.digest or self.options.compile_only) then self:learn_digest(session) end
+  if session.is_bitwise and not session.digest then self:learn_digest(session) end
   local results = self:collect(session, self:submit(session, configs, options or {}))
   return results, not results and self.stopped or nil
 end
@@ -383,7 +404,7 @@ end
 function Runner:exit_code()
   if core.interrupted() then return errors.INTERRUPTED end
   local code = self.code
-  for _, session in ipairs(self.sessions) do
+  for _, session in ipairs(self:own_sessions()) do
     local working = util.filter(self:results(session.kernel), function(r)
       return r.score < math.huge or r.status == "compiled" and not util.find(r.flags, "filtered")
     end)

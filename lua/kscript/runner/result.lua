@@ -76,6 +76,9 @@ function result.new(kernel, c, outcome, runner)
   local device, objective = runner and runner:device_if_known(), runner and runner.options.objective
   local peak = fields.origin == "measured" and device and device.peak_gbps
   if peak and (fields.gbps or 0) > peak then table.insert(fields.flags, "above_peak") end
+  if kernel.bytes_upper_bound and not util.find(fields.flags, "upper_bound") then
+    table.insert(fields.flags, "upper_bound")
+  end
   if util.find(fields.flags, "filtered") then
     fields.score = math.huge
   elseif objective and time then

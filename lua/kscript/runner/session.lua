@@ -36,16 +36,19 @@ local util = require("kscript.util")
 ---@field results table<string, ks.Result>
 ---@field leaders table<string, ks.Job>
 ---@field notes string[]
+---@field setup? ks.Setup
 ---@field check? string
 ---@field failure? ks.Error a mistake in the module, which ends the session
 ---@field unfinished integer
 ---@field group? ks.Kernel[] the kernels that it was searched with
 ---@field verdict? ks.Verdict
+---@field floor? ks.Limit
+---@field ceiling? ks.Limit
+---@field is_bitwise? boolean
 ---@field digest? string of the default's outputs, for --bitwise
 ---@field private runner ks.Runner
 ---@field private ready ks.Queue compiled, and waiting for the GPU
 ---@field private baselines ks.Queue the first that has not failed is the one
----@field private setup? ks.Setup
 ---@field private blobs? table<string, string>
 ---@field private preparing? boolean
 ---@field private unusable? table the outcome of every job, once the arguments could not be set up
@@ -61,6 +64,8 @@ function Session.new(runner, kernel)
   local self = { runner = runner, kernel = kernel, lowering = lowering, unfinished = 0 }
   self.asked, self.jobs, self.results, self.leaders, self.notes = {}, {}, {}, {}, util.plain(lowering.notes or {})
   self.ready, self.baselines, self.check = Queue.new(), Queue.new(), lowering.recorded and lowering.recorded.check
+  self.is_bitwise = runner.options.bitwise and not (runner.options.compile_only or lowering.is_yardstick)
+  self.floor, self.ceiling = (lowering.limits or {}).floor, (lowering.limits or {}).ceiling
   return setmetatable(self, Session)
 end
 
@@ -87,7 +92,7 @@ function Session:finish(job, outcome)
   if job.batch then
     local fields = util.merge(job.facts, outcome)
     if job.filtered then fields.flags = util.extend({ "filtered" }, fields.flags or {}) end
-    job.result = result.new(self.kernel, job.config, fields, self.runner)
+    job.result = result.new(self.kernel, job.config, fields, not self.lowering.is_yardstick and self.runner or nil)
     if not job.batch.is_round then self.results[config.key(job.config)] = job.result end
     self.unfinished = self.unfinished - 1
     self.fastest = math.min(self.fastest or math.huge, job.result.time_us or math.huge)
@@ -119,7 +124,7 @@ end
 ---@param facts table
 ---@return boolean # whether that has finished the job
 function Session:screen(job, facts)
-  local filter = self.runner.options.filter
+  local filter = not self.lowering.is_yardstick and self.runner.options.filter
   local seen = { config = job.config, regs = facts.regs, spills = facts.spills, shared = facts.shared }
   job.filtered = filter and not errors.guard(filter, util.freeze(seen), self.kernel)
   if not job.filtered or config.same(job.config, self.kernel.default) then return false end
@@ -318,7 +323,7 @@ function Session:feed(gpu)
   if not message then return end
   local give_up = job.batch.give_up and self.fastest and self.fastest < math.huge and job.batch.give_up * self.fastest
   message.op, message.give_up_us, message.brief = "measure", give_up or nil, job.batch.is_round
-  if self.runner.options.bitwise then
+  if self.is_bitwise then
     message.digest = config.same(job.config, self.kernel.default) or self.digest
   end
   gpu:send({

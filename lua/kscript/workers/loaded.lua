@@ -63,22 +63,27 @@ function Loaded:load(cubins)
   end)
 end
 
----Runs once, from pristine buffers.
----@param after_reset? fun()
----@return number seconds
-function Loaded:run(after_reset)
-  self.workspace:reset()
+---Queues one run on the arguments as they are, with fresh scratch.
+function Loaded:queue()
   if self.scratch then self.scratch:reset() end
-  if after_reset then after_reset() end
   for _, constant in ipairs(self.launch.constants) do
     local value = constant.value
     local bytes = value.pointer and not value.box and core.read(self:buffer(value.pointer)) or self:pack(value)
     self.programs[constant.program]:set(constant.symbol, bytes)
   end
-  local start = uv.hrtime()
   for _, step in ipairs(self.steps) do
     core.launch(step)
   end
+end
+
+---Runs once, from pristine buffers.
+---@param after_reset? fun()
+---@return number seconds
+function Loaded:run(after_reset)
+  self.workspace:reset()
+  if after_reset then after_reset() end
+  local start = uv.hrtime()
+  self:queue()
   core.synchronize()
   return (uv.hrtime() - start) / 1e9
 end
@@ -93,11 +98,12 @@ function Loaded:restores()
   return util.extend(self.workspace:restores(), self.scratch and self.scratch:restores() or {})
 end
 
-function Loaded:__close()
+function Loaded:close()
   for _, program in ipairs(self.programs) do
     program:close()
   end
   if self.scratch then self.scratch:close() end
 end
+Loaded.__close = Loaded.close
 
 return Loaded

@@ -1,0 +1,101 @@
+-- Calling a module's kernel in this process, on arguments that the recipe holds.
+local Buffer = require("kscript.gpu.buffer")
+local Compilers = require("kscript.runner.compilers")
+local config = require("kscript.config")
+local device = require("kscript.gpu.device")
+local errors = require("kscript.errors")
+local kernel_type = require("kscript.kernel")
+local Loaded = require("kscript.workers.loaded")
+local Runner = require("kscript.runner")
+local util = require("kscript.util")
+local Workspace = require("kscript.workers.workspace")
+
+local call = {}
+
+---@class ks.CallState
+---@field kernel ks.Kernel
+---@field workspace ks.Workspace
+---@field loaded table<string, ks.Loaded> by config
+
+---@type table<table, ks.CallState> of the arguments that are open
+local states = setmetatable({}, { __mode = "k" })
+
+---@param args any
+---@return ks.CallState
+local function state_of(args)
+  return states[args] or errors.blame("expected what kernel:arguments() returned, and not yet closed")
+end
+
+local Held = {}
+Held.__index = Held
+
+function Held:reset()
+  state_of(self).workspace:reset()
+end
+
+function Held:close()
+  local state = states[self]
+  if not state then return end
+  states[self] = nil
+  device.synchronize()
+  for _, loaded in pairs(state.loaded) do
+    loaded:close()
+  end
+  state.workspace:close()
+end
+Held.__close = Held.close
+
+---@param kernel ks.Kernel
+---@return table # buffers and numbers, by position and by name
+function call.arguments(kernel)
+  local lowering = kernel_type.lowering(kernel)
+  if kernel.unsupported then errors.blame("%s cannot be run: %s", kernel.name, kernel.unsupported) end
+  if lowering.replay then errors.blame("%s is from a recording, which holds no code", kernel.name) end
+  device.need_support()
+  local setup, blobs = lowering.setup()
+  local workspace, args, buffers = Workspace.new(setup, false), {}, {}
+  workspace:fill(blobs)
+  workspace:reset()
+  local function hold(value)
+    if type(value) ~= "table" then return value end
+    if not value.storage then return util.map(value, hold) end
+    buffers[value] = buffers[value]
+      or Buffer.wrap(workspace:at(workspace.live, value), { name = value.name, role = value.role })
+    return buffers[value]
+  end
+  for key, value in pairs(lowering.parameters()) do
+    args[key] = hold(value)
+  end
+  states[args] = { kernel = kernel, workspace = workspace, loaded = {} }
+  return setmetatable(args, Held)
+end
+
+---@param state ks.CallState
+---@param c ks.Config
+---@return ks.Loaded
+local function load(state, c)
+  local plan = kernel_type.lowering(state.kernel).plan(util.freeze(c), device.open())
+  local built = Runner.compile(plan.builds) or error(errors.new(errors.INTERRUPTED, "interrupted"))
+  local facts = util.map(built, function(one)
+    if not one.facts.failed then return one.facts end
+    if plan.explain then plan.explain(one.facts) end
+    return errors.missing("%s does not compile with %s:\n%s", state.kernel.name, config.format(c), one.facts.log)
+  end)
+  local loaded = Loaded.new(state.workspace, plan.lower(facts))
+  loaded:load(util.map(built, Compilers.cubin))
+  return loaded
+end
+
+---Queues the kernel, and returns without waiting for it.
+---@param kernel ks.Kernel
+---@param args table
+---@param given? ks.Config
+function call.call(kernel, args, given)
+  local state = state_of(args)
+  if state.kernel ~= kernel then errors.blame("these are the arguments of %s", state.kernel.name) end
+  local key = config.key(given or kernel.default)
+  state.loaded[key] = state.loaded[key] or load(state, kernel_type.members(kernel, { given or kernel.default })[1])
+  state.loaded[key]:queue()
+end
+
+return call

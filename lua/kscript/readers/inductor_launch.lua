@@ -1,0 +1,111 @@
+-- The arguments and the grid of an Inductor kernel, from the bridge's description to a launch.
+local Arguments = require("kscript.module.arguments")
+local dtype = require("kscript.dtype")
+local fill = require("kscript.fill")
+local layout = require("kscript.layout")
+local triton = require("kscript.compile.triton")
+local util = require("kscript.util")
+
+---@class ks.InductorLaunch
+---@field setup ks.Setup
+---@field parameters table<any, any>
+---@field private grids table[]
+---@field private scratch ks.Scratch its workspace and semaphores, which belong to one config's run
+---@field private params ks.Param[]
+local Launch = {}
+Launch.__index = Launch
+
+local NOT_FINITE = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0 }
+
+local OPERATORS = {
+  ["+"] = function(a, b) return a + b end,
+  ["-"] = function(a, b) return a - b end,
+  ["*"] = function(a, b) return a * b end,
+  ["//"] = function(a, b) return a // b end,
+  max = math.max,
+}
+
+---@param expression integer|string|table a number, a config's name, or an operator and its operands
+---@param c ks.Config
+---@return integer
+local function evaluate(expression, c)
+  if type(expression) ~= "table" then return c[expression] or expression --[[@as integer]] end
+  local operands = util.map({ table.unpack(expression, 2) }, function(operand)
+    return evaluate(operand, c)
+  end)
+  return OPERATORS[expression[1]](table.unpack(operands))
+end
+
+---@param described table
+---@return string? # why it cannot be launched
+function Launch.obstacle(described)
+  for _, argument in ipairs(described.arguments or {}) do
+    if not dtype.named_by("triton", argument.type) then
+      return ("%s has the type %s, which kscript lacks"):format(argument.name, argument.type)
+    end
+  end
+  return described.unsupported
+end
+
+---@param argument table a tensor
+---@param name string its dtype
+---@param owner ks.Setup|ks.Scratch
+---@param places table<integer, integer> the owner's storage for each of the bridge's
+---@return ks.View
+local function add_view(argument, name, owner, places)
+  local storage = places[argument.storage] or #owner.storages + 1
+  local view = { name = argument.name, role = argument.role, storage = storage, dtype = name, shape = argument.shape,
+    strides = argument.strides, offset = argument.offset, fill = argument.fill }
+  -- A kernel may own only part of a buffer, as each input of a concatenation does.
+  view.partial = true
+  if view.role == "input" or view.role == "inout" then view.fill = view.fill or fill.default(name) end
+  places[argument.storage] = storage
+  owner.storages[storage] = math.max(owner.storages[storage] or 0, layout.finish(view))
+  table.insert(owner.views, view)
+  return view
+end
+
+---@param described table
+---@return ks.InductorLaunch
+function Launch.new(described)
+  local self = { grids = described.grids, parameters = {}, params = {} }
+  self.setup, self.scratch = { storages = {}, views = {}, check = "default" }, { storages = {}, views = {} }
+  local places = { [self.setup] = {}, [self.scratch] = {} }
+  for i, argument in ipairs(described.arguments) do
+    local name, value = assert(dtype.named_by("triton", argument.type)), NOT_FINITE[argument.value] or argument.value
+    if argument.storage then
+      local owner = argument.role == "scratch" and self.scratch or self.setup
+      local view = add_view(argument, name, owner, places[owner])
+      self.params[i], value = { pointer = view, is_descriptor = argument.is_descriptor or nil }, owner == self.setup and view
+    else
+      self.params[i] = Arguments.bytes_param(dtype.pack(name, value))
+    end
+    self.parameters[i], self.parameters[argument.name] = value, value
+  end
+  return setmetatable(self, Launch)
+end
+
+---@private
+---@param c ks.Config
+---@return integer[]
+function Launch:grid(c)
+  local applying = util.filter(self.grids, function(grid)
+    for name, value in pairs(grid.when) do
+      if c[name] ~= value then return false end
+    end
+    return true
+  end)
+  return util.map(applying[1].sizes, function(expression)
+    return evaluate(expression, c)
+  end)
+end
+
+---@param c ks.Config
+---@param facts ks.Facts
+---@return ks.Launch
+function Launch:lower(c, facts)
+  local scratch = util.plain(self.scratch)
+  return { steps = { triton.step(facts, 1, self:grid(c), self.params, scratch) }, scratch = scratch, constants = {} }
+end
+
+return Launch

@@ -1,0 +1,25 @@
+local ks = require("kscript")
+
+local opts = ks.options({
+  about = "List what each kernel is made of. It needs no GPU.",
+  without = { "--t4", "--compile-only", "--arch", "--timer", "--cache", "--precision", "--timeout", "--compile-timeout",
+    "--time-limit", "--jobs", "--devices", "--bitwise", "--seed", "--strategy", "--budget", "--set" },
+})
+
+-- Those of Inductor's kernel_metadata table, and then the operators that a kernel fuses.
+local COLUMNS = { "kernel_name", "kernel_path", "kernel_category", "size_hints", "reduction_hint", "line_of_code",
+  "num_load", "num_store", "num_for_loop", "num_atomic_add", "num_args", "xnumel", "ynumel", "rnumel",
+  "kernel_args_num_gb", "operators" }
+
+local rows = {}
+for i, kernel in ipairs(ks.open(opts.modules, { match = opts.kernel })) do
+  local meta = kernel.meta
+  rows[i] = { kernel_name = kernel.name, kernel_path = meta.source, kernel_category = meta.category,
+    kernel_args_num_gb = meta.kernel_num_gb or kernel.bytes and kernel.bytes / 1e9 }
+  for _, name in ipairs(COLUMNS) do
+    rows[i][name] = rows[i][name] or meta[name]
+  end
+end
+
+print(ks.table(rows, COLUMNS))
+ks.save({ format = "kscript-metadata", version = 1, columns = COLUMNS, rows = rows }, opts.output)
