@@ -21,5 +21,7 @@ for i, kernel in ipairs(ks.open(opts.modules, { match = opts.kernel })) do
   end
 end
 
-print(ks.table(rows, COLUMNS))
+local shown = table.move(COLUMNS, 3, #COLUMNS, 2, { "kernel_name" })
+table.insert(shown, "kernel_path") -- last, since it is long
+print(ks.table(rows, shown))
 ks.save({ format = "kscript-metadata", version = 1, columns = COLUMNS, rows = rows }, opts.output)

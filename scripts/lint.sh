@@ -23,9 +23,9 @@ check tidy '*.c' "$@"
 check tidy '*.cpp' "${@/-std=c11/-std=c++17}"
 check luacheck --quiet --no-color lua recipes examples tests scripts
 check lua-language-server --check . --checklevel Warning --logpath build/luals-log
-check ruff check --quiet scripts tests examples
-check ruff format --check --quiet scripts tests examples
-check mypy --cache-dir build/mypy scripts/bridge scripts/bench examples/softmax
+check ruff check --quiet core scripts tests examples
+check ruff format --check --quiet core scripts tests examples
+check mypy --cache-dir build/mypy scripts/bridge scripts/bench core/kernels examples/softmax
 check shellcheck scripts/*.sh .ci/run
 
 if ((${#failed[@]})); then

@@ -86,6 +86,9 @@ setup_test() {
     pip_install --no-deps triton==3.6.0 torch==2.11.0 # only read, never imported
   has_modules "$python" typing_extensions triton torch ||
     has_modules "$venv/bin/python" typing_extensions || pip_install --no-deps typing_extensions
+  # Only its Python files are read, and they are the same in this wheel, which is the smallest.
+  [[ -d build/older-torch/torch ]] || pip_install --no-deps --no-compile --only-binary=:all: \
+    --platform macosx_11_0_arm64 --python-version 3.12 --target build/older-torch torch==2.10.0
 }
 
 setup_bench() {

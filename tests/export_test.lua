@@ -35,14 +35,8 @@ local function printed_by(header, before, arguments)
   return run.stdout
 end
 
---- Results for the cache's kernels, in which a config that Inductor would not try is the best.
 local inductor_results = util.once(function()
-  return t.results(table.unpack(util.map(ks.open(CACHE), function(kernel)
-    local entry = { name = kernel.name, meta = util.plain(kernel.meta), unsupported = kernel.unsupported }
-    if kernel.unsupported then return entry end
-    entry.default = util.plain(kernel.default)
-    return util.extend(entry, { { 10, config = entry.default }, { 5, config = kernel.space:first() } })
-  end)))
+  return t.other_picks(ks.open(CACHE))
 end)
 
 t.test("a header gives each kernel's params with a prefix, and one kernel's without", function()
@@ -105,22 +99,37 @@ end)
 
 t.test("the Python file pins the picked kernels, whatever their names, and reports the rest", function()
   local run = export(inductor_results(), "picks.py")
-  t.contains(run.stdout, "import picks", "not exported: triton_spl")
+  t.contains(run.stdout, "import picks")
   local text = files.read(MODULE):gsub("fused_relu_%d", "renamed"):gsub("%.exp%(", ".exp2(")
   local module = t.folder({ ["m.py"] = text }) .. "/m.py"
   local ran = pin("KSCRIPT_PICKS=report", run.path, module)
-  local pick = ks.open(CACHE, { match = "poi_fused_relu" })[1].space:first()
+  local pick = ks.open(inductor_results(), { match = "poi_fused_relu" })[1].verdict.pick
   t.assertEquals(ran.applied.triton_poi_renamed, util.merge(pick, { num_stages = 1 }))
   t.contains(ran.decorators.triton_poi_renamed, "fixed_config(", "'XBLOCK': " .. pick.XBLOCK,
     "'coordinate_descent_tuning': False})")
-  t.contains(ran.stderr, "3 of 4 picks applied", "no kernel with its code was compiled", "no pick for triton_spl",
+  t.contains(ran.stderr, "4 of 5 picks applied", "no kernel with its code was compiled", "no pick for triton_per",
     "and this is 9.9")
   t.assertEquals(pin("KSCRIPT_PICKS=off", run.path).applied, {})
 end)
 
+t.test("a user's kernel keeps its own values and grid, and a pick that is no longer safe is not applied", function()
+  local function pinned(kind, old, new)
+    local module = ("tests/inductor/kinds/%s.py"):format(kind)
+    local path = export(t.other_picks(ks.open(module)), "picks.py").path
+    return pin("", path, t.folder({ ["m.py"] = (files.read(module):gsub(old or "^", new or "")) }) .. "/m.py")
+  end
+  t.contains(pinned("user").decorators.scaled, "user_autotune(configs=[{**{'BLOCK': 1024, 'EXACT': False,",
+    "**{'num_warps': 2, 'num_stages': 3}}]", "if grid['config'] == {'BLOCK': 1024")
+  t.contains(pinned("user", "'BLOCK': 1024", "'BLOCK': 512").missed.scaled, "no longer among")
+  t.contains(pinned("mix_order").decorators.triton_per_fused_sum_0, "'RSPLIT_SIZE': 16, 'XBLOCK': 2")
+  t.assertEquals(pinned("mix_order", "'RSPLIT_SIZE': 16", "'RSPLIT_SIZE': 32").applied, {})
+  t.assertEquals(pinned("split_scan", "scan_rblock': 256", "scan_rblock': 4096").applied, {})
+  t.assertEquals(pinned("flex", "tmp1 >= tmp2", "tmp1 > tmp2").applied, {})
+end)
+
 t.test("picks are kept on a GPU of the same architecture, and not on another", function()
   local path = export(inductor_results(), "picks.py").path
-  for major, count in pairs({ [9] = 4, [8] = 0 }) do
+  for major, count in pairs({ [9] = 5, [8] = 0 }) do
     local ran = pin("", path, MODULE, "Other GPU", major)
     t.assertEquals(#util.sorted_keys(ran.applied), count)
     t.contains(ran.stderr, "tuned on Some GPU, and this is Other GPU")
@@ -140,7 +149,7 @@ t.gpu_test("torch.compile launches the picks, with coordinate descent on and cac
   local environment = "TORCHINDUCTOR_CACHE_DIR=" .. t.quote(t.folder())
   for _ = 1, 2 do
     local ran = run_python(environment, "tests/inductor/with_picks.py", run.path)
-    t.assertEquals({ #util.sorted_keys(ran.applied), ran.missed }, { 4, {} })
+    t.assertEquals({ #util.sorted_keys(ran.applied), ran.missed }, { 5, {} })
     for name, pick in pairs(ran.applied) do
       t.assertEquals(ran.launched[name], pick)
     end

@@ -36,7 +36,6 @@ t.test("every kernel is listed in order, with its category and Inductor's key", 
     end),
     { "pointwise", "pointwise", "split_scan", "persistent_reduction", "reduction" }
   )
-  t.contains(kernels[3].unsupported, "split_scan")
   t.assertEquals({ util.plain(kernels[2].shape), kernels[2].bytes }, { { xnumel = 131072 }, 524288 })
 end)
 
@@ -71,9 +70,9 @@ end)
 
 t.test("an index input covers its table, or holds zeros with a note if the range is unknown", function()
   t.assertEquals(views("embedding")[1].fill, { kind = "integers", low = 0, high = 299 })
-  local unchecked = edited("[^\n]*tl%.device_assert[^\n]*\n", "")
-  t.assertEquals(views("embedding", unchecked)[1].fill.high, 0)
-  t.contains(lowering(kernel("embedding", unchecked)).notes[1], "range is unknown")
+  local hashed = edited("(tmp0 = tl%.load%(in_ptr0[^\n]*)", "%1 ^ 5")
+  t.assertEquals(views("embedding", hashed)[1].fill.high, 0)
+  t.contains(lowering(kernel("embedding", hashed)).notes[1], "range is unknown")
 end)
 
 t.test("a block larger than a mask-free kernel allows is never in the space", function()
@@ -94,7 +93,7 @@ t.test("the kernels compile with no GPU, and a warm run starts no Python", funct
   local env = { KSCRIPT_PYTHON = real, PYTHONPATH = folder, PYTHONDONTWRITEBYTECODE = 1, STARTS = t.folder() .. "/log" }
   local run = t.compile(CACHE, env)
   t.assertEquals(run.code, 0)
-  t.contains(run.stdout, "(0 failed)", "not run: kscript cannot run split_scan kernels yet")
+  t.contains(run.stdout, "(0 failed)")
   t.assertTrue(run.results[1].regs > 0 and os.remove(env.STARTS))
   t.assertEquals(t.compile(CACHE, env).report.kernels, run.report.kernels)
   t.assertNil(files.read(env.STARTS))
@@ -139,13 +138,4 @@ t.test("a reduction that is short of registers gets Inductor's extra candidate",
     { { XBLOCK = 1, R0_BLOCK = 1024, num_warps = 8 }, { XBLOCK = 1, R0_BLOCK = 512, num_warps = 8 } }
   )
   t.assertEquals(#kernel("csru65wxml", flux).candidates, 2)
-end)
-
-t.test("output made without the benchmark flag, or with symbolic sizes, is read", function()
-  for folder, count in pairs({ resnet18_plain = 95, dynamic = 3 }) do
-    local runnable = util.filter(ks.open(t.shared("inductor/" .. folder)), function(k)
-      return not k.unsupported
-    end)
-    t.assertEquals(#runnable, count)
-  end
 end)

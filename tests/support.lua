@@ -227,6 +227,40 @@ function t.landscape(axes, default, time_of)
   return t.results(kernel)
 end
 
+--- Results in which each of these kernels is fastest with a config that is one step from its default.
+function t.other_picks(kernels)
+  return t.results(table.unpack(util.map(kernels, function(kernel)
+    local others = kernel.space:neighbours(kernel.default, { all = true })
+    local entry = { name = kernel.name, meta = util.plain(kernel.meta), default = util.plain(kernel.default) }
+    return util.extend(entry, { { 10, config = entry.default }, { 5, config = others[#others] } })
+  end)))
+end
+
+--- Runs Python scripts side by side, each with a cache of its own, and returns the JSON that each printed.
+function t.pythons(commands)
+  local python = require("kscript.compile.python").with_triton().executable
+  local started = util.map(commands, function(words)
+    local folder = t.folder()
+    local line = "TORCHINDUCTOR_COMPILE_THREADS=1 TORCHINDUCTOR_CACHE_DIR=%s %s -B %s 2>%s"
+    return { log = folder .. "/log", pipe = assert(io.popen(line:format(t.quote(folder), t.quote(python),
+      table.concat(util.map(words, t.quote), " "), t.quote(folder .. "/log")))) }
+  end)
+  local failures = {}
+  local answers = util.map(started, function(one, i)
+    local text = one.pipe:read("a")
+    if one.pipe:close() then return json.decode(text) end
+    table.insert(failures, table.concat(commands[i], " ") .. ":\n" .. files.read(one.log):sub(-1500))
+  end)
+  lu.assertTrue(not failures[1], table.concat(failures, "\n"))
+  return answers
+end
+
+--- The environment in which Python finds the files of the older PyTorch that is supported.
+function t.older_torch()
+  local folder = t.root .. "/build/older-torch"
+  return files.is_folder(folder .. "/torch") and { PYTHONPATH = folder } or t.skip("make test installs an older PyTorch")
+end
+
 --- The bytes of a .npy file.
 function t.npy(code, shape, data, fortran)
   local form = "{'descr': '%s', 'fortran_order': %s, 'shape': (%s,), }\n"

@@ -50,6 +50,9 @@ local function yardstick(fields, configs, views, plan)
     setup = function()
       return { storages = util.map(views, layout.finish), views = views, check = "off" }, {}
     end,
+    parameters = function()
+      return views
+    end,
     plan = plan,
   })
 end
@@ -114,9 +117,9 @@ local function tensor_cores(unit, sm_count)
       local step = triton.step(facts[1], 1, { outputs // (c.M * c.N), 1, 1 }, params, scratch)
       return { steps = { step }, scratch = scratch, constants = {} }
     end
-    local values = util.merge(c, { K = depth })
-    local build = triton.build(source, { entry = "multiply", arguments = arguments, values = values, arch = device.arch })
-    return { builds = { build }, lower = lower }
+    local request = { entry = "multiply", arguments = arguments, options = {}, arch = device.arch }
+    request.values = util.merge(c, { K = depth })
+    return { builds = { triton.build(source, request) }, lower = lower }
   end)
 end
 

@@ -100,7 +100,8 @@ class Arguments:
         if not kinds - {"load"}:
             return "input"
         # A tensor of the model's that is changed in place keeps whatever is not written.
-        is_mutated = name in self.kernel.inductor_meta.get("mutated_arg_names", ())
+        mutated = self.kernel.inductor_meta.get("mutated_arg_names", ())
+        is_mutated = name in mutated and not name.startswith("in_out_ptr")
         is_own = self.kernel.is_generated and name.startswith("out_ptr") and "atomic" not in kinds
         return "output" if not is_mutated and (kinds == {"store"} or is_own) else "inout"
 

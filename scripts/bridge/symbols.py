@@ -77,7 +77,9 @@ def loaded(address: Value) -> Value:
 
 
 @functools.cache
-def of_span(span: Span) -> Value:
+def of_span(span: Span) -> Value | int:
+    if span.low == span.high:
+        return 0
     return Value("span", (span,), spans=frozenset([span]), is_pure=span != ANY)
 
 
@@ -87,7 +89,7 @@ def is_test(value: Any) -> bool:
     return isinstance(value, bool) or isinstance(value, Value) and value.op in TESTS
 
 
-def _digits(op: str, span: Span, by: int) -> Value | None:
+def _digits(op: str, span: Span, by: int) -> Value | int | None:
     if by <= 0 or span == ANY or span.high // span.low % by:
         return None
     low, high = (span.low * by, span.high) if op == "//" else (span.low, span.low * by)
@@ -106,7 +108,7 @@ def apply(op: str, *args: Any) -> Any:
     if not values and op != "wrap":
         return not last if op == "not" else ARITHMETIC[op](*args)
     is_split = op in ("//", "%") and isinstance(last, int) and values[0].op == "span"
-    if is_split and (digits := _digits(op, values[0].args[0], last)):
+    if is_split and (digits := _digits(op, values[0].args[0], last)) is not None:
         return digits
     whole = opaque(*args)
     pointers = frozenset() if op in TESTS else whole.pointers

@@ -41,6 +41,13 @@ def grids():
     return model, [floats(*shape) for shape in inputs], options
 
 
+def tall():
+    def model(table, places, rows):
+        return table.index_add_(0, places, rows)
+
+    return model, [floats(500, 32), torch.randint(500, (70000,), device="cuda"), floats(70000, 32)], {}
+
+
 def slices():
     def model(big, row, x, y, z):
         z.mul_(2)

@@ -1,9 +1,10 @@
-"""Compiles the model with an export, on a GPU, and prints what ran: with_picks.py PICKS.py"""
+"""Compiles models with an export, on a GPU, and prints what ran: with_picks.py PICKS.py [KIND...]"""
 
 import json
 import runpy
 import sys
 
+import kind_models
 import torch
 from model import inputs, model
 from torch._inductor.runtime.triton_heuristics import CachingAutotuner
@@ -16,10 +17,14 @@ def watched_run(kernel, *args, **named):
     run(kernel, *args, **named)
     config = kernel.launchers[0].config
     values = {**config.kwargs, "num_warps": config.num_warps, "num_stages": config.num_stages}
-    launched[kernel.inductor_meta["kernel_name"]] = values
+    launched[kernel.fn.__name__] = {n: v if type(v) is int else repr(v) for n, v in values.items()}
 
 
 CachingAutotuner.run = watched_run
-outputs = torch.compile(model, options={"coordinate_descent_tuning": True})(*inputs())
-torch.testing.assert_close(outputs, model(*inputs()), rtol=0.02, atol=0.02)
+for kind in sys.argv[2:]:
+    outputs = kind_models.run(kind)
+    torch.testing.assert_close(outputs, kind_models.run(kind, compiled=False), rtol=0.03, atol=0.06)
+if not sys.argv[2:]:
+    outputs = torch.compile(model, options={"coordinate_descent_tuning": True})(*inputs())
+    torch.testing.assert_close(outputs, model(*inputs()), rtol=0.02, atol=0.02)
 print(json.dumps({"launched": launched, **picks["status"]()}))
