@@ -4,7 +4,7 @@ local opts = ks.options({
   about = "Hold each kernel against a plain stream of its bytes, heaviest first.",
   without = { "--strategy", "--budget", "--set" },
   { "--min-share", "flag a kernel under this share of its limit's speed", type = "number", min = 0, default = 0.75 },
-  { "--min-us", "flag only kernels that take longer than this", type = "number", min = 0, default = 3 },
+  { "--min-us", "flag only kernels that take longer than this", type = "number", min = 0, default = 3, value = "US" },
   { "--min-gbps", "flag by this fixed rate, and not by share", type = "number", min = 0 },
   { "--fail", "exit with 1 if a kernel is flagged", type = "flag" },
 })

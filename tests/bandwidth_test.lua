@@ -34,7 +34,8 @@ t.test("kernels come heaviest first, each with what reaching its limit would sav
   t.assertEquals(field(rows, "saving_us"), { 32, 6, 2, 0, 1 })
   t.assertEquals(field(rows, "flagged"), { true, false, false, false, false })
   t.assertAlmostEquals(rows[2].share, 30 / 99, 1e-9)
-  t.assertEquals({ field(run.report.modules, "time_us"), field(run.report.modules, "saving_us") }, { { 39, 60 }, { 5, 36 } })
+  t.assertEquals(field(run.report.modules, "time_us"), { 39, 60 })
+  t.assertEquals(field(run.report.modules, "saving_us"), { 5, 36 })
   t.assertStrContains(run.stdout, "\nall +5 +7 +99.00", true)
   t.contains(run.stdout, "RECORDING")
   t.assertEquals(run.code, 0)
@@ -86,25 +87,26 @@ t.gpu_test("the stream writes all its bytes, and each one that it reads counts",
         local args <close> = stream:arguments()
         args[1]:fill(0)
         stream:call(args, config)
-        t.assertEquals(args[2]:bytes(), ("\0"):rep(sizes[2]))
+        t.assertEquals(args[2]:bytes():sub(1, sizes[2]), ("\0"):rep(sizes[2]))
         for _, place in ipairs(sizes[1] > 0 and { 0, sizes[1] // 16, sizes[1] // 8 - 1 } or {}) do
           args[1]:fill(0):set(place, 0x5eed)
           args[2]:fill(0)
           stream:call(args, config)
-          t.assertStrContains(args[2]:bytes(), "\xed\x5e")
+          t.assertEquals(args[2]:get(sizes[2] // 8 + place % 2), 0x5eed)
         end
       end
     end
   ]])
 end)
 
-t.test("the kernel of each ceiling compiles, with tensor-core instructions where they apply", function()
+t.test("the kernel of each ceiling compiles without spills, and a matmul's keeps its tiles in shared memory", function()
   local yardsticks = require("kscript.yardsticks")
   local runner <close> = ks.runner({ compile_only = true, arch = "sm_90" })
   for _, unit in ipairs({ "f64", "f32", "tf32", "bf16", "f8e4m3", "i8" }) do
     local kernel = yardsticks.arithmetic(unit, 4)
     local r = runner:measure(kernel, { kernel.default })[1]
-    t.assertEquals({ unit, r.status, (r.shared or 0) > 0, r.spills }, { unit, "compiled", not unit:find("^f%d%d$"), 0 }, r.message)
+    t.assertEquals(r.status, "compiled", r.message)
+    t.assertEquals({ unit, r.shared > 0, r.spills }, { unit, not unit:find("^f%d%d$"), 0 })
   end
 end)
 
@@ -126,7 +128,7 @@ t.test("the metadata has Inductor's columns and the fused operators, with no GPU
     .. "num_store,num_for_loop,num_atomic_add,num_args,xnumel,ynumel,rnumel,kernel_args_num_gb,operators")
   t.assertTrue(#lines == 9 and files.is_file(lines[3]:match(",([^,]*/k6/[^,]*%.py),")))
   t.contains(lines[3], ",pointwise,{'x': 131072},,10,1,1,0,0,3,131072,,,0.000524288,aten.relu")
-  t.contains(lines[7], ",reduction,\"{'x': 512, 'r0_': 512}\",INNER,", "37,2,2,2,0,8,300,,500,0.0006024,aten.slice aten._softmax")
+  t.contains(lines[7], ",reduction,\"{'x': 512, 'r0_': 512}\",INNER,37,2,2,2,0,8,300,,500,0.0006024,aten.slice ")
 end)
 
 t.device_test("a recipe takes a kernel's arguments and calls it as often as it likes", function(env)

@@ -39,7 +39,7 @@ end)
 
 t.device_test("a rate above the hardware's peak is flagged and explained", function(env)
   local run = t.recipe("bandwidth", { t.module(t.twice({ t.RIGHT }, "bytes = 1e9, flops = 0")), "--cache", "hot" }, env)
-  t.contains(run.stdout, "[above_peak", "faster than the memory's peak")
+  t.contains(run.stdout, "above_peak]", "faster than the memory's peak")
 end)
 
 t.test("bytes are the same without Inductor's figure, and differ from it only as the docs say", function()

@@ -74,3 +74,8 @@ end)
 t.gpu_test("the direct API's example in the docs runs", function(env)
   t.assertTrue(tonumber(t.lua(select(2, examples_in("lua.md")), env).stdout) > 0)
 end)
+
+t.device_test("the docs' loop over a module's kernels calls each one", function(env)
+  local recipe = t.folder({ ["r.lua"] = select(3, examples_in("lua.md")) }) .. "/r.lua"
+  t.assertEquals(t.run({ recipe, t.module(t.twice({ t.RIGHT })) }, env).stdout, "twice\targument 1\t4096\n")
+end)

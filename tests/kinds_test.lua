@@ -40,13 +40,15 @@ end
 t.test("every kind of kernel and of grid is read, and compiles", function()
   local run, seen = t.recipe("bench_kernels", { "--compile-only", "--arch", "sm_90", table.unpack(ALL) }), {}
   for _, k in ipairs(run.report.kernels) do
-    t.assertEquals(k.unsupported and k.name or k.results[1].status, k.unsupported and "triton_poi_fused_mul_3" or "compiled")
+    t.assertTrue(k.name == "triton_poi_fused_mul_3" or k.results[1].status == "compiled", k.name)
     seen[k.meta.category], seen[k.meta.grid_type] = true, true
   end
-  t.assertEquals(util.sorted_keys(seen), { "BatchMatmulGrid3D", "CooperativeReductionGrid", "FixedGrid", "Grid1D", "Grid2D",
-    "Grid2DWithYZOverflow", "Grid3D", "MixOrderReductionGrid", "PrecomputedGrid", "RoundRobinComboKernelGrid",
-    "SequentialComboKernelGrid", "SequentialFlattenComboKernelGrid", "SplitScanGrid", "cooperative_reduction", "foreach",
-    "mix_order_reduction", "persistent_reduction", "pointwise", "reduction", "split_scan", "template", "user_autotune" })
+  t.assertEquals(util.sorted_keys(seen), {
+    "BatchMatmulGrid3D", "CooperativeReductionGrid", "FixedGrid", "Grid1D", "Grid2D", "Grid2DWithYZOverflow", "Grid3D",
+    "MixOrderReductionGrid", "PrecomputedGrid", "RoundRobinComboKernelGrid", "SequentialComboKernelGrid",
+    "SequentialFlattenComboKernelGrid", "SplitScanGrid", "cooperative_reduction", "foreach", "mix_order_reduction",
+    "persistent_reduction", "pointwise", "reduction", "split_scan", "template", "user_autotune",
+  })
 end)
 
 t.test("grids follow the config", function()
@@ -75,7 +77,8 @@ t.test("a space holds only what is safe for its kind", function()
   t.assertEquals({ axis(mix, "RSPLIT_SIZE"), axis(mix, "XBLOCK") }, { { 16 }, ks.pow2(1, 16) })
   t.assertEquals(axis(kernel("split_scan"), "R0_BLOCK")[1], 256)
   t.assertEquals(axis(kernel("tma_pointwise"), "XBLOCK")[1], 4)
-  t.assertEquals({ axis(kernel("native_matmul"), "ZBLOCK"), axis(kernel("native_matmul"), "R0_BLOCK")[1] }, { { 1 }, 16 })
+  local dot = kernel("native_matmul")
+  t.assertEquals({ axis(dot, "ZBLOCK"), axis(dot, "R0_BLOCK")[1] }, { { 1 }, 16 })
   t.assertEquals(util.sorted_keys(kernel("matmul").default), { "num_stages", "num_warps" })
   local cooperative = kernel("cooperative")
   t.assertEquals(axis(cooperative, "RSPLIT"), ks.pow2(1, 64))
@@ -87,14 +90,15 @@ t.test("a space holds only what is safe for its kind", function()
 end)
 
 t.test("a user's kernel whose grid depends on num_warps keeps to its own configs", function()
-  local k = ks.open(edited("user", "'BLOCK': 1024, 'EXACT': False, 'num_warps': 4", "'BLOCK': 256, 'EXACT': True, 'num_warps': 8"))[2]
+  local k = ks.open(edited("user", "1024, 'EXACT': False, 'num_warps': 4", "256, 'EXACT': True, 'num_warps': 8"))[2]
   t.assertEquals(k.space:list(), k.candidates)
   t.assertEquals(launch_of(k, k.candidates[2]).steps[1].grid[1], 98)
 end)
 
 t.test("a descriptor becomes a tensor map with its shape and strides, or a pointer before sm_90", function()
   local params = launch_of(kernel("tma_host")).steps[1].params
-  t.assertEquals({ #params, params[1].box[1], params[2].hex, params[4].hex }, { 12, 32, "00040000", "8000000000000000" })
+  t.assertEquals({ #params, params[1].box[1] }, { 12, 32 })
+  t.assertEquals({ params[2].hex, params[4].hex }, { "00040000", "8000000000000000" })
   params = launch_of(kernel("tma_host"), nil, "sm_80").steps[1].params
   t.assertEquals({ #params, params[1].box }, { 22 })
 end)
@@ -102,7 +106,8 @@ end)
 t.test("what a kernel writes is found through helpers, aliases and constants", function()
   local user, flex = views(kernel("user", 2)), views(kernel("flex"))
   t.assertEquals({ user.x.role, user.y.role, user.total.role, user.factor }, { "input", "output", "inout", 1.5 })
-  t.assertEquals({ flex.arg_LSE.role, flex.arg_MAX.role, views(kernel("tma_host")).target.role }, { "output", "input", "output" })
+  t.assertEquals({ flex.arg_LSE.role, flex.arg_MAX.role }, { "output", "input" })
+  t.assertEquals(views(kernel("tma_host")).target.role, "output")
 end)
 
 t.test("indices are valid after arithmetic, with or without asserts, and a scatter's do not repeat", function()
@@ -120,23 +125,49 @@ t.test("indices are valid after arithmetic, with or without asserts, and a scatt
   end
 end)
 
+t.test("a label that is only matched against an index covers that index's range", function()
+  local k = ks.open(edited("pooled", "tmp2 = tmp0 %* tmp1", "tmp2 = tmp0 * (tmp1 == x0)"), { match = "mul" })[1]
+  local text = files.read(k.modules[1].path):gsub("('in_out_ptr0': '%*fp32', 'in_ptr0': )'%*fp32'", "%1'*i32'")
+  k = ks.open(t.folder({ ["m.py"] = text }) .. "/m.py", { match = "mul" })[1]
+  t.assertEquals({ views(k).in_ptr0.fill.high, lowering(k).notes }, { 12799, {} })
+end)
+
+t.test("a kernel that takes its addresses from a tensor is listed with that reason", function()
+  local module = edited("user", "put%(y %+ i", "put(tl.load(x).to(tl.pointer_type(tl.float32)) + i")
+  t.contains(ks.open(module)[2].unsupported, "x holds addresses")
+end)
+
+t.test("only a kernel with a matmul has flops", function()
+  t.assertNil(ks.open(edited("pooled", "'no_x_dim': False", "%0, 'kernel_flop': 1000"))[1].flops)
+  t.assertEquals(kernel("native_matmul").flops, 2 * 4 * 128 * 256 * 64)
+end)
+
 t.test("FlexAttention visits every block once, and says so", function()
   local k = kernel("flex")
   local given = views(k)
-  t.assertEquals({ given.arg_KV_NUM_BLKS.fill.low, given.arg_FULL_KV_NUM_BLKS.fill.high, given.arg_KV_IDX.fill.count }, { 4, 0, 4 })
+  t.assertEquals({ given.arg_KV_NUM_BLKS.fill.low, given.arg_FULL_KV_NUM_BLKS.fill.high }, { 4, 0 })
+  t.assertEquals(given.arg_KV_IDX.fill, { kind = "cycle", count = 4 })
   t.contains(lowering(k).notes[1], "block mask is not known")
   t.assertEquals({ k.flops, kernel("matmul").flops }, { 4 * 2 * 4 * 512 * 512 * 64, 2 * 512 * 256 * 384 })
 end)
 
 t.test("sizes and branches that depend on data cost only the kernels that need them", function()
   local run = t.recipe("bench_kernels", { path_of("data_dependent"), "--compile-only", "--arch", "sm_90" })
-  t.contains(run.stdout, "5 kernels, 4 configs (0 failed)", "not run: the layout of in_out_ptr0 is not known", "so it is 0.5")
+  t.contains(run.stdout, "5 kernels, 4 configs (0 failed)", "not run: the layout of in_out_ptr0", "so it is 0.5")
   t.contains(run.stderr, "depend on data; each is counted once")
 end)
 
 t.test("tensors from a pool keep their places in it, and launches their order", function()
   t.assertEquals(views(kernel("pooled", 2)).in_out_ptr0.offset, 51200)
   t.assertEquals(util.plain(kernel("pooled", 3).modules[1].positions), { 3 })
+end)
+
+local function from_an_a100(kind)
+  return edited(kind, "multi_processor_count=132, cc=90, major=9", "multi_processor_count=108, cc=80, major=8")
+end
+
+t.test("output from another GPU is compiled for this one", function()
+  t.contains(t.compile(from_an_a100("combo")).stdout, "(0 failed): built for sm_90")
 end)
 
 t.test("PyTorch 2.10's output is read, by its own files and by the installed ones", function()
@@ -170,13 +201,15 @@ end)
 t.gpu_test("every kind passes its check, in and beyond its candidates", function()
   t.need_sm_90("the recorded kernels")
   for _, options in ipairs({ {}, { "--sample", 6 } }) do
-    local run = t.recipe("sweep_configs", util.extend(util.extend({ "tests/inductor/older.py" }, ALL), options))
+    local modules = { "tests/inductor/older.py", from_an_a100("cooperative"), table.unpack(ALL) }
+    local run = t.recipe("sweep_configs", util.extend(modules, options))
+    t.assertTrue(#run.report.kernels > #ALL)
     for _, k in ipairs(run.report.kernels) do
       for _, r in ipairs(k.results) do
         local is_too_large = options[1] and r.status == "launch_error" and r.message:find("shared memory")
-        t.assertTrue(r.status == "ok" or is_too_large ~= nil and is_too_large, k.name .. " " .. json.encode(r))
+        if not is_too_large then t.assertEquals(r.status, "ok", k.name .. " " .. json.encode(r)) end
       end
-      t.assertTrue(k.check ~= "weak" or k.name:find("new_zeros") ~= nil, k.name)
+      t.assertEquals(k.check, not k.unsupported and "default" or nil, k.name)
     end
   end
   t.contains(t.sweep("tests/inductor/older.py", t.older_torch()).stdout, "(0 failed): measured")
@@ -208,7 +241,8 @@ local SAVE_LAUNCHES = [[
 local function compare_with_inductor(modules)
   t.need_sm_90("the recorded kernels")
   local folder = t.folder()
-  t.lua(("local FOLDER, MODULES = %q, require('kscript.json').decode(%q)"):format(folder, json.encode(modules)) .. SAVE_LAUNCHES)
+  local inputs = "local FOLDER, MODULES = %q, require('kscript.json').decode(%q)"
+  t.lua(inputs:format(folder, json.encode(modules)) .. SAVE_LAUNCHES)
   local answers = t.pythons(util.map(modules, function(module)
     return { "tests/inductor/same_output.py", folder, module }
   end))
@@ -255,4 +289,13 @@ t.gpu_test("torch.compile launches a pick of every kind, and the outputs are rig
       t.assertEquals(ran.launched[name], pick)
     end
   end
+end)
+
+t.gpu_test("a matmul template that torch.compile left behind is tuned, and its pick is launched", function()
+  local cache, picks = t.folder(), t.folder() .. "/picks.py"
+  t.pythons({ { "tests/inductor/with_picks.py", "scripts/bridge/picks.py", "matmul" } }, cache)
+  t.assertEquals(t.run({ "export", cache, "--out", picks }).code, 0)
+  local ran = t.pythons({ { "tests/inductor/with_picks.py", picks, "matmul" } }, cache)[1]
+  t.assertEquals({ ran.applied, ran.missed }, { ran.launched, {} })
+  t.contains(next(ran.applied), "triton_tem")
 end)

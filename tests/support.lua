@@ -236,13 +236,13 @@ function t.other_picks(kernels)
   end)))
 end
 
---- Runs Python scripts side by side, each with a cache of its own, and returns the JSON that each printed.
-function t.pythons(commands)
+--- Runs Python scripts side by side, by default with a cache each, and returns the JSON that each printed.
+function t.pythons(commands, cache)
   local python = require("kscript.compile.python").with_triton().executable
   local started = util.map(commands, function(words)
     local folder = t.folder()
     local line = "TORCHINDUCTOR_COMPILE_THREADS=1 TORCHINDUCTOR_CACHE_DIR=%s %s -B %s 2>%s"
-    return { log = folder .. "/log", pipe = assert(io.popen(line:format(t.quote(folder), t.quote(python),
+    return { log = folder .. "/log", pipe = assert(io.popen(line:format(t.quote(cache or folder), t.quote(python),
       table.concat(util.map(words, t.quote), " "), t.quote(folder .. "/log")))) }
   end)
   local failures = {}
@@ -258,7 +258,7 @@ end
 --- The environment in which Python finds the files of the older PyTorch that is supported.
 function t.older_torch()
   local folder = t.root .. "/build/older-torch"
-  return files.is_folder(folder .. "/torch") and { PYTHONPATH = folder } or t.skip("make test installs an older PyTorch")
+  return files.is_folder(folder .. "/torch") and { PYTHONPATH = folder } or t.skip("no older PyTorch")
 end
 
 --- The bytes of a .npy file.

@@ -49,9 +49,9 @@ typedef enum { KS_FILL_BITS, KS_FILL_REALS, KS_FILL_INTEGERS, KS_FILL_CYCLE } ks
 
 typedef struct {
   ks_fill_kind kind;
-  ks_u64 bits;      // the constant, or the lowest integer
-  ks_u64 span;      // how many integers; 0 is all of them
-  double low, high; // reals
+  ks_u64 bits;                  // the constant, or the lowest integer
+  ks_u64 span;                  // how many integers; 0 is all of them
+  double low, high;             // reals
   ks_u64 step, period, divisor; // a cycle: (offset * step % period) / divisor % span
   ks_u64 seed;
   ks_i64 origin; // where the view starts in its storage, so that overlapping views agree

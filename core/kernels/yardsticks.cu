@@ -1,24 +1,36 @@
 // The kernels that others are held against.
 
-enum { MOST_VECTORS = 4, CHAINS = 8 };
+enum { CHAINS = 8 };
 
 // Reads `reads` vectors and writes `writes`, and does nothing else. Each block takes an equal part
-// of both, of up to MOST_VECTORS a thread, and writes only once it has read, as a real kernel must.
-extern "C" __global__ void ks_stream(const uint4 *in, long long reads, long long block_reads,
-                                     uint4 *out, long long writes, long long block_writes) {
-  uint4 read[MOST_VECTORS] = {}, sum = {};
-  for (int k = 0; k < MOST_VECTORS; k++) {
-    const long long own = threadIdx.x + k * blockDim.x, i = blockIdx.x * block_reads + own;
+// of both, of up to VECTORS a thread, and writes only once it has read, as a real kernel must.
+template <unsigned VECTORS>
+static __device__ void stream(const uint4 *in, uint4 *out, unsigned reads, unsigned block_reads,
+                              unsigned writes, unsigned block_writes) {
+  uint4 read[VECTORS] = {}, sum = {};
+  for (unsigned k = 0; k < VECTORS; k++) {
+    const unsigned own = threadIdx.x + k * blockDim.x, i = blockIdx.x * block_reads + own;
     if (own < block_reads && i < reads) read[k] = in[i];
   }
   for (const uint4 v : read) sum = {sum.x ^ v.x, sum.y ^ v.y, sum.z ^ v.z, sum.w ^ v.w};
-  for (int k = 0; k < MOST_VECTORS; k++) {
-    const long long own = threadIdx.x + k * blockDim.x, i = blockIdx.x * block_writes + own;
+  for (unsigned k = 0; k < VECTORS; k++) {
+    const unsigned own = threadIdx.x + k * blockDim.x, i = blockIdx.x * block_writes + own;
     if (own < block_writes && i < writes) out[i] = sum;
   }
   // This all but never holds. It keeps the loads of a thread that has nothing to write.
-  if ((sum.x ^ sum.y ^ sum.z ^ sum.w) == 0x5eed) *out = sum;
+  if ((sum.x ^ sum.y ^ sum.z ^ sum.w) == 0x5eed) out[writes] = sum;
 }
+
+// A cold cache holds no code either, so the smallest streams need a kernel as short as can be.
+#define STREAM(VECTORS)                                                                            \
+  extern "C" __global__ void ks_stream_##VECTORS(const uint4 *in, uint4 *out, unsigned reads,      \
+                                                 unsigned block_reads, unsigned writes,            \
+                                                 unsigned block_writes) {                          \
+    stream<VECTORS>(in, out, reads, block_reads, writes, block_writes);                            \
+  }
+STREAM(1)
+STREAM(2)
+STREAM(4)
 
 // Each thread does CHAINS * steps multiply-adds.
 template <typename T> static __device__ void multiply_add(const T *in, T *out, int steps) {

@@ -38,6 +38,7 @@ local util = require("kscript.util")
 ---@field storages integer[] sizes in bytes
 ---@field views ks.View[]
 ---@field check "default"|"reference"|"off"
+---@field reads_nothing? boolean so an output that is all one value says nothing against the inputs
 
 ---One of: a scalar's bytes in hex; a pointer; a tensor map of one; a struct.
 ---@class ks.Param

@@ -13,9 +13,8 @@ local util = require("kscript.util")
 local yardsticks = {}
 
 local VECTOR_BYTES, LINE_VECTORS = 16, 8
-local STREAMS = { { threads = 128, vectors = 1 }, { threads = 256, vectors = 1 }, { threads = 256, vectors = 2 },
-  { threads = 256, vectors = 4 }, { threads = 128, vectors = 2 }, { threads = 512, vectors = 1 }, { threads = 128, vectors = 4 },
-  { threads = 32, vectors = 1 }, { threads = 512, vectors = 2 }, { threads = 512, vectors = 4 } }
+-- For the smallest streams, for those of equal reads and writes, and for lopsided ones.
+local STREAMS = { { threads = 128, vectors = 1 }, { threads = 128, vectors = 2 }, { threads = 256, vectors = 4 } }
 local MULTIPLY = { blocks_per_sm = 16, threads = 256, chains = 8, steps = 2048 }
 local TILES = { { M = 128, N = 128, num_warps = 4 }, { M = 128, N = 256, num_warps = 8 } }
 local DOT = { blocks_per_sm = 4, row_bytes = 128, steps = 256 }
@@ -39,7 +38,7 @@ end
 ---@param fields table
 ---@param configs ks.Config[]
 ---@param views ks.View[]
----@param plan fun(c: ks.Config, device: table): ks.Plan
+---@param plan fun(c: table<string, integer>, device: table): ks.Plan
 ---@return ks.Kernel
 local function yardstick(fields, configs, views, plan)
   return kernel.new(util.merge(fields, { key = fields.name, space = Space.of(configs), default = configs[1] }), {
@@ -76,14 +75,15 @@ end
 ---@return ks.Kernel
 function yardsticks.stream(read, written)
   local counts = { math.ceil(read / VECTOR_BYTES), math.ceil(written / VECTOR_BYTES) }
-  local views = { view_of("u64", "input", 2 * counts[1]), view_of("u64", "output", 2 * math.max(counts[2], 1)) }
+  local views = { view_of("u64", "input", 2 * counts[1]), view_of("u64", "output", 2 * (counts[2] + 1)) }
   return yardstick({ name = "stream", bytes = read + written }, STREAMS, views, function(c, device)
-    local blocks, params = util.cdiv(math.max(counts[1], counts[2]), c.threads * c.vectors), {}
-    for i, count in ipairs(counts) do
+    local blocks = util.cdiv(math.max(counts[1], counts[2]), c.threads * c.vectors)
+    local params = { { pointer = views[1] }, { pointer = views[2] } }
+    for _, count in ipairs(counts) do
       local each = util.cdiv(count, blocks * LINE_VECTORS) * LINE_VECTORS
-      util.extend(params, { { pointer = views[i] }, number("i64", count), number("i64", each) })
+      util.extend(params, { number("u32", count), number("u32", each) })
     end
-    return cuda_plan("ks_stream", device, blocks, c.threads, params)
+    return cuda_plan("ks_stream_" .. c.vectors, device, blocks, c.threads, params)
   end)
 end
 

@@ -7,12 +7,16 @@ from pathlib import Path
 
 from exporting import export
 from harness import ROOT
-from inputs import FLUX, Inputs
+from inputs import Inputs
+from reporting import bandwidth, coverage
 from sweeping import faults, full, inductor, rmsnorm, spin, truth
 from tuning import tune
 
-PARTS = {p.__name__: p for p in (rmsnorm, inductor, truth, spin, faults, full, tune, export)}
-NEED_INDUCTOR = ("inductor", "truth", "full", "tune")
+PARTS = {
+    part.__name__: part
+    for part in (rmsnorm, inductor, truth, spin, faults, full, tune, export, bandwidth, coverage)
+}
+NEED_INDUCTOR = ("inductor", "truth", "full", "tune", "bandwidth", "coverage")
 
 
 def main() -> None:
@@ -23,12 +27,11 @@ def main() -> None:
     options = parser.parse_args()
     for name in set(options.parts) - set(PARTS):
         parser.error(f"there is no part '{name}'")
-    folder = options.inductor or (shared / FLUX if (shared / FLUX).is_dir() else None)
     with tempfile.TemporaryDirectory() as scratch:
-        inputs = Inputs(Path(scratch), folder, shared / "recorded")
+        inputs = Inputs(Path(scratch), options.inductor, shared)
         print(f"{inputs.gpu_name()}, {len(os.sched_getaffinity(0))} CPU cores", flush=True)
         for name in options.parts or PARTS:
-            if name in NEED_INDUCTOR and not folder:
+            if name in NEED_INDUCTOR and not (inputs.given or inputs.samples.is_dir()):
                 print(f"{name}: skipped; give --inductor FOLDER")
             else:
                 PARTS[name](inputs)

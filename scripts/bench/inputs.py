@@ -14,18 +14,32 @@ FLUX = Path("inductor", "flux")
 @dataclass
 class Inputs:
     scratch: Path
-    inductor: Path | None
-    recorded: Path
+    given: Path | None  # Inductor's output, in place of the samples
+    shared: Path
     full_sweep: tuple[Caches, Run] | None = None  # of `inductor`, once a part has made it
+
+    @property
+    def samples(self) -> Path:
+        return self.shared / "inductor"
+
+    @property
+    def recorded(self) -> Path:
+        return self.shared / "recorded"
+
+    @property
+    def inductor(self) -> Path:
+        return self.given or self.shared / FLUX
 
     def caches(self) -> Caches:
         return Caches(self.scratch)
 
+    def modules(self, folder: Path) -> list[Path]:
+        """Copies of the compiled modules, where running them leaves the originals alone."""
+        modules = [path for path in folder.glob("??/*.py") if "async_compile" in path.read_text()]
+        return [Path(shutil.copyfile(path, self.scratch / path.name)) for path in modules]
+
     def module(self) -> Path:
-        """A copy of the largest compiled module, where running it leaves the original alone."""
-        assert self.inductor
-        modules = [p for p in self.inductor.glob("??/*.py") if "async_compile" in p.read_text()]
-        return Path(shutil.copy(max(modules, key=lambda path: path.stat().st_size), self.scratch))
+        return max(self.modules(self.inductor), key=lambda path: path.stat().st_size)
 
     def gpu_name(self) -> str:
         return self.caches().run(KSCRIPT, "-e", "print(ks.device().name)").stdout.strip()

@@ -78,6 +78,8 @@ class Arguments:
         scope |= kernel.triton_meta["constants"]
         scope |= {name: symbols.pointer(name) for name in self.tensors}
         self.flow = Flow(kernel.source, kernel.function.__name__, scope, kernel.is_generated)
+        if self.flow.tables:
+            raise Unsupported(f"{min(self.flow.tables)} holds addresses, which only the model has")
         for name, tensor in self.tensors.items():
             tensor["role"] = self._role(name)
         self._fill()
@@ -129,7 +131,9 @@ class Arguments:
         names: dict[tuple[Any, ...], list[str]] = {}  # of the arguments that are the same tensor
         for name, tensor in self.tensors.items():
             if tensor["role"] != "scratch":
-                place = [tensor[field] for field in ("storage", "offset", "type", "shape", "strides")]
+                place = [
+                    tensor[field] for field in ("storage", "offset", "type", "shape", "strides")
+                ]
                 names.setdefault(tuple(map(str, place)), []).append(name)
         read, written, is_exact = 0, 0, True
         for same in names.values():

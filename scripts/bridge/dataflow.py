@@ -1,6 +1,7 @@
 """Walks a Triton kernel's source with symbolic values, to find what it does with each pointer."""
 
 import ast
+import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -52,6 +53,8 @@ class Flow:
         self.checks: list[tuple[Any, int | None]] = []  # what must hold, and the size it is about
         self.steering: set[str] = set()  # pointers whose contents decide how long a loop runs
         self.seeds: set[str] = set()
+        self.tables: set[str] = set()  # pointers whose contents are themselves addresses
+        self.matched: list[tuple[Value, Span]] = []  # data that is tested for equalling an index
         self.calls: set[str] = set()
         self.returned: list[Any] = []
         self.scope = dict(arguments)
@@ -117,7 +120,9 @@ class Flow:
         """The first pass finds what the loop carries, and the second what it does with that."""
         for is_first in (True, False):
             before, found = dict(scope), (len(self.accesses), len(self.checks))
-            bound = opaque(self._value(node.iter if isinstance(node, ast.For) else node.test, scope))
+            bound = opaque(
+                self._value(node.iter if isinstance(node, ast.For) else node.test, scope)
+            )
             self.steering |= bound.origins
             if isinstance(node, ast.For):
                 self._assign(node.target, opaque(bound, of_span(ANY)), scope)
@@ -149,8 +154,11 @@ class Flow:
             return self._operate(node.op, parts)
         return opaque(parts)
 
-    @staticmethod
-    def _operate(op: ast.AST, parts: tuple[Any, ...]) -> Any:
+    def _operate(self, op: ast.AST, parts: tuple[Any, ...]) -> Any:
+        if isinstance(op, ast.Eq):
+            for data, index in itertools.permutations(values_in(parts), 2):
+                if data.origins and index.op == "span" and index.is_pure:
+                    self.matched.append((data, index.args[0]))
         if type(op) in OPERATORS:
             return apply(OPERATORS[type(op)], *parts)
         if type(op) in MIRRORED:
@@ -168,7 +176,7 @@ class Flow:
         named = {word.arg or "": self._value(word.value, scope) for word in node.keywords}
         if isinstance(node.func, ast.Name) and node.func.id in self.functions:
             return self._inline(node.func.id, args, named)
-        name, owner = getattr(node.func, "attr", None) or getattr(node.func, "id", ""), node.func
+        name, owner = str(getattr(node.func, "attr", getattr(node.func, "id", ""))), node.func
         while isinstance(owner, ast.Attribute):
             owner = owner.value
         module = owner.id if isinstance(owner, ast.Name) and owner.id not in scope else None
@@ -181,7 +189,7 @@ class Flow:
 
     def _inline(self, name: str, args: list[Any], named: Scope) -> Any:
         function, outer = self.functions.pop(name), self.returned  # popped, so recursion ends
-        self.returned = results = []
+        self.returned = results = list[Any]()
         names = [param.arg for param in function.args.args]
         self._run(function.body, dict(zip(names, args, strict=False)) | named)
         self.functions[name], self.returned = function, outer
@@ -189,11 +197,17 @@ class Flow:
 
     def _builtin(self, module: str | None, name: str, args: list[Any], named: Scope) -> Any:
         whole = opaque(*args)
-        if whole.pointers and (name in LOADS or name in STORES or name.startswith("atomic_")):
+        is_access = name in LOADS or name in STORES or name.startswith("atomic_")
+        if is_access and (whole.pointers or name != "gather"):  # tl.gather is of values
             return self._access(name, args[: len(args) - len(named)] or args[:1], named)
         if name in WINDOWS and self.is_generated:
             return self._window(args[0], named["shape"], named["strides"])
-        if name in UNCHANGING and not named.get("bitcast") or name == "advance" and self.is_generated:
+        if (
+            name in UNCHANGING
+            and not named.get("bitcast")
+            or name == "advance"
+            and self.is_generated
+        ):
             return args[0]
         if name == "full":
             return args[1]
@@ -213,7 +227,10 @@ class Flow:
             # Inductor's helpers only read the tensors that they are given.
             address = opaque(whole, of_span(ANY))
             kinds = ["load"] if module == "triton_helpers" else ["load", "store"]
-            self.accesses += [Access(kind, Value("opaque", (), address.pointers, spans=address.spans)) for kind in kinds]
+            self.accesses += [
+                Access(kind, Value("opaque", (), address.pointers, spans=address.spans))
+                for kind in kinds
+            ]
             return Value("opaque", origins=whole.origins | whole.pointers, spans=address.spans)
         return whole
 
@@ -225,6 +242,7 @@ class Flow:
             address, mask = address if self.is_generated else opaque(address, args[1]), None
         if not self.is_generated or not isinstance(address, Value):
             address = opaque(address, of_span(ANY))
+        self.tables |= set() if address.pointers else address.origins
         self.accesses.append(Access(kind, address, True if mask is None else mask))
         return loaded(address)
 

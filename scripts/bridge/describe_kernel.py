@@ -50,6 +50,17 @@ class Described:
             groups.setdefault(repr(self._work_of(launch.arguments)), []).append(launch)
         return list(groups.values()) or [[]]
 
+    def _flops(self, taken: arguments.Arguments) -> int | None:
+        """Inductor's figure for a kernel with no matmul counts operators that run elsewhere."""
+        if not taken.flow.calls & {"dot", "dot_scaled"}:
+            return None
+        counted = None if self.kernel.is_users else templates.flops(taken.tensors, taken.flow.scope)
+        if not counted and len(self.by_size()) == 1:  # Inductor counts them at one size
+            counted = self.kernel.inductor_meta.get("kernel_flop")
+        if not counted:
+            taken.notes.append("its flops are not known, and may keep it far from its floor")
+        return counted or None
+
     def _launch(self, given: tuple[Any, ...]) -> Message:
         kernel = self.kernel
         named = arguments.by_name(kernel, given)
@@ -57,7 +68,6 @@ class Described:
         listed = spaces.listed_configs(kernel)
         choice = spaces.saved_choice(kernel, self.key, self.folder, taken.notes)
         space = spaces.describe(kernel, listed, choice)
-        is_template = kernel.category == "template"
         return {
             "shape": {
                 name: number
@@ -67,7 +77,7 @@ class Described:
             },
             "arguments": taken.entries,
             "traffic": taken.traffic(),
-            "flops": templates.flops(taken.tensors, taken.flow.scope) if is_template else None,
+            "flops": self._flops(taken),
             "space": space,
             "grids": grids.describe(kernel, space, listed, numbers),
             "notes": taken.notes,
@@ -113,10 +123,7 @@ def describe(key: str, defined: Defined, folder: Path, twins: dict[str, str]) ->
         meta["tf32"] = bool(USES_TF32.search(defined.source)) or None
         common["name"] = defined.name or kernel.function.__name__
         common["source"] = twins.setdefault(described.code(), key)
-        entries = [entry(same, described.at_size(same)) for same in described.by_size()]
-        if len(entries) == 1:  # Inductor counted them at one size
-            entries[0]["flops"] = entries[0].get("flops") or kernel.inductor_meta.get("kernel_flop")
-        return entries
+        return [entry(same, described.at_size(same)) for same in described.by_size()]
     except Unsupported as error:
         reason = str(error)
     except Exception as error:

@@ -61,7 +61,9 @@ class Digits:
             "where": "({1} if {0} else {2})",
             "wrap": "({0} % {1})",
         }
-        return forms.get(value.op, f"({{0}} {value.op} {{1}})").format(*map(self.python, value.args))
+        return forms.get(value.op, f"({{0}} {value.op} {{1}})").format(
+            *map(self.python, value.args)
+        )
 
 
 def _name(digit: Span) -> str:

@@ -16,7 +16,9 @@ GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 Rule = tuple[Value, int | None]  # what must hold, and the size that it is about
 
 
-def _rules(flow: Flow, extents: Mapping[str, int], holds_for: Ranges) -> tuple[list[Rule], set[str]]:
+def _rules(
+    flow: Flow, extents: Mapping[str, int], holds_for: Ranges
+) -> tuple[list[Rule], set[str]]:
     """The kernel's own checks, and that addresses stay in their tensors; and the pointers that
     must obey a rule which not even zeros can be shown to keep."""
     checks = [rule for rule in flow.checks if isinstance(rule[0], Value) and rule[0].origins]
@@ -30,6 +32,11 @@ def _rules(flow: Flow, extents: Mapping[str, int], holds_for: Ranges) -> tuple[l
             rules.append((inside, extent))
         else:
             unknown |= address.origins - checked
+    addressing = unknown.union(*(test.origins for test, _ in rules))
+    for label, span in flow.matched:  # as a one-hot encoding's are
+        is_class = apply("<", label, span.high // span.low)
+        if holds_for.of(is_class) == TRUE and not label.origins & addressing:
+            rules.append((is_class, span.high // span.low))
     return rules, unknown
 
 

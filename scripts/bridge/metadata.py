@@ -16,7 +16,7 @@ COUNTED = {
 
 
 def _numel(code: str, numbers: dict[str, Any], pattern: str) -> int | None:
-    """From the code, or from the launch if it is symbolic. A combo kernel gives its first part's."""
+    """From the code, or from the launch if it is symbolic. Of several parts, the first's."""
     sizes = {name: int(size) for name, size in re.findall(rf"\b({pattern}) = (\d+)", code)[::-1]}
     sizes |= {name: size for name, size in numbers.items() if re.fullmatch(pattern, name)}
     return math.prod(sizes.values()) if sizes else None

@@ -178,5 +178,8 @@ def describe(kernel: Kernel, listed: list[Message], choice: Message) -> Message:
         space["tied"] = list(axes if is_closed else picks.without_options(axes))
     if kernel.category == "cooperative_reduction":  # its blocks wait for each other
         rows = (kernel.size_hints or {})["x"]
-        space["resident"] = {"rows": rows, "most": kernel.triton_meta["device"].multi_processor_count}
+        space["resident"] = {
+            "rows": rows,
+            "most": kernel.triton_meta["device"].multi_processor_count,
+        }
     return space

@@ -65,7 +65,8 @@ def _union(values: list[Value], field: str) -> frozenset[Any]:
 def opaque(*parts: Any) -> Value:
     """Some function of the parts."""
     values = list(values_in(parts))
-    return Value("opaque", (), *(_union(values, name) for name in ("pointers", "origins", "spans")))
+    pointers, origins, spans = (_union(values, name) for name in ("pointers", "origins", "spans"))
+    return Value("opaque", (), pointers, origins, spans)
 
 
 def pointer(name: str) -> Value:

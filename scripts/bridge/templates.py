@@ -10,13 +10,15 @@ from frames import Message
 PRODUCTS = (
     ("M", "N", "K"),
     ("BATCH", "OUT_C", "OUT_H", "OUT_W", "IN_C", "KERNEL_H", "KERNEL_W"),
+    ("znumel", "ynumel", "xnumel", "r0_numel"),  # a matmul that Inductor wrote as a reduction
+    ("ynumel", "xnumel", "r0_numel"),
 )
 
 
 def block_mask(tensors: dict[str, Message], notes: list[str]) -> dict[str, Message]:
     """FlexAttention's lists of the blocks to visit. Every block is put in the list of those that
     are masked element by element, and none in the list of full ones."""
-    fills = {}
+    fills: dict[str, Message] = {}
     for name, tensor in tensors.items():
         found = re.fullmatch(r"arg_(FULL_)?(KV|Q)_IDX", name)
         counts = name.replace("IDX", "NUM_BLKS")
@@ -39,7 +41,9 @@ def flops(tensors: dict[str, Message], variables: dict[str, Any]) -> int | None:
     for names in PRODUCTS:
         sizes = [variables.get(name) for name in names]
         if "stride_aq" in variables:  # a batch of matmuls
-            sizes += [tensor["shape"][0] for tensor in tensors.values() if len(tensor["shape"]) == 3][:1]
+            sizes += [
+                tensor["shape"][0] for tensor in tensors.values() if len(tensor["shape"]) == 3
+            ][:1]
         if all(isinstance(size, int) for size in sizes):
             return int(2 * math.prod(sizes) // variables.get("GROUPS", 1))  # type: ignore[arg-type]
     return None

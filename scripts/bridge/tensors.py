@@ -42,7 +42,7 @@ class Unknown:
         raise TypeError("the number of a tensor's dimensions is not known")
 
 
-for _name in "add sub mul floordiv truediv mod pow neg abs floor ceil trunc round".split():
+for _name in ("add", "sub", "mul", "floordiv", "truediv", "mod", "pow", "neg", "floor", "ceil"):
     for _form in ("__{}__", "__r{}__"):
         setattr(Unknown, _form.format(_name), lambda self, *others: self)
 for _name in ("__lt__", "__le__", "__gt__", "__ge__", "__eq__", "__ne__"):

@@ -91,8 +91,9 @@ def _call(scope: dict[str, Any], first_answer: bool) -> None:
 def _name_operators(text: str, scope: dict[str, Any]) -> None:
     """They are in a comment before each kernel's definition, and before each launch."""
     operators: list[str] = []
-    pattern = r"(?m)^ *(?:#.*Original ATen: \[(.*)\]|(\w+)(?: = async_compile\.|\.run\()|.*(?:extern_kernels|torch\.ops)\.)"
-    for listed, variable in re.findall(pattern, text):
+    comment, kernel_line = r"#.*Original ATen: \[(.*)\]", r"(\w+)(?: = async_compile\.|\.run\()"
+    other_call = r".*(?:extern_kernels|torch\.ops)\."
+    for listed, variable in re.findall(f"(?m)^ *(?:{comment}|{kernel_line}|{other_call})", text):
         if kernel := getattr(scope.get(variable), "defined", None):
             kernel.operators += [name for name in operators if name not in kernel.operators]
         operators = re.findall(r"[^, ]+", listed)

@@ -49,7 +49,9 @@ def counted(xnumel, rnumel, names, accesses):
     lines = ["xindex = 0", "r0_index = 0", *(f"{name} = {text}" for name, text in names.items())]
     lines += [f"tl.load(p + ({index}), {mask})" for index, mask in accesses]
     source = "def k(p):\n    " + "\n    ".join(lines)
-    flow = Flow(source, "k", {"p": symbols.pointer("p"), "xnumel": xnumel, "r0_numel": rnumel}, True)
+    flow = Flow(
+        source, "k", {"p": symbols.pointer("p"), "xnumel": xnumel, "r0_numel": rnumel}, True
+    )
     return footprint.read_and_written(flow.accesses, 10**6)[0], source
 
 

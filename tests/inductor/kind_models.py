@@ -45,7 +45,11 @@ def tall():
     def model(table, places, rows):
         return table.index_add_(0, places, rows)
 
-    return model, [floats(500, 32), torch.randint(500, (70000,), device="cuda"), floats(70000, 32)], {}
+    return (
+        model,
+        [floats(500, 32), torch.randint(500, (70000,), device="cuda"), floats(70000, 32)],
+        {},
+    )
 
 
 def slices():

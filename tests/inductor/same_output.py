@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import torch
+import triton.tools.tensor_descriptor  # noqa: F401 - modules rely on the model's import
 from torch._inductor.runtime.triton_heuristics import CachingAutotuner
 
 folder, module = Path(sys.argv[1]), sys.argv[2]
@@ -15,11 +16,13 @@ run, compared = CachingAutotuner.run, []
 
 def stored(tensor, path):
     """The file's bytes as the elements from the tensor's first to its last."""
-    return torch.frombuffer(bytearray(path.read_bytes()), dtype=torch.uint8).cuda().view(tensor.dtype)
+    return (
+        torch.frombuffer(bytearray(path.read_bytes()), dtype=torch.uint8).cuda().view(tensor.dtype)
+    )
 
 
 def compared_run(kernel, *args, **named):
-    key = Path(kernel.filename).stem
+    key = Path(kernel.fn.fn.__code__.co_filename).stem
     if key in compared:
         return run(kernel, *args, **named)
     ours = json.loads((folder / f"{key}.json").read_text())

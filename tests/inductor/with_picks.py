@@ -1,4 +1,4 @@
-"""Compiles models with an export, on a GPU, and prints what ran: with_picks.py PICKS.py [KIND...]"""
+"""Compiles with an export, on a GPU, and prints what ran: with_picks.py PICKS.py [KIND...]"""
 
 import json
 import runpy

@@ -91,7 +91,8 @@ local function modules_of(described, paths, graphs)
     local file, position = table.unpack(launch)
     if not by_file[file] then
       local name = util.short_key((files.name(paths[file]):gsub("%.py$", "")))
-      by_file[file] = { path = paths[file], name = graphs[file] == "" and name or name .. " " .. graphs[file], positions = {} }
+      if graphs[file] ~= "" then name = name .. " " .. graphs[file] end
+      by_file[file] = { path = paths[file], name = name, positions = {} }
       table.insert(modules, by_file[file])
     end
     table.insert(by_file[file].positions, position)
@@ -123,7 +124,7 @@ local function instantiate(described, fields, sources)
     bytes_read = traffic.read,
     bytes_written = traffic.written,
     bytes_upper_bound = traffic.is_upper_bound,
-    flops = described.flops ~= 0 and described.flops or nil,
+    flops = described.flops,
   }), {
     notes = described.notes,
     candidates = function()
@@ -149,7 +150,8 @@ end
 function inductor.read(path)
   local real = uv.fs_realpath(path)
   local is_folder = files.is_folder(real)
-  local paths, root = is_folder and inductor.files_in(real) or { real }, is_folder and real or files.parent(files.parent(real))
+  local paths = is_folder and inductor.files_in(real) or { real }
+  local root = is_folder and real or files.parent(files.parent(real))
   local description, sources = describe(path, paths, root)
   for _, warning in ipairs(description.warnings) do
     log.warn("%s: %s", path, warning)

@@ -71,7 +71,7 @@ function configs.space(described)
   local is_plausible = described.tile and plausible(described.tile, candidates)
   return Space.new(described.axes, function(c)
     if described.tied then return is_listed(c, candidates, described.tied) end
-    if resident and c.RSPLIT * util.cdiv(resident.rows, c.XBLOCK or 1) > resident.most then
+    if resident and c.RSPLIT * util.cdiv(resident.rows, c.XBLOCK --[[@as integer?]] or 1) > resident.most then
       return is_listed(c, candidates, util.sorted_keys(c))
     end
     return not is_plausible or is_plausible(c)

@@ -70,13 +70,15 @@ end
 function Launch.new(described)
   local self = { grids = described.grids, parameters = {}, params = {} }
   self.setup, self.scratch = { storages = {}, views = {}, check = "default" }, { storages = {}, views = {} }
+  self.setup.reads_nothing = described.traffic.read == 0 or nil
   local places = { [self.setup] = {}, [self.scratch] = {} }
   for i, argument in ipairs(described.arguments) do
     local name, value = assert(dtype.named_by("triton", argument.type)), NOT_FINITE[argument.value] or argument.value
     if argument.storage then
       local owner = argument.role == "scratch" and self.scratch or self.setup
       local view = add_view(argument, name, owner, places[owner])
-      self.params[i], value = { pointer = view, is_descriptor = argument.is_descriptor or nil }, owner == self.setup and view
+      self.params[i] = { pointer = view, is_descriptor = argument.is_descriptor or nil }
+      value = owner == self.setup and view
     else
       self.params[i] = Arguments.bytes_param(dtype.pack(name, value))
     end

@@ -18,8 +18,8 @@ local KERNEL = { name = a("string"), key = a("string"), shape = config, default 
   bytes_upper_bound = optional(a("boolean")), modules = optional(tables), floor = record, ceiling = record }
 local MODULE = { path = a("string"), name = a("string"), calls = a("number") }
 local LIMIT = { time_us = a("number") }
-local FIELDS = { "name", "key", "shape", "default", "bytes", "bytes_read", "bytes_written", "bytes_upper_bound", "flops",
-  "calls", "modules", "meta", "unsupported" }
+local FIELDS = { "name", "key", "shape", "default", "bytes", "bytes_read", "bytes_written", "bytes_upper_bound",
+  "flops", "calls", "modules", "meta", "unsupported" }
 local FINISH = { outcome = rules.one_of(verdict.OUTCOMES), rounds = a("number"), results = tables }
 local RESULT = {
   config = rules.config, time_us = number, samples = number, regs = number, spills = number, shared = number,

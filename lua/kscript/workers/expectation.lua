@@ -12,15 +12,18 @@ local REFILL_ABOVE, WEAK_ABOVE = 0.1, 0.4
 ---@field notes string[]
 ---@field weak? string why the check could pass a wrong kernel
 ---@field has_zeros? boolean an output is all zero
+---@field private may_be_constant? boolean
 ---@field private workspace ks.Workspace
 ---@field private summaries table<ks.View, table>
 local Expectation = {}
 Expectation.__index = Expectation
 
 ---@param workspace ks.Workspace
+---@param may_be_constant? boolean
 ---@return ks.Expectation
-function Expectation.new(workspace)
-  return setmetatable({ workspace = workspace, notes = {}, summaries = {} }, Expectation)
+function Expectation.new(workspace, may_be_constant)
+  local self = { workspace = workspace, may_be_constant = may_be_constant, notes = {}, summaries = {} }
+  return setmetatable(self, Expectation)
 end
 
 ---@param view ks.View
@@ -52,9 +55,9 @@ function Expectation:judge()
       reasons[#reasons + 1] = ("%s is never written"):format(view.name)
     elseif s.nonfinite > WEAK_ABOVE * s.written then
       reasons[#reasons + 1] = ("%s is %.0f%% NaN or infinite"):format(view.name, 100 * s.nonfinite / s.written)
-    elseif s.nonzero == 0 and s.nonfinite == 0 then
+    elseif s.nonzero == 0 and s.nonfinite == 0 and not self.may_be_constant then
       reasons[#reasons + 1], self.has_zeros = ("%s is all zero"):format(view.name), true
-    elseif s.uniform and s.written > 1 then
+    elseif s.uniform and s.written > 1 and not self.may_be_constant then
       reasons[#reasons + 1], constant = ("%s is all one value"):format(view.name), constant + 1
     end
   end

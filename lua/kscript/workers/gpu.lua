@@ -40,7 +40,7 @@ function Worker:prepare(request, blobs)
   self.workspace = workspace
   workspace:fill(blobs)
   if not checked then return {} end
-  local expectation, baseline = Expectation.new(workspace), request.baseline
+  local expectation, baseline = Expectation.new(workspace, request.setup.reads_nothing), request.baseline
   self.expectation = expectation
   if baseline then
     frames.send({ stage = "baseline" })
