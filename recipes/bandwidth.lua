@@ -35,7 +35,7 @@ local function row_of(kernel)
   local row = { kernel = kernel.name, key = ks.short_key(kernel.key), category = kernel.meta.category,
     calls = kernel.calls, gb = kernel.bytes and kernel.bytes / 1e9, upper_bound = kernel.bytes_upper_bound == true,
     time_us = r.time_us, gbps = r.gbps, tflops = r.tflops, floor_us = floor.time_us, ceiling_us = ceiling.time_us,
-    status = r.status or "not run", flags = r.flags, message = r.message, flagged = false }
+    status = r.status or "not run", flags = { table.unpack(r.flags or {}) }, message = r.message, flagged = false }
   if not row.time_us then return row end
   local limit_us = math.max(row.floor_us or 0, row.ceiling_us or 0)
   if limit_us > 0 then

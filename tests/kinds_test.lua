@@ -198,6 +198,16 @@ t.test("every kernel of the shared inputs can be run", function()
   t.assertEquals(count, 466)
 end)
 
+t.test("a lone kernel file of any kind uses its own get_args, or says that it has none", function()
+  local unread = {}
+  for _, k in ipairs(ks.open({ t.shared("inductor/unusual"), t.shared("inductor/matmul") })) do
+    local lone = ks.open(k.meta.source)[1]
+    t.assertEquals(lone.bytes or k.bytes, k.bytes)
+    unread[k.meta.category] = lone.unsupported and lone.unsupported:match("give kscript the compiled module")
+  end
+  t.assertEquals(util.sorted_keys(unread), { "foreach", "user_autotune" })
+end)
+
 t.gpu_test("every kind passes its check, in and beyond its candidates", function()
   t.need_sm_90("the recorded kernels")
   for _, options in ipairs({ {}, { "--sample", 6 } }) do

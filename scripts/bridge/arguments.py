@@ -16,6 +16,7 @@ from torch_standin import Kernel, Unsupported
 
 WORKSPACE = re.compile(r"(ws|sem)_ptr\d*")
 POINTER = re.compile(r"\*k?(\w+)|tensordesc<(\w+)\[.*")
+PLACE = ("storage", "offset", "type", "shape", "strides")
 GUESSED_FLOAT = 0.5
 
 
@@ -128,13 +129,10 @@ class Arguments:
 
     def traffic(self) -> Message:
         """The bytes of the distinct elements that it reads, and of those that it writes."""
-        names: dict[tuple[Any, ...], list[str]] = {}  # of the arguments that are the same tensor
+        names: dict[str, list[str]] = {}  # of the arguments that are the same tensor
         for name, tensor in self.tensors.items():
             if tensor["role"] != "scratch":
-                place = [
-                    tensor[field] for field in ("storage", "offset", "type", "shape", "strides")
-                ]
-                names.setdefault(tuple(map(str, place)), []).append(name)
+                names.setdefault(repr([tensor[field] for field in PLACE]), []).append(name)
         read, written, is_exact = 0, 0, True
         for same in names.values():
             tensor = self.tensors[same[0]]

@@ -202,12 +202,9 @@ class Flow:
             return self._access(name, args[: len(args) - len(named)] or args[:1], named)
         if name in WINDOWS and self.is_generated:
             return self._window(args[0], named["shape"], named["strides"])
-        if (
-            name in UNCHANGING
-            and not named.get("bitcast")
-            or name == "advance"
-            and self.is_generated
-        ):
+        if name == "advance" and self.is_generated:
+            return args[0]
+        if name in UNCHANGING and not named.get("bitcast"):
             return args[0]
         if name == "full":
             return args[1]
@@ -225,14 +222,16 @@ class Flow:
             return opaque(whole, of_span(ANY))
         if whole.pointers and (module not in (None, "tl", "triton") or "inline_asm" in name):
             # Inductor's helpers only read the tensors that they are given.
-            address = opaque(whole, of_span(ANY))
-            kinds = ["load"] if module == "triton_helpers" else ["load", "store"]
-            self.accesses += [
-                Access(kind, Value("opaque", (), address.pointers, spans=address.spans))
-                for kind in kinds
-            ]
-            return Value("opaque", origins=whole.origins | whole.pointers, spans=address.spans)
+            return self._escape(
+                whole, ["load"] if module == "triton_helpers" else ["load", "store"]
+            )
         return whole
+
+    def _escape(self, given: Value, kinds: list[str]) -> Value:
+        """Code that is not in the file may touch any part of what it is given."""
+        anywhere = Value("opaque", pointers=given.pointers, spans=frozenset([ANY]))
+        self.accesses += [Access(kind, anywhere) for kind in kinds]
+        return Value("opaque", origins=given.origins | given.pointers, spans=anywhere.spans)
 
     def _access(self, name: str, args: list[Any], named: Scope) -> Value:
         kind = "load" if name in LOADS else "store" if name in STORES else "atomic"

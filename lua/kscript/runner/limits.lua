@@ -25,6 +25,8 @@ local function fastest(runner, session, limit, make, ...)
   runner.yardsticks[key] = runner.yardsticks[key] or make(...)
   local yardstick, best = runner.yardsticks[key], nil
   local ok, results = pcall(runner.measure, runner, yardstick, yardstick.candidates)
+  -- A yardstick that cannot be built, as without Triton, costs the kernel only this figure.
+  if not (ok or results == runner:session(yardstick).failure) then error(results, 0) end
   for _, r in ipairs(ok and results or {}) do
     if r.time_us and not (best and best.time_us <= r.time_us) then best = r end
   end
