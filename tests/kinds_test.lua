@@ -173,9 +173,22 @@ end)
 t.test("PyTorch 2.10's output is read, by its own files and by the installed ones", function()
   for _, env in ipairs({ t.older_torch(), {} }) do
     local run = t.recipe("bench_kernels", { "tests/inductor/older.py", "--compile-only", "--arch", "sm_90" }, env)
-    t.contains(run.stdout, "6 kernels, 6 configs (0 failed)")
+    t.contains(run.stdout, "11 kernels, 11 configs (0 failed)")
     t.assertEquals({ run.stderr, run.kernel.meta.torch:find("^2%.10") ~= nil }, { "", next(env) ~= nil })
   end
+end)
+
+t.test("sums in another order are allowed for, where an input or an output would magnify them", function()
+  local widened, flips, positive = {}, {}, {}
+  for _, k in ipairs(ks.open("tests/inductor/older.py")) do
+    for _, view in ipairs(lowering(k).setup().views) do
+      local tolerance = view.role ~= "input" and view.tolerance or {}
+      widened[#widened + 1] = view.dtype == "f16" and tolerance.rtol or nil
+      flips[#flips + 1] = view.dtype ~= "f16" and tolerance.mismatches or nil
+      positive[#positive + 1] = view.fill and view.fill.low == 0.25 and view.name or nil
+    end
+  end
+  t.assertEquals({ widened, flips, positive }, { { 2 ^ -8 * 8 }, { 1e-4 }, { "in_ptr1", "in_ptr2" } })
 end)
 
 t.test("a layout that is not known gets a message that says which are", function()

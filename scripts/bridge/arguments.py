@@ -18,6 +18,9 @@ WORKSPACE = re.compile(r"(ws|sem)_ptr\d*")
 POINTER = re.compile(r"\*k?(\w+)|tensordesc<(\w+)\[.*")
 PLACE = ("storage", "offset", "type", "shape", "strides")
 GUESSED_FLOAT = 0.5
+POSITIVE = {"kind": "reals", "low": 0.25, "high": 1}
+SUMS = {"sum", "prod", "dot", "welford", "associative_scan", "online_softmax_reduce"}
+FLIPPED_SHARE, STRAYING_SHARE = 1e-4, 0.01
 
 
 def by_name(kernel: Kernel, given: Sequence[Any]) -> dict[str, Any]:
@@ -83,6 +86,7 @@ class Arguments:
             raise Unsupported(f"{min(self.flow.tables)} holds addresses, which only the model has")
         for name, tensor in self.tensors.items():
             tensor["role"] = self._role(name)
+            tensor["tolerance"] = self._tolerance(name)
         self._fill()
 
     def _entries(self) -> list[Message]:
@@ -108,8 +112,24 @@ class Arguments:
         is_own = self.kernel.is_generated and name.startswith("out_ptr") and "atomic" not in kinds
         return "output" if not is_mutated and (kinds == {"store"} or is_own) else "inout"
 
+    def _tolerance(self, name: str) -> Message | None:
+        """Right configs add in different orders, which some outputs magnify."""
+        tensor = self.tensors[name]
+        if tensor["type"][0] in "iu":  # a sum that is rounded or compared can land on either side
+            return {"widen": 1, "mismatches": FLIPPED_SHARE} if self.flow.calls & SUMS else None
+        if _size_of(tensor["type"]) > 2 or "atomic" not in self.flow.kinds(name):
+            return None
+        elements = max(_extent(tensor), 1)
+        own = [access for access in self.flow.accesses if name in access.address.pointers]
+        adds = sum(footprint.points(access.address, elements) for access in own) / elements
+        self.notes.append(f"{name} is rounded after each atomic, so its check is loose")
+        return {"widen": math.sqrt(max(adds, 1)), "mismatches": STRAYING_SHARE}
+
     def _fill(self) -> None:
         fills = templates.block_mask(self.tensors, self.notes)
+        fills |= {
+            name: POSITIVE for name in self.flow.positive if self.tensors[name]["type"][0] in "fb"
+        }
         reset = self.kernel.triton_meta.get("reset_to_zero", ())
         for name, tensor in self.tensors.items():
             is_zeroed = tensor["role"] == "scratch" and self.named[name].storage.is_zeroed

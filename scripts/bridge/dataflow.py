@@ -53,6 +53,7 @@ class Flow:
         self.checks: list[tuple[Any, int | None]] = []  # what must hold, and the size it is about
         self.steering: set[str] = set()  # pointers whose contents decide how long a loop runs
         self.seeds: set[str] = set()
+        self.positive: set[str] = set()  # pointers to counts and to sums of squares
         self.tables: set[str] = set()  # pointers whose contents are themselves addresses
         self.matched: list[tuple[Value, Span]] = []  # data that is tested for equalling an index
         self.calls: set[str] = set()
@@ -215,6 +216,10 @@ class Flow:
         if name == "device_assert":
             size = re.search(r" < (\d+)$", str(args[-1]))
             self.checks.append((args[0], int(size[1]) if size else None))
+        if name in ("welford", "welford_combine"):  # of one or two triples: mean, squares, count
+            for value in values_in((*args[1::3], *args[2::3])):
+                plain = value.args[1] if value.op == "where" else value
+                self.positive |= plain.origins if getattr(plain, "op", "") == "load" else set()
         if name.startswith("rand"):
             self.seeds |= opaque(args[0]).origins
             return Value("opaque", spans=whole.spans)

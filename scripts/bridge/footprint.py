@@ -190,7 +190,7 @@ def _exactly(access: Access) -> Pattern | None:
         return None
 
 
-def _points(address: Value, most: int) -> int:
+def points(address: Value, most: int) -> int:
     """An address has no more values than its indices have."""
     spans = address.spans
     return most if ANY in spans else _size(Digits(spans).under(spans))
@@ -202,7 +202,7 @@ def _count(accesses: list[Access], most: int) -> Count:
         if pattern := _exactly(access):
             patterns.add(pattern)
         else:
-            bounds[access.address] = _points(access.address, most)
+            bounds[access.address] = points(access.address, most)
     known = _union(patterns, most)
     is_exact = known.is_exact and (not bounds or known.elements == most)
     return Count(min(most, known.elements + sum(bounds.values())), is_exact)

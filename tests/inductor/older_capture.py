@@ -35,15 +35,19 @@ torch.utils._triton.triton_hash_with_backend = lambda: "0" * 64
 scheduler.has_triton = lambda: True
 
 
-def model(x, y, table, a, b, series, tall, tokens):
+def model(x, y, table, a, b, series, tall, wide, columns, totals, rows, tokens):
     halved = torch._foreach_mul([a, b], 0.5)
     normed = F.layer_norm(x, (2048,)).softmax(-1)
-    return normed, y.amax(1), table[tokens], *halved, series.cumsum(0), tall.sum(0), tall.sum(1)
+    kinds = normed, y.amax(1), table[tokens], *halved, series.cumsum(0), tall.sum(0), tall.sum(1)
+    # The order of a sum shows in each of these.
+    rounded = (F.layer_norm(wide, (2048,)) * 30).round().to(torch.int8)
+    return *kinds, rounded, columns.var(0), totals.index_add(0, tokens, rows)
 
 
 with FakeTensorMode(shape_env=ShapeEnv(), static_shapes=True) as mode:
-    shapes = (300, 2048), (96, 200), (700, 64), (300,), (5000,), (300000,), (16400, 384)
-    inputs = [torch.empty(shape, device="cuda:0") for shape in shapes]
+    shapes = [(300, 2048), (96, 200), (700, 64), (300,), (5000,), (300000,), (16400, 384)]
+    inputs = [torch.empty(shape, device="cuda:0") for shape in [*shapes, (4096, 2048), (3000, 70)]]
+    inputs += [torch.empty(n, 256, device="cuda:0", dtype=torch.float16) for n in (8, 512)]
     inputs.append(torch.empty(512, device="cuda:0", dtype=torch.int64))
     traced = make_fx(model, select_decomp_table())(*inputs)
     with V.set_fake_mode(mode):

@@ -59,6 +59,8 @@ local function add_view(argument, name, owner, places)
   -- A kernel may own only part of a buffer, as each input of a concatenation does.
   view.partial = true
   if view.role == "input" or view.role == "inout" then view.fill = view.fill or fill.default(name) end
+  local loose = argument.tolerance
+  view.tolerance = loose and { rtol = (dtype.get(name).rtol or 0) * loose.widen, mismatches = loose.mismatches }
   places[argument.storage] = storage
   owner.storages[storage] = math.max(owner.storages[storage] or 0, layout.finish(view))
   table.insert(owner.views, view)
