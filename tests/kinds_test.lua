@@ -125,6 +125,18 @@ t.test("indices are valid after arithmetic, with or without asserts, and a scatt
   end
 end)
 
+t.test("an index is spread through a remainder or a product, and zeros are never silent", function()
+  local function with_index(lines)
+    return ks.open(edited("indexing", "tmp8 = tmp6 %+ tmp7", table.concat(lines, "\n    ")))[2]
+  end
+  local sign = "(libdevice.signbit(r) != 0) if (r).dtype is tl.float32 else r < 0"
+  local remainder = with_index({ "r = tmp6 %% 700", "tmp8 = tl.where((r != 0) & (" .. sign .. "), r + 700, r)" })
+  t.assertEquals(views(remainder).in_ptr1.fill.high, 699)
+  local product = views(with_index({ "tmp8 = tmp6 * tmp0" }))
+  t.assertEquals({ product.in_ptr0.fill.high, product.in_ptr1.fill.high }, { 699, 1 })
+  t.contains(lowering(with_index({ "tmp8 = tmp6 * 1000" })).notes[1], "in_ptr1 is an index whose range is unknown")
+end)
+
 t.test("a label that is only matched against an index covers that index's range", function()
   local k = ks.open(edited("pooled", "tmp2 = tmp0 %* tmp1", "tmp2 = tmp0 * (tmp1 == x0)"), { match = "mul" })[1]
   local text = files.read(k.modules[1].path):gsub("('in_out_ptr0': '%*fp32', 'in_ptr0': )'%*fp32'", "%1'*i32'")

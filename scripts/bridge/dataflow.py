@@ -149,6 +149,8 @@ class Flow:
             return opaque(parts) if isinstance(parts[0], tuple) else parts[0]
         if isinstance(node, ast.IfExp) and not isinstance(parts[0], Value):
             return parts[1] if parts[0] else parts[2]
+        if isinstance(node, ast.IfExp) and ast.unparse(node.test).endswith("dtype is tl.float32"):
+            return parts[2]  # Inductor's test of a sign, in its form for integers
         if isinstance(node, ast.Compare) and len(parts) == 2:
             return self._operate(node.ops[0], parts)
         if isinstance(node, (ast.BinOp, ast.UnaryOp)):

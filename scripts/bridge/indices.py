@@ -1,6 +1,8 @@
 """Chooses what a kernel's integer inputs hold, so that indices are valid and spread out."""
 
 import bisect
+import functools
+import itertools
 import math
 from collections.abc import Mapping
 
@@ -47,20 +49,20 @@ def safe_counts(
     or None if that is not known."""
     contents: dict[str, Range] = {name: (0, int(kind == "i1")) for name, kind in types.items()}
     rules, unknown = _rules(flow, extents, Ranges(contents))
-    counts: dict[str, int | None] = {}
-    for name in (name for name, kind in types.items() if kind != "i1"):
-        own = [rule for rule in rules if name in rule[0].origins]
+    counts: dict[str, int | None] = dict.fromkeys(unknown & types.keys())
+    own = {name: [rule for rule in rules if name in rule[0].origins] for name in types}
+    growing = [name for name in types if own[name] and name not in unknown and types[name] != "i1"]
 
-        def breaks_a_rule(highest: int, name: str = name, own: list[Rule] = own) -> bool:
-            ranges = Ranges(contents | {name: (0, highest)})
-            return any(ranges.of(test) != TRUE for test, _ in own)
+    def breaks_a_rule(name: str, highest: int) -> bool:
+        ranges = Ranges(contents | {name: (0, highest)})
+        return any(ranges.of(test) != TRUE for test, _ in own[name])
 
-        if name in unknown:
-            counts[name] = None
-        elif own:
-            most = min(MOST_INTEGERS.get(types[name], MOST), *(size or MOST for _, size in own))
-            counts[name] = count = bisect.bisect(range(most), False, key=breaks_a_rule)
-            contents[name] = (0, count - 1)
+    # Each gets two values before any gets more, or one factor would leave none to another.
+    for ceiling, name in itertools.product((2, MOST), growing):
+        most = min(MOST_INTEGERS.get(types[name], MOST), *(size or MOST for _, size in own[name]))
+        tried = range(min(ceiling, most))
+        count = bisect.bisect(tried, False, key=functools.partial(breaks_a_rule, name))
+        contents[name], counts[name] = (0, count - 1), count if count > 1 or most == 1 else None
     return counts
 
 
