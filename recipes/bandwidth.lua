@@ -28,6 +28,12 @@ runner:each(kernels, function(kernel)
   floors[kernel], ceilings[kernel] = runner:floor(kernel), runner:ceiling(kernel)
 end)
 
+---@param row table
+---@return number # what one call takes over its limit
+local function excess_us(row)
+  return math.max(0, row.time_us - math.max(row.floor_us or 0, row.ceiling_us or 0))
+end
+
 ---@param kernel ks.Kernel
 ---@return table
 local function row_of(kernel)
@@ -38,9 +44,7 @@ local function row_of(kernel)
     status = r.status or "not run", flags = { table.unpack(r.flags or {}) }, message = r.message, flagged = false }
   if not row.time_us then return row end
   local limit_us = math.max(row.floor_us or 0, row.ceiling_us or 0)
-  if limit_us > 0 then
-    row.of_limit, row.saving_us = limit_us / row.time_us, math.max(0, row.time_us - limit_us) * row.calls
-  end
+  if limit_us > 0 then row.of_limit, row.saving_us = limit_us / row.time_us, excess_us(row) * row.calls end
   row.total_us, row.flagged = row.time_us * row.calls, is_flagged(row)
   return row
 end
@@ -52,7 +56,7 @@ local function add(sum, row, calls)
   local amounts = { kernels = 1, calls = calls, flagged = row.flagged and 1 or 0 }
   if row.time_us then
     amounts.time_us, amounts.gb = row.time_us * calls, row.gb and row.gb * calls
-    amounts.saving_us = row.saving_us and row.saving_us / row.calls * calls
+    amounts.saving_us = row.saving_us and excess_us(row) * calls
   end
   for name, amount in pairs(amounts) do
     sum[name] = (sum[name] or 0) + amount

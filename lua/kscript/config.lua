@@ -39,4 +39,15 @@ function config.same(a, b)
   return a ~= nil and b ~= nil and config.key(a) == config.key(b)
 end
 
+---@param a ks.Config
+---@param b ks.Config
+---@param names string[]
+---@return boolean # whether they have the same values for these
+function config.agree(a, b, names)
+  for _, name in ipairs(names) do
+    if a[name] ~= b[name] then return false end
+  end
+  return true
+end
+
 return config

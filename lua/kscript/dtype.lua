@@ -60,4 +60,12 @@ function dtype.pack(name, value)
   return ("<i8"):pack(core.encode(name, value)):sub(1, dtype.get(name).size)
 end
 
+---@param name string
+---@param value number|boolean
+---@return ks.Param # the value as a kernel's parameter
+function dtype.param(name, value)
+  local bytes = dtype.pack(name, value)
+  return { hex = ("%02x"):rep(#bytes):format(bytes:byte(1, -1)) }
+end
+
 return dtype

@@ -1,5 +1,4 @@
 -- The kernels that others are held against: one that only moves bytes, and ones that only multiply.
-local Arguments = require("kscript.module.arguments")
 local core = require("kscript.core")
 local cuda = require("kscript.compile.cuda")
 local dtype = require("kscript.dtype")
@@ -26,13 +25,6 @@ local DOT = { blocks_per_sm = 4, row_bytes = 128, steps = 256 }
 local function view_of(name, role, count)
   return { name = role, role = role, storage = role == "input" and 1 or 2, dtype = name, shape = { count },
     strides = { 1 }, offset = 0, fill = role == "input" and dtype.is_float(name) and fill.default(name) or nil }
-end
-
----@param name string
----@param value integer
----@return ks.Param
-local function number(name, value)
-  return Arguments.bytes_param(dtype.pack(name, value))
 end
 
 ---@param fields table
@@ -81,7 +73,7 @@ function yardsticks.stream(read, written)
     local params = { { pointer = views[1] }, { pointer = views[2] } }
     for _, count in ipairs(counts) do
       local each = util.cdiv(count, blocks * LINE_VECTORS) * LINE_VECTORS
-      util.extend(params, { number("u32", count), number("u32", each) })
+      util.extend(params, { dtype.param("u32", count), dtype.param("u32", each) })
     end
     return cuda_plan("ks_stream_" .. c.vectors, device, blocks, c.threads, params)
   end)
@@ -94,7 +86,7 @@ local function multiply_adds(unit, sm_count)
   local views, blocks = { view_of(unit, "input", 16), view_of(unit, "output", 1) }, sm_count * MULTIPLY.blocks_per_sm
   local flops = 2 * blocks * MULTIPLY.threads * MULTIPLY.chains * MULTIPLY.steps
   return yardstick({ name = unit, flops = flops }, { {} }, views, function(_, device)
-    local params = { { pointer = views[1] }, { pointer = views[2] }, number("i32", MULTIPLY.steps) }
+    local params = { { pointer = views[1] }, { pointer = views[2] }, dtype.param("i32", MULTIPLY.steps) }
     return cuda_plan("ks_multiply_" .. unit, device, blocks, MULTIPLY.threads, params)
   end)
 end
@@ -112,7 +104,7 @@ local function tensor_cores(unit, sm_count)
   end)
   return yardstick({ name = unit, flops = 2 * outputs * depth * DOT.steps }, TILES, views, function(c, device)
     local function lower(facts)
-      local params = { { pointer = views[1] }, { pointer = views[2] }, number("i32", DOT.steps) }
+      local params = { { pointer = views[1] }, { pointer = views[2] }, dtype.param("i32", DOT.steps) }
       local scratch = { storages = {}, views = {} }
       local step = triton.step(facts[1], 1, { outputs // (c.M * c.N), 1, 1 }, params, scratch)
       return { steps = { step }, scratch = scratch, constants = {} }

@@ -1,6 +1,7 @@
 """Describes one of Inductor's kernels as plain data, with an entry for each size it is run at."""
 
 import re
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -44,6 +45,7 @@ class Described:
         numbers = arguments.numbers_in(arguments.by_name(self.kernel, given))
         return {name: repr(n) for name, n in numbers.items() if not INCIDENTAL.fullmatch(name)}
 
+    @cached_property
     def by_size(self) -> list[list[Launch]]:
         groups: dict[str, list[Launch]] = {}
         for launch in self.defined.launches:
@@ -55,7 +57,7 @@ class Described:
         if not taken.flow.calls & {"dot", "dot_scaled"}:
             return None
         counted = None if self.kernel.is_users else templates.flops(taken.tensors, taken.flow.scope)
-        if not counted and len(self.by_size()) == 1:  # Inductor counts them at one size
+        if not counted and len(self.by_size) == 1:  # Inductor counts them at one size
             counted = self.kernel.inductor_meta.get("kernel_flop")
         if not counted:
             taken.notes.append("its flops are not known, and may keep it far from its floor")
@@ -123,7 +125,7 @@ def describe(key: str, defined: Defined, folder: Path, twins: dict[str, str]) ->
         meta["tf32"] = bool(USES_TF32.search(defined.source)) or None
         common["name"] = defined.name or kernel.function.__name__
         common["source"] = twins.setdefault(described.code(), key)
-        return [entry(same, described.at_size(same)) for same in described.by_size()]
+        return [entry(same, described.at_size(same)) for same in described.by_size]
     except Unsupported as error:
         reason = str(error)
     except Exception as error:

@@ -221,6 +221,12 @@ def pooled():
     return model, [floats(200, 64), floats(64, 64)], {"memory_planning": True}
 
 
+def values_of(config):
+    """One of Inductor's configs, as kscript names it."""
+    values = {**config.kwargs, "num_warps": config.num_warps, "num_stages": config.num_stages}
+    return {name: value if type(value) is int else repr(value) for name, value in values.items()}
+
+
 def run(name, compiled=True):
     """The model's outputs, and the gradients of the inputs that want one."""
     torch.manual_seed(0)

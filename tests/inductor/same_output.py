@@ -6,6 +6,7 @@ import runpy
 import sys
 from pathlib import Path
 
+import kind_models
 import torch
 import triton.tools.tensor_descriptor  # noqa: F401 - modules rely on the model's import
 from torch._inductor.runtime.triton_heuristics import CachingAutotuner
@@ -29,7 +30,7 @@ def compared_run(kernel, *args, **named):
     kernel.launchers = [
         launcher
         for launcher in kernel.launchers
-        if ours["config"].items() <= values_of(launcher.config).items()
+        if ours["config"].items() <= kind_models.values_of(launcher.config).items()
     ][:1]
     assert kernel.launchers, f"{key}: {ours['config']} is not one of Inductor's configs"
     kernel.inductor_meta["coordinate_descent_tuning"] = False
@@ -51,11 +52,6 @@ def compared_run(kernel, *args, **named):
             after.double(), tensor.double(), rtol=0, atol=limit, equal_nan=True
         )
     compared.append(key)
-
-
-def values_of(config):
-    values = {**config.kwargs, "num_warps": config.num_warps, "num_stages": config.num_stages}
-    return {name: value if type(value) is int else repr(value) for name, value in values.items()}
 
 
 CachingAutotuner.run = compared_run

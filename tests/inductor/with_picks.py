@@ -15,9 +15,7 @@ launched, run = {}, CachingAutotuner.run
 
 def watched_run(kernel, *args, **named):
     run(kernel, *args, **named)
-    config = kernel.launchers[0].config
-    values = {**config.kwargs, "num_warps": config.num_warps, "num_stages": config.num_stages}
-    launched[kernel.fn.__name__] = {n: v if type(v) is int else repr(v) for n, v in values.items()}
+    launched[kernel.fn.__name__] = kind_models.values_of(kernel.launchers[0].config)
 
 
 CachingAutotuner.run = watched_run

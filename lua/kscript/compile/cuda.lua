@@ -96,15 +96,21 @@ function cuda.build(source, defines, flags, arch, names)
   return { request = request, blobs = source.blobs, uncached = unseen and true or nil }
 end
 
+---@type table<string, ks.Build>
+local own_builds = {}
+
 ---@param name string a file of core/kernels
 ---@param arch string
 ---@return ks.Build
 function cuda.own_build(name, arch)
+  local key = name .. arch
+  if own_builds[key] then return own_builds[key] end
   local kernels = core.embedded("core/kernels/")
   local text = kernels[name]:gsub('#include "(.-)"', kernels)
   local source = { name = name, main = core.hash(text), blobs = { [core.hash(text)] = text } }
   source.headers, source.prelude, source.shielded, source.folders = {}, {}, {}, {}
-  return cuda.build(source, {}, {}, arch, {})
+  own_builds[key] = cuda.build(source, {}, {}, arch, {})
+  return own_builds[key]
 end
 
 ---@param build ks.Build

@@ -1,6 +1,6 @@
 -- Builds of Triton kernels, and the launches of what they make.
-local Arguments = require("kscript.module.arguments")
 local core = require("kscript.core")
+local dtype = require("kscript.dtype")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
 local layout = require("kscript.layout")
@@ -51,16 +51,16 @@ function triton.build(source, fields)
   return { request = request, blobs = source.blobs }
 end
 
-local NULL = { hex = ("00"):rep(8) }
+local NULL = dtype.param("u64", 0)
 
 local SWIZZLE_BYTES = { [0] = 0, 32, 64, 128 }
 
----@param format string for string.pack
+---@param name string a dtype
 ---@param numbers integer[]
 ---@return ks.Param[]
-local function packed(format, numbers)
+local function packed(name, numbers)
   return util.map(numbers, function(number)
-    return Arguments.bytes_param(format:pack(number))
+    return dtype.param(name, number)
   end)
 end
 
@@ -72,10 +72,10 @@ end
 local function descriptor_params(view, map)
   local params = { { pointer = view, box = map and map.block_size, swizzle = map and SWIZZLE_BYTES[map.swizzle] } }
   if not map then
-    util.extend(util.extend(params, packed("<i8", view.shape)), packed("<i8", view.strides))
-    util.extend(params, packed("<i1", { 0 }))
+    util.extend(util.extend(params, packed("i64", view.shape)), packed("i64", view.strides))
+    util.extend(params, packed("i8", { 0 }))
   end
-  return util.extend(util.extend(params, packed("<i4", view.shape)), packed("<i8", view.strides))
+  return util.extend(util.extend(params, packed("i32", view.shape)), packed("i64", view.strides))
 end
 
 ---@param facts ks.Facts

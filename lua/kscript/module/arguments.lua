@@ -178,12 +178,6 @@ function Arguments:pointer(a, name, scratch)
   return view_of(a, scratch.storage_of[root], name)
 end
 
----@param bytes string
----@return ks.Param
-function Arguments.bytes_param(bytes)
-  return { hex = ("%02x"):rep(#bytes):format(bytes:byte(1, -1)) }
-end
-
 ---@param a any
 ---@param name string
 ---@param scratch ks.Scratch
@@ -191,7 +185,7 @@ end
 ---@return ks.Param
 function Arguments:param(a, name, scratch, key)
   check_argument(self.definition, key, a, name)
-  if a.kind == "scalar" then return Arguments.bytes_param(a.bytes) end
+  if a.kind == "scalar" then return dtype.param(a.dtype, a.value) end
   if a.kind == "buffer" then return { pointer = self:pointer(a, name, scratch) } end
   if a.kind == "tensor_map" then
     return { pointer = self:param(a.buffer, name, scratch, key).pointer, box = a.box, swizzle = a.swizzle }

@@ -55,10 +55,7 @@ end
 ---@return boolean # whether some candidate has the same values for these
 local function is_listed(c, candidates, names)
   for _, candidate in ipairs(candidates) do
-    local function differs(name)
-      return c[name] ~= candidate[name]
-    end
-    if not util.filter(names, differs)[1] then return true end
+    if config.agree(c, candidate, names) then return true end
   end
   return false
 end

@@ -1,5 +1,5 @@
 -- The arguments and the grid of an Inductor kernel, from the bridge's description to a launch.
-local Arguments = require("kscript.module.arguments")
+local config = require("kscript.config")
 local dtype = require("kscript.dtype")
 local fill = require("kscript.fill")
 local layout = require("kscript.layout")
@@ -82,7 +82,7 @@ function Launch.new(described)
       self.params[i] = { pointer = view, is_descriptor = argument.is_descriptor or nil }
       value = owner == self.setup and view
     else
-      self.params[i] = Arguments.bytes_param(dtype.pack(name, value))
+      self.params[i] = dtype.param(name, value)
     end
     self.parameters[i], self.parameters[argument.name] = value, value
   end
@@ -94,10 +94,7 @@ end
 ---@return integer[]
 function Launch:grid(c)
   local applying = util.filter(self.grids, function(grid)
-    for name, value in pairs(grid.when) do
-      if c[name] ~= value then return false end
-    end
-    return true
+    return config.agree(c, grid.when, util.sorted_keys(grid.when))
   end)
   return util.map(applying[1].sizes, function(expression)
     return evaluate(expression, c)
