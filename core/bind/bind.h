@@ -8,7 +8,14 @@
 
 #include "../gpu/buffer.h"
 
+// Opens Lua's own libraries, and makes ours available to `require`.
+void ks_open_libraries(lua_State *L);
+// For the REPL's restart.
+void ks_keep_command_line(char **argv);
+
 void ks_bind_system(lua_State *L);
+void ks_bind_interrupt(lua_State *L);
+void ks_bind_line(lua_State *L);
 void ks_bind_embedded(lua_State *L);
 void ks_bind_device(lua_State *L);
 void ks_bind_buffer(lua_State *L);

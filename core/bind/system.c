@@ -1,4 +1,4 @@
-// Hashing, signals and the few process settings that luv lacks.
+// Hashing, and the few process settings that luv lacks.
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
@@ -7,10 +7,6 @@
 #include <xxhash.h>
 
 #include "bind.h"
-
-enum { EXIT_INTERRUPTED = 130 };
-
-static volatile sig_atomic_t interrupted;
 
 static int hash(lua_State *L) {
   size_t size = 0;
@@ -22,34 +18,9 @@ static int hash(lua_State *L) {
   return 1;
 }
 
-// A second Ctrl-C ends a program that ignores the first. One that follows within a second does not
-// count: `timeout` and `make` send a signal twice.
-static void note_interrupt(int signal_number) {
-  (void)signal_number;
-  static double first;
-  if (interrupted && ks_seconds() - first > 1) _exit(EXIT_INTERRUPTED);
-  if (!interrupted) first = ks_seconds();
-  interrupted = 1;
-}
-
-static void exit_now(int signal_number) {
-  (void)signal_number;
-  _exit(EXIT_INTERRUPTED);
-}
-
-static int defer_interrupts(lua_State *L) {
-  const bool defer = lua_toboolean(L, 1) || interrupted;
-  const struct sigaction action = {.sa_handler = defer ? note_interrupt : exit_now,
-                                   .sa_flags = SA_RESTART};
-  struct sigaction before;
-  sigaction(SIGINT, &action, &before);
-  sigaction(SIGTERM, &action, NULL);
-  lua_pushboolean(L, before.sa_handler == note_interrupt);
-  return 1;
-}
-
-static int was_interrupted(lua_State *L) {
-  lua_pushboolean(L, interrupted);
+// Lua's print does not say when it fails.
+static int stdout_failed(lua_State *L) {
+  lua_pushboolean(L, fflush(stdout) != 0 || ferror(stdout));
   return 1;
 }
 
@@ -84,8 +55,7 @@ static int keep_freed_memory(lua_State *L) {
 void ks_bind_system(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"hash", hash},
-      {"defer_interrupts", defer_interrupts},
-      {"interrupted", was_interrupted},
+      {"stdout_failed", stdout_failed},
       {"survive_broken_pipes", survive_broken_pipes},
       {"die_with_parent", die_with_parent},
       {"keep_freed_memory", keep_freed_memory},

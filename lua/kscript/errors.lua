@@ -52,6 +52,12 @@ function errors.missing(format, ...)
   error(errors.new(errors.FAILED, format, ...))
 end
 
+---Raises the error of Ctrl-C.
+---@return any # never
+function errors.interrupted()
+  error(errors.new(errors.INTERRUPTED, "interrupted"))
+end
+
 ---Raises an error about a place in the user's code.
 ---@param place ks.Place?
 ---@param format string

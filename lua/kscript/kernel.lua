@@ -1,4 +1,5 @@
 -- The one read-only kernel type that every reader returns, and the plain data it is lowered to.
+local config = require("kscript.config")
 local errors = require("kscript.errors")
 local util = require("kscript.util")
 
@@ -20,6 +21,7 @@ local util = require("kscript.util")
 ---@field meta table<string, any>
 ---@field unsupported? string why it cannot run
 ---@field at fun(self: ks.Kernel, shape: table): ks.Kernel
+---@field source fun(self: ks.Kernel): string, string
 ---@field arguments fun(self: ks.Kernel): table
 ---@field call fun(self: ks.Kernel, args: table, config: ks.Config?)
 
@@ -38,6 +40,7 @@ local util = require("kscript.util")
 ---@field storages integer[] sizes in bytes
 ---@field views ks.View[]
 ---@field check "default"|"reference"|"off"
+---@field positive? boolean fill with positive values from the start
 ---@field reads_nothing? boolean so an output that is all one value says nothing against the inputs
 
 ---One of: a scalar's bytes in hex; a pointer; a tensor map of one; a struct.
@@ -76,12 +79,13 @@ local util = require("kscript.util")
 ---@field plan? fun(config: ks.Config, device: table): ks.Plan
 ---@field setup? fun(): ks.Setup, table<string, string>
 ---@field parameters? fun(): table<any, any> its views and numbers, by position and by name
+---@field source? { text: string, path: string } the text that is compiled, and the file that holds it
 ---@field reference? fun(device: table): ks.Plan
 ---@field blame_reference? fun(outcome: table) raises the module's error for a reference that failed
 ---@field replay? fun(config: ks.Config): table
 ---@field verdict? fun(kernel: ks.Kernel): ks.Verdict
 ---@field recorded? { device: table, timer: string?, cache: string?, check: string? }
----@field limits? { floor: ks.Limit?, ceiling: ks.Limit? } as recorded
+---@field limits? { floor: ks.Limit?, ceiling: ks.Limit?, curve: ks.Limit[]? } as recorded
 ---@field is_yardstick? boolean kscript's own, and no part of the results
 ---@field notes? string[]
 ---@field why_zero? string a likely cause of outputs that are all zero
@@ -105,11 +109,19 @@ local function at(self, shape)
   return reshape(util.merge(util.plain(self.shape), util.plain(shape)))
 end
 
+---@param self ks.Kernel
+---@return string text
+---@return string path
+local function source(self)
+  local found = kernel.lowering(self).source or errors.blame("%s is from a recording, which holds no code", self.name)
+  return found.text, found.path
+end
+
 ---@param fields table
 ---@param lowering ks.Lowering
 ---@return ks.Kernel
 function kernel.new(fields, lowering)
-  local public, verdict = { at = at, space = fields.space }, nil
+  local public, verdict = { at = at, source = source, space = fields.space }, nil
   for name, value in pairs(util.merge({ shape = {}, calls = 1, modules = {}, meta = {} }, fields)) do
     public[name] = public[name] or util.freeze(value)
   end
@@ -147,6 +159,26 @@ function kernel.members(of, configs)
     if objection then errors.blame("a config is not in the space of %s: %s", of.name, objection) end
     return of.space:canonical(c)
   end)
+end
+
+---@param of ks.Kernel
+---@param c? ks.Config
+---@return ks.Config # that one or the default, of a kernel that has code to run
+function kernel.runnable(of, c)
+  if kernel.lowering(of).replay then errors.blame("%s is from a recording, which holds no code", of.name) end
+  if of.unsupported then errors.blame("%s cannot be run: %s", of.name, of.unsupported) end
+  return util.freeze(kernel.members(of, { c or of.default })[1])
+end
+
+---Raises a build's error, if it has one.
+---@param of ks.Kernel
+---@param c ks.Config
+---@param plan ks.Plan
+---@param facts ks.Facts
+function kernel.need_compiled(of, c, plan, facts)
+  if not facts.failed then return end
+  if plan.explain then plan.explain(facts) end
+  errors.missing("%s does not compile with %s:\n%s", of.name, config.format(c), facts.log)
 end
 
 ---@param value any

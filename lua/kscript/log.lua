@@ -30,6 +30,11 @@ function log.say(format, ...)
   io.stderr:write("kscript: ", message, "\n")
 end
 
+---Lets each message be printed once more.
+function log.forget()
+  said = {}
+end
+
 ---@param format string
 function log.warn(format, ...)
   log.say("warning: " .. format, ...)

@@ -17,7 +17,7 @@ local MAX_DRAWS = 300000 -- random tries in a row that find nothing new
 ---@field private members? ks.Config[]
 ---@field private count? integer
 ---@field private place? ks.Place
-local Space = {}
+local Space = { __name = "kscript.Space" }
 Space.__index = Space
 
 ---@param values table<string, ks.Value[]>

@@ -40,7 +40,17 @@
 ---@field choose fun(self, points: integer[], values: number[], among: integer[], count: integer): integer[], number
 ---@field close fun(self)
 
+---@class ks.Editor
+---@field read fun(self, prompt: string, complete: (fun(typed: string): string?, string?)?): string?
+---@field remember fun(self, text: string)
+---@field close fun(self)
+
 ---@class ks.Core
+---@field editor fun(lines_kept: integer): ks.Editor
+---@field interrupt_lines fun(at_terminal: boolean) from now on, Ctrl-C raises an error in the running Lua
+---@field forget_interrupt fun(): boolean whether there was one
+---@field restart fun(): nil, string starts the program again; returns only if that fails
+---@field stdout_failed fun(): boolean
 ---@field model fun(weights: number[]): ks.Model
 ---@field gunzip fun(bytes: string, limit: integer): string
 ---@field hash fun(bytes: string): string 128 bits, in hex

@@ -104,11 +104,11 @@ def user_job(module: ModuleType, request: Message, values: dict[str, Any]) -> Jo
     return job
 
 
-def run(job: Job, arch: str) -> tuple[Message, Blobs]:
+def run(job: Job, arch: str, with_ptx: bool) -> tuple[Message, Blobs]:
     target = GPUTarget("cuda", int(arch.removeprefix("sm_").rstrip("af")), 32)
     source = ASTSource(job.function, job.signature, job.constants, job.attributes)
     triton.knobs.nvidia.dump_ptxas_log = True
-    triton.knobs.compilation.store_binary_only = True
+    triton.knobs.compilation.store_binary_only = not with_ptx
     triton.knobs.compilation.always_compile = True  # a hit would have no log
     with contextlib.redirect_stdout(io.StringIO()) as log:
         made = triton.compile(source, target=target, options=job.options)
@@ -123,9 +123,9 @@ def run(job: Job, arch: str) -> tuple[Message, Blobs]:
         "descriptors": getattr(meta, "tensordesc_meta", None) or [],
         "scratch": [meta.global_scratch_size, meta.profile_scratch_size],
     }
-    cubin = made.asm["cubin"]
+    cubin, listing = made.asm["cubin"], {"ptx": made.asm["ptx"]} if with_ptx else {}
     shutil.rmtree(os.path.dirname(next(iter(made.metadata_group.values()))), ignore_errors=True)
-    return {"log": log.getvalue(), "triton": launch}, {"cubin": cubin}
+    return {"log": log.getvalue(), "triton": launch, **listing}, {"cubin": cubin}
 
 
 def explain(error: BaseException, main: str) -> str:
@@ -153,7 +153,7 @@ def compile_kernel(request: Message, known: Blobs) -> tuple[Message, Blobs]:
         else:
             job = user_job(modules[key], request, values)
         job.options.update({name: values[name] for name in OPTIONS if name in values})
-        return run(job, request["arch"])
+        return run(job, request["arch"], request.get("ptx", False))
     except Mistake as mistake:
         return {"failed": True, "mistake": mistake.args[0], "log": mistake.args[1]}, {}
     except Exception as error:

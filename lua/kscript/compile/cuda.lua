@@ -1,7 +1,6 @@
 -- Builds of CUDA C++: making one from a source and a config, and explaining one that failed.
 local config = require("kscript.config")
 local core = require("kscript.core")
-local errors = require("kscript.errors")
 local files = require("kscript.files")
 local includes = require("kscript.compile.includes")
 local json = require("kscript.json")
@@ -26,11 +25,11 @@ local recipe_hash = util.once(function()
 end)
 
 ---@param path string
+---@param text string that file's
 ---@param folders string[]
----@return ks.CudaSource
-function cuda.read(path, folders)
-  local text, reason = files.read_text(path)
-  return includes.gather(uv.fs_realpath(path) or path, text or errors.input("cannot read %s", reason), folders)
+---@return ks.CudaSource # with the headers that it includes
+function cuda.read(path, text, folders)
+  return includes.gather(uv.fs_realpath(path) or path, text, folders)
 end
 
 ---Takes the include folders out of NVRTC's options.

@@ -18,6 +18,7 @@ local facts = {}
 ---@field kernels? table<string, ks.KernelFacts> by symbol
 ---@field symbols? table<string, string> by C++ expression
 ---@field cubin? string a hash
+---@field ptx? string if the request asked for it
 ---@field triton? table how to launch a Triton kernel
 
 local CLASSES = { u = "integer", s = "integer", f = "float" }

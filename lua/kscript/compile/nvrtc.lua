@@ -88,7 +88,7 @@ function nvrtc.run(request, blobs, folder)
   if not result.cubin then return { failed = true, log = result.log }, {} end
   if result.cubin == "" then return { failed = true, log = "error: these options make no machine code" }, {} end
   local found = facts.read(result.log, result.ptx)
-  found.symbols, found.cubin = result.symbols, core.hash(result.cubin)
+  found.symbols, found.cubin, found.ptx = result.symbols, core.hash(result.cubin), request.ptx and result.ptx
   return found, { cubin = result.cubin, ptx = result.ptx }
 end
 

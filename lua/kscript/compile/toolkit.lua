@@ -109,4 +109,20 @@ function toolkit.cupti()
   return (search("cupti"))
 end
 
+---@return string? # nvdisasm: the toolkit's, else one on the PATH, in NVIDIA's wheels or with Triton
+function toolkit.disassembler()
+  local function first_in(folders, below)
+    for _, folder in ipairs(folders) do
+      local path = folder .. below .. "/nvdisasm"
+      if folder:find("^/") and files.is_file(path) then return path end
+    end
+  end
+  local on_path = {}
+  for folder in (os.getenv("PATH") or ""):gmatch("[^:]+") do
+    table.insert(on_path, folder)
+  end
+  return first_in(select(2, search("nvrtc")), "/bin") or first_in(on_path, "")
+    or first_in(python.folders(), "/nvidia/cu13/bin") or first_in(python.folders(), "/triton/backends/nvidia/bin")
+end
+
 return toolkit

@@ -22,23 +22,25 @@ function triton.source(name, text)
   return { main = name, files = { [name] = hash }, blobs = { [hash] = text } }
 end
 
----Reads a file, and the files beside it that it imports.
 ---@param path string
----@return ks.TritonSource
-function triton.read(path)
+---@param main_text string that file's
+---@return ks.TritonSource # with the files beside it that it imports
+function triton.read(path, main_text)
   local source = { main = files.name(path), files = {}, blobs = {} }
-  local function add(name)
-    local text, reason = files.read_text(files.join(files.parent(path), name))
-    local hash = core.hash(text or errors.input("cannot read %s", reason))
+  local function add(name, text)
+    local hash = core.hash(text)
     source.files[name], source.blobs[hash] = hash, text
-    for line in source.blobs[hash]:gmatch("[^\n]*import%s[^\n]*") do
-      for word in line:gmatch("[%w_]+") do
-        local beside = word .. ".py"
-        if not source.files[beside] and files.is_file(files.join(files.parent(path), beside)) then add(beside) end
+    for line in text:gmatch("[^\n]+") do
+      for word in (line:find("import%s") and line or ""):gmatch("[%w_]+") do
+        local beside = files.join(files.parent(path), word .. ".py")
+        if not source.files[word .. ".py"] and files.is_file(beside) then
+          local imported, reason = files.read_text(beside)
+          add(word .. ".py", imported or errors.input("cannot read %s", reason))
+        end
       end
     end
   end
-  add(source.main)
+  add(source.main, main_text)
   return source
 end
 

@@ -15,7 +15,7 @@ local util = require("kscript.util")
 ---@field count integer
 ---@field on_host boolean
 ---@field raw ks.RawBuffer
-local Buffer = {}
+local Buffer = { __name = "kscript.Buffer" }
 Buffer.__index = Buffer
 
 ---@param raw ks.RawBuffer

@@ -26,7 +26,7 @@ local function state_of(args)
   return states[args] or errors.blame("expected what kernel:arguments() returned, and not yet closed")
 end
 
-local Held = {}
+local Held = { __name = "kscript.Arguments" }
 Held.__index = Held
 
 function Held:reset()
@@ -49,8 +49,7 @@ Held.__close = Held.close
 ---@return table # buffers and numbers, by position and by name
 function call.arguments(kernel)
   local lowering = kernel_type.lowering(kernel)
-  if kernel.unsupported then errors.blame("%s cannot be run: %s", kernel.name, kernel.unsupported) end
-  if lowering.replay then errors.blame("%s is from a recording, which holds no code", kernel.name) end
+  kernel_type.runnable(kernel)
   device.need_support()
   local setup, blobs = lowering.setup()
   local workspace, args, buffers = Workspace.new(setup, false), {}, {}
@@ -74,12 +73,11 @@ end
 ---@param c ks.Config
 ---@return ks.Loaded
 local function load(state, c)
-  local plan = kernel_type.lowering(state.kernel).plan(util.freeze(c), device.open())
-  local built = Runner.compile(plan.builds) or error(errors.new(errors.INTERRUPTED, "interrupted"))
+  local plan = kernel_type.lowering(state.kernel).plan(c, device.open())
+  local built = Runner.compile(plan.builds) or errors.interrupted()
   local facts = util.map(built, function(one)
-    if not one.facts.failed then return one.facts end
-    if plan.explain then plan.explain(one.facts) end
-    return errors.missing("%s does not compile with %s:\n%s", state.kernel.name, config.format(c), one.facts.log)
+    kernel_type.need_compiled(state.kernel, c, plan, one.facts)
+    return one.facts
   end)
   local loaded = Loaded.new(state.workspace, plan.lower(facts))
   loaded:load(util.map(built, Compilers.cubin))
@@ -94,7 +92,7 @@ function call.call(kernel, args, given)
   local state = state_of(args)
   if state.kernel ~= kernel then errors.blame("these are the arguments of %s", state.kernel.name) end
   local key = config.key(given or kernel.default)
-  state.loaded[key] = state.loaded[key] or load(state, kernel_type.members(kernel, { given or kernel.default })[1])
+  state.loaded[key] = state.loaded[key] or load(state, kernel_type.runnable(kernel, given))
   state.loaded[key]:queue()
 end
 

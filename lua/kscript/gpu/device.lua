@@ -75,6 +75,14 @@ device.need_support = util.once(function()
   return true
 end)
 
+---Waits for the GPU, if this process has opened one.
+---@return string? # the fault that has ruined its context, if there was one
+function device.fault()
+  if not current then return nil end
+  local alive, reason = pcall(core.synchronize)
+  return not alive and (tostring(reason):gsub(", from cuCtxSynchronize", "")) or nil
+end
+
 function device.synchronize()
   device.open()
   core.synchronize()

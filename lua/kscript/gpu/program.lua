@@ -9,6 +9,7 @@ local files = require("kscript.files")
 local includes = require("kscript.compile.includes")
 local layout = require("kscript.layout")
 local nvrtc = require("kscript.compile.nvrtc")
+local sass = require("kscript.compile.sass")
 local timer = require("kscript.gpu.timer")
 local util = require("kscript.util")
 local values = require("kscript.module.values")
@@ -19,7 +20,7 @@ local values = require("kscript.module.values")
 ---@field cubin? string
 ---@field private facts ks.Facts
 ---@field private loaded? ks.RawProgram
-local Program = {}
+local Program = { __name = "kscript.Program" }
 Program.__index = Program
 
 ---A kernel of a program.
@@ -30,7 +31,7 @@ Program.__index = Program
 ---@field shared integer
 ---@field package raw fun(): ks.RawFunction
 ---@field package params? ks.KernelParam[]
-local Function = {}
+local Function = { __name = "kscript.Function" }
 Function.__index = Function
 
 ---@param text string
@@ -116,6 +117,11 @@ end
 function Program:set(name, value)
   local symbol = (self.facts.symbols or {})["&" .. name] or name
   self:raw():set(symbol, Buffer.is(value) and value:bytes() or pack(value, 1))
+end
+
+---@return string
+function Program:sass()
+  return sass(self.cubin or errors.blame("a program that was loaded from PTX has no cubin to disassemble"))
 end
 
 function Program:close()

@@ -16,6 +16,7 @@ local TRITON_STEP_KEYS = { "grid", "entry", "args", "cooperative" }
 ---@field arguments ks.Arguments
 ---@field shape table
 ---@field path string
+---@field text string the source, as it was when the module was read
 ---@field is_triton boolean
 ---@field sources table<string, table> read once for each set of include folders
 local Planner = {}
@@ -29,7 +30,7 @@ function Planner.new(definition, arguments, shape)
   local path = files.join(definition.folder, definition.spec.source)
   local text, reason = files.read_text(path)
   if not text then definition:fail("source", "cannot read %s; source is a path from the module's folder", reason) end
-  local self = { definition = definition, arguments = arguments, shape = shape, path = path, sources = {} }
+  local self = { definition = definition, arguments = arguments, shape = shape, path = path, text = text, sources = {} }
   self.is_triton = path:find("%.py$") ~= nil
   return setmetatable(self, Planner)
 end
@@ -133,7 +134,7 @@ function Planner:cuda_plan(c, device)
     return self.definition:fail("options", 'options must be a list of strings, such as { "--use_fast_math" }')
   end
   local key = table.concat(folders, "\0")
-  self.sources[key] = self.sources[key] or cuda.read(self.path, folders)
+  self.sources[key] = self.sources[key] or cuda.read(self.path, self.text, folders)
   local names = util.map(steps, function(step)
     return step.entry
   end)
@@ -194,7 +195,7 @@ function Planner:triton_plan(c, device)
   if definition.spec.constants then definition:fail("constants", "Triton has no __constant__ memory; pass a buffer") end
   local options = definition:evaluate("options", "table", c, self.shape) or {}
   if options[1] then definition:fail("options", "Triton's options have names, as in { enable_fp_fusion = false }") end
-  self.sources.triton = self.sources.triton or triton.read(self.path)
+  self.sources.triton = self.sources.triton or triton.read(self.path, self.text)
   local builds = util.map(steps, function(step)
     return triton.build(self.sources.triton, {
       entry = step.entry,

@@ -21,7 +21,7 @@ local MAX_RANK, MAX_ELEMENTS, MAX_AXIS = 12, 2 ^ 48, 1000000
 ---@field buffer? any
 ---@field box? integer[]
 ---@field swizzle? integer
-local Argument = {}
+local Argument = { __name = "kscript.Argument" }
 Argument.__index = Argument
 
 ---@param value any

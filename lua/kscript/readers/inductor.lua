@@ -53,7 +53,7 @@ local function ask_bridge(request)
     if description and sources then return description, sources end
     if process:is_finished() then errors.missing("Python %s:\n%s", process.ending, process.printed) end
   end
-  error(errors.new(errors.INTERRUPTED, "interrupted"))
+  return errors.interrupted()
 end
 
 ---@param path string
@@ -104,12 +104,15 @@ end
 ---@param described table
 ---@param fields table what is known without it
 ---@param sources table<string, string>
+---@param path string the file that defines it
 ---@return ks.Kernel
-local function instantiate(described, fields, sources)
+local function instantiate(described, fields, sources, path)
+  local own = { text = sources[described.key], path = path }
   fields = util.merge(fields, { name = described.name, key = described.key, shape = described.shape,
     calls = math.max(#described.launches, 1), unsupported = Launch.obstacle(described) })
   if fields.unsupported then
-    return kernel.new(util.merge(fields, { space = Space.of({}), default = {} }), { candidates = util.merge })
+    fields.space, fields.default = Space.of({}), {}
+    return kernel.new(fields, { candidates = util.merge, source = own })
   end
   local launch, space, traffic = Launch.new(described), described.space, described.traffic
   local source = triton.source(described.source .. ".py", sources[described.source])
@@ -127,6 +130,7 @@ local function instantiate(described, fields, sources)
     flops = described.flops,
   }), {
     notes = described.notes,
+    source = own,
     candidates = function()
       return configs.candidates(space, build_for)
     end,
@@ -165,7 +169,8 @@ function inductor.read(path)
   return util.map(description.kernels, function(described)
     local own_file = ("%s/%s/%s.py"):format(root, described.key:sub(2, 3), described.key)
     local meta = util.merge(described.meta, { source = files.is_file(own_file) and own_file or paths[described.file] })
-    return instantiate(described, { meta = meta, modules = modules_of(described, paths, description.graphs) }, sources)
+    local fields = { meta = meta, modules = modules_of(described, paths, description.graphs) }
+    return instantiate(described, fields, sources, paths[described.file])
   end)
 end
 

@@ -80,7 +80,7 @@ local function instantiate(definition, given_shape)
   local folder = uv.fs_realpath(definition.folder) or definition.folder
   return kernel.new({
     name = spec.name,
-    key = cache.key({ spec.name, core.hash(files.read_text(planner.path) or "") }),
+    key = cache.key({ spec.name, core.hash(planner.text) }),
     shape = shape,
     space = space,
     default = default,
@@ -92,6 +92,7 @@ local function instantiate(definition, given_shape)
     meta = { category = planner.is_triton and "triton" or "cuda", source = planner.path },
   }, {
     notes = arguments:notes(),
+    source = { text = planner.text, path = planner.path },
     why_zero = "is an input or a __constant__ unset?",
     candidates = function()
       return space:list()

@@ -11,13 +11,14 @@ local results = {}
 local a, optional, list_of, number, text = rules.a, rules.optional, rules.list_of, rules.number, rules.text
 local config, tables, record = optional(rules.config), list_of(a("table")), optional(a("table"))
 
-local REPORT = { device = a("table"), timer = text, cache = text, kernels = tables }
+local REPORT = { device = a("table"), timer = text, cache = text, kernels = tables, floor_curve = optional(tables) }
 local KERNEL = { name = a("string"), key = a("string"), shape = config, default = config, best = config, bytes = number,
   flops = number, calls = number, meta = record, check = text, unsupported = text, recorded = record, finish = record,
   notes = optional(list_of(a("string"))), results = tables, bytes_read = number, bytes_written = number,
   bytes_upper_bound = optional(a("boolean")), modules = optional(tables), floor = record, ceiling = record }
 local MODULE = { path = a("string"), name = a("string"), calls = a("number") }
 local LIMIT = { time_us = a("number") }
+local POINT = { time_us = a("number"), bytes = a("number") }
 local FIELDS = { "name", "key", "shape", "default", "bytes", "bytes_read", "bytes_written", "bytes_upper_bound",
   "flops", "calls", "modules", "meta", "unsupported" }
 local FINISH = { outcome = rules.one_of(verdict.OUTCOMES), rounds = a("number"), results = tables }
@@ -71,7 +72,7 @@ local function read_kernel(entry, report, where)
     },
     outcomes = entry.results,
     notes = entry.notes,
-    limits = limits,
+    limits = util.merge(limits, { curve = report.floor_curve }),
     best = entry.best or false,
     finish = entry.finish,
   }
@@ -88,6 +89,9 @@ function results.read(report, file)
     errors.input(complaint, file, report.version, document.VERSION)
   end
   rules.check(report, REPORT, file)
+  for _, point in ipairs(report.floor_curve or {}) do
+    rules.check(point, POINT, file .. "'s floor_curve")
+  end
   return util.map(report.kernels, function(entry, i)
     return read_kernel(entry, report, ("%s, kernel %d"):format(file, i))
   end)

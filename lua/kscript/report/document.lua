@@ -109,6 +109,7 @@ function document.build(runner, seconds)
     device = object(recorded and recorded.device or device or { name = "no GPU" }),
     timer = runner.timer or recorded and recorded.timer or options.timer,
     cache = recorded and recorded.cache or options.cache,
+    floor_curve = util.plain(runner.floor_curve or recorded and (first.lowering.limits or {}).curve or nil),
     stopped = runner.stopped,
     compiled = runner.compilers.compiled,
     seconds = util.merge(runner.seconds, { total = seconds }),

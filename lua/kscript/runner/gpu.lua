@@ -86,10 +86,11 @@ end
 ---@param now number seconds, read before the event loop last ran
 function Gpu:step(now)
   while self.process do
-    local message = self.process:receive()
+    local message, blobs = self.process:receive()
     if not message then break end
     self.heard = uv.hrtime() / 1e9
     self.device, self.stage = self.device or message.device, message.stage or self.stage
+    message.blobs = message.outputs and blobs
     if message.done then self:answer(message) end
   end
   if not self.process then return end

@@ -7,6 +7,7 @@ local document = require("kscript.report.document")
 local errors = require("kscript.errors")
 local Gpu = require("kscript.runner.gpu")
 local group = require("kscript.search.group")
+local inspecting = require("kscript.runner.inspecting")
 local kernel_type = require("kscript.kernel")
 local limits = require("kscript.runner.limits")
 local log = require("kscript.log")
@@ -24,13 +25,14 @@ local BEGIN_AT_ONCE = 8 -- jobs lowered between two looks at the workers
 local MOST_IN_FLIGHT = 512 -- jobs lowered and not finished; it bounds the runner's memory
 local MOST_RESERVED, SHARE_RESERVED = 15, 0.25 -- of a time limit, kept from searches for their finish
 
----@class ks.Runner: ks.Tuning, ks.Limits
+---@class ks.Runner: ks.Tuning, ks.Limits, ks.Inspecting
 ---@field options ks.RunnerOptions
 ---@field compilers ks.Compilers
 ---@field progress ks.Progress
 ---@field gpu ks.Gpu
 ---@field sessions ks.Session[]
 ---@field yardsticks table<string, ks.Kernel>
+---@field floor_curve? ks.Limit[]
 ---@field seconds table<string, number>
 ---@field stopped? string why the run ended early
 ---@field timer? string the one that results came from
@@ -41,7 +43,7 @@ local MOST_RESERVED, SHARE_RESERVED = 15, 0.25 -- of a time limit, kept from sea
 ---@field private code integer the worst error so far
 ---@field private started number
 ---@field private closed? boolean
-local Runner = util.merge(tuning, limits)
+local Runner = util.merge(tuning, limits, inspecting, { __name = "kscript.Runner" })
 Runner.__index = Runner
 
 ---@type ks.Runner[]
@@ -90,7 +92,7 @@ end
 ---@return ks.Session[] # without those of the yardsticks
 function Runner:own_sessions()
   return util.filter(self.sessions, function(session)
-    return not session.lowering.is_yardstick
+    return session.is_own
   end)
 end
 
@@ -231,7 +233,10 @@ function Runner:each(kernels, work)
   end
   self.tasks = util.map(kernels, function(kernel)
     local thread = coroutine.create(function()
-      return xpcall(work, errors.adopt_with_callers, kernel)
+      return xpcall(function()
+        work(kernel)
+        if self.options.floors then self:measure_limits(group.members({ kernel })) end
+      end, errors.adopt_with_callers)
     end)
     return { thread = thread, wake = clock }
   end)
@@ -257,20 +262,34 @@ function Runner:wait(wake)
   self:drive(wake)
 end
 
----Compiles outside any session, with the workers of the open runner if there is one.
+---Compiles outside any session.
+---@param builds ks.Build[]
+---@return ks.Built[]? # nil if the run was stopped
+function Runner:build(builds)
+  local all
+  self.compilers:submit_all(builds, function(built)
+    all = built
+  end)
+  if all then return all end
+  self:wait(function()
+    return all ~= nil
+  end)
+  return all
+end
+
+---Compiles with the workers of the open runner, if there is one.
 ---@param builds ks.Build[]
 ---@return ks.Built[]? # nil if the run was stopped
 function Runner.compile(builds)
   local own <close> = not open_runners[1] and Runner.new() or nil
-  local runner, all = own or open_runners[#open_runners], nil
-  runner.compilers:submit_all(builds, function(built)
-    all = built
-  end)
-  if all then return all end
-  runner:wait(function()
-    return all ~= nil
-  end)
-  return all
+  return (own or open_runners[#open_runners]):build(builds)
+end
+
+---Closes the runners that were stopped, for a program that goes on after that.
+function Runner.close_stopped()
+  for _, runner in ipairs(util.merge(open_runners)) do
+    if runner.stopped then runner:close() end
+  end
 end
 
 ---@private
@@ -309,6 +328,20 @@ function Runner:collect(session, jobs)
   return settled == #jobs and util.map(jobs, function(job)
     return job.result
   end) or nil
+end
+
+---Runs a config in a session of its own, on the inputs that checking it would use.
+---@param kernel ks.Kernel
+---@param c ks.Config
+---@return table? outcome nil if the run was stopped
+function Runner:run_unchecked(kernel, c)
+  if not self:measure(kernel, { kernel.default }) then return nil end
+  local session = Session.new(self, kernel, { positive = self:session(kernel).positive })
+  table.insert(self.sessions, session)
+  local jobs = self:submit(session, { c }, {})
+  self:collect(session, jobs)
+  table.remove(self.sessions, util.find(self.sessions, session))
+  return jobs[1].outcome
 end
 
 ---For --bitwise, the default runs before anything that is held against it.

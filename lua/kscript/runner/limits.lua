@@ -8,15 +8,19 @@ local yardsticks = require("kscript.yardsticks")
 ---@field time_us number
 ---@field interval_us? number[]
 ---@field gbps? number of a floor
+---@field bytes? number of a point on the floor's curve
 ---@field tflops? number of a ceiling
 ---@field unit? string of a ceiling: the type that it multiplies
 
 ---@class ks.Limits
 local limits = {}
 
+-- The sizes on the floor's curve, half read and half written. It ends well past L2, where it has levelled off.
+local CURVE = { least = 1 << 12, step = 2, times_l2 = 8 }
+
 ---Kernels that need the same yardstick share one measurement of it.
 ---@param runner ks.Runner
----@param session ks.Session of the kernel that is held against it
+---@param session? ks.Session of the kernel that is held against it
 ---@param limit "floor"|"ceiling"
 ---@param make fun(...): ks.Kernel
 ---@return ks.Result?
@@ -30,7 +34,7 @@ local function fastest(runner, session, limit, make, ...)
   for _, r in ipairs(ok and results or {}) do
     if r.time_us and not (best and best.time_us <= r.time_us) then best = r end
   end
-  if results and not best then
+  if session and results and not best then
     local reason = ok and results[1].message or tostring(results)
     session:note(("its %s was not measured: %s"):format(limit, reason:match("[^\n]*")))
   end
@@ -68,6 +72,26 @@ function limits.ceiling(self, kernel)
   local r = device and fastest(self, session, "ceiling", yardsticks.arithmetic, unit, device.sm_count)
   session.ceiling = r and util.freeze({ time_us = kernel.flops / r.tflops / 1e6, tflops = r.tflops, unit = unit })
   return session.ceiling
+end
+
+---Measures what a report's plots hold these kernels against. It gives way to a time limit.
+---@param self ks.Runner
+---@param kernels ks.Kernel[]
+function limits.measure_limits(self, kernels)
+  for _, kernel in ipairs(kernels) do
+    if self:is_short_of_time() or not self:best(kernel) or not can_time(self, self:session(kernel)) then return end
+    self:floor(kernel)
+    self:ceiling(kernel)
+  end
+  if self.floor_curve or not kernels[1] then return end
+  self.floor_curve = {}
+  local bytes, most = CURVE.least, CURVE.times_l2 * self:device().l2_bytes
+  while bytes <= most and not self:is_short_of_time() do
+    local r = fastest(self, nil, "floor", yardsticks.stream, bytes // 2, bytes // 2)
+    if not r then return end
+    table.insert(self.floor_curve, { bytes = bytes, time_us = r.time_us, gbps = r.gbps })
+    bytes = bytes * CURVE.step
+  end
 end
 
 return limits

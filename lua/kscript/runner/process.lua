@@ -10,7 +10,7 @@ local OUTPUT_KEPT = 16384
 
 ---@class ks.Process
 ---@field pid integer
----@field printed string the end of what it printed, if that is captured
+---@field printed string if that is captured: the end of what it printed, or all of it
 ---@field ending? string how it ended, once it has
 ---@field private pipes any[] frames first
 ---@field private open_pipes integer
@@ -64,7 +64,7 @@ end
 ---children can be killed with it. Unless it is captured, what it prints goes to stderr.
 ---@param command string
 ---@param args string[]
----@param options? { environment: table<string, string>?, capture: boolean? }
+---@param options? { environment: table<string, string>?, capture: (boolean|"all")? }
 ---@return ks.Process
 function Process.start(command, args, options)
   options = options or {}
@@ -95,7 +95,7 @@ function Process.start(command, args, options)
     self.pipes[2] = uv.new_pipe()
     self.pipes[2]:open(output.read)
     self:read_from(self.pipes[2], function(chunk)
-      self.printed = (self.printed .. chunk):sub(-OUTPUT_KEPT)
+      self.printed = (self.printed .. chunk):sub(options.capture == "all" and 1 or -OUTPUT_KEPT)
     end)
   end
   return self
@@ -159,13 +159,18 @@ end
 
 ---@param command string
 ---@param args string[]
----@return string? # what it printed, if it ran and succeeded
+---@return string? printed if it ran and succeeded
+---@return string? reason
 function Process.output(command, args)
-  local ok, process = pcall(Process.start, command, args, { capture = true })
-  while ok and not process:is_finished() do
+  local ok, started = pcall(Process.start, command, args, { capture = "all" })
+  if not ok then return nil, tostring(started) end
+  local process <close> = started
+  while not process:is_finished() do
+    if core.interrupted() then errors.interrupted() end
     Process.wait()
   end
-  return ok and process.ending == "exited with code 0" and process.printed or nil
+  if process.ending == "exited with code 0" then return process.printed end
+  return nil, ("it %s\n%s"):format(process.ending, process.printed)
 end
 
 return Process

@@ -44,6 +44,9 @@ local util = require("kscript.util")
 ---@field verdict? ks.Verdict
 ---@field floor? ks.Limit
 ---@field ceiling? ks.Limit
+---@field is_own boolean one of the recipe's kernels: its results are reported, scored and filtered
+---@field unchecked? { positive: boolean? } it only fetches outputs, from inputs filled so
+---@field positive? boolean checking refilled the inputs with positive values
 ---@field is_bitwise? boolean
 ---@field digest? string of the default's outputs, for --bitwise
 ---@field private runner ks.Runner
@@ -58,13 +61,15 @@ Session.__index = Session
 
 ---@param runner ks.Runner
 ---@param kernel ks.Kernel
+---@param unchecked? { positive: boolean? }
 ---@return ks.Session
-function Session.new(runner, kernel)
+function Session.new(runner, kernel, unchecked)
   local lowering = kernel_type.lowering(kernel)
   local self = { runner = runner, kernel = kernel, lowering = lowering, unfinished = 0 }
   self.asked, self.jobs, self.results, self.leaders, self.notes = {}, {}, {}, {}, util.plain(lowering.notes or {})
   self.ready, self.baselines, self.check = Queue.new(), Queue.new(), lowering.recorded and lowering.recorded.check
-  self.is_bitwise = runner.options.bitwise and not (runner.options.compile_only or lowering.is_yardstick)
+  self.unchecked, self.is_own = unchecked, not (unchecked or lowering.is_yardstick)
+  self.is_bitwise = runner.options.bitwise and self.is_own and not runner.options.compile_only
   self.floor, self.ceiling = (lowering.limits or {}).floor, (lowering.limits or {}).ceiling
   return setmetatable(self, Session)
 end
@@ -92,7 +97,7 @@ function Session:finish(job, outcome)
   if job.batch then
     local fields = util.merge(job.facts, outcome)
     if job.filtered then fields.flags = util.extend({ "filtered" }, fields.flags or {}) end
-    job.result = result.new(self.kernel, job.config, fields, not self.lowering.is_yardstick and self.runner or nil)
+    job.result = result.new(self.kernel, job.config, fields, self.is_own and self.runner or nil)
     if not job.batch.is_round then self.results[config.key(job.config)] = job.result end
     self.unfinished = self.unfinished - 1
     self.fastest = math.min(self.fastest or math.huge, job.result.time_us or math.huge)
@@ -124,7 +129,7 @@ end
 ---@param facts table
 ---@return boolean # whether that has finished the job
 function Session:screen(job, facts)
-  local filter = not self.lowering.is_yardstick and self.runner.options.filter
+  local filter = self.is_own and self.runner.options.filter
   local seen = { config = job.config, regs = facts.regs, spills = facts.spills, shared = facts.shared }
   job.filtered = filter and not errors.guard(filter, util.freeze(seen), self.kernel)
   if not job.filtered or config.same(job.config, self.kernel.default) then return false end
@@ -206,6 +211,7 @@ end
 function Session:begin(job)
   if not self.setup then
     self.setup, self.blobs = self.lowering.setup()
+    if self.unchecked then self.setup = util.merge(self.setup, self.unchecked, { check = "off" }) end
     local first = self.lowering.reference and { config = self.kernel.default, is_reference = true }
     if self.setup.check == "default" and not self.runner.options.compile_only then
       first = { config = self.kernel.default }
@@ -263,6 +269,7 @@ function Session:prepared(baseline, reply)
   end)[1]
   self.check = self.setup.check == "off" and "off" or not has_outputs and "none" or reply.weak and "weak"
     or self.setup.check
+  self.positive = reply.positive
   for _, text in ipairs(reply.notes or {}) do
     self:note(text)
   end
@@ -322,7 +329,8 @@ function Session:feed(gpu)
   local message = job.built and self:payload(job, blobs)
   if not message then return end
   local give_up = job.batch.give_up and self.fastest and self.fastest < math.huge and job.batch.give_up * self.fastest
-  message.op, message.give_up_us, message.brief = "measure", give_up or nil, job.batch.is_round
+  message.op = self.unchecked and "outputs" or "measure"
+  message.give_up_us, message.brief = give_up or nil, job.batch.is_round
   if self.is_bitwise then
     message.digest = config.same(job.config, self.kernel.default) or self.digest
   end

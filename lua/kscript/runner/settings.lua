@@ -18,6 +18,7 @@ local settings = {}
 ---@field cache "cold"|"hot"|"dirty"
 ---@field precision? number
 ---@field bitwise? boolean
+---@field floors? boolean `each` also measures the limits of its kernels, and the floor's curve
 ---@field objective? fun(result: ks.Result, kernel: ks.Kernel): number
 ---@field filter? fun(facts: table, kernel: ks.Kernel): any
 ---@field combine? fun(parts: ks.Result[], kernels: ks.Kernel[]): number
@@ -25,7 +26,7 @@ local settings = {}
 settings.TIMERS = { "cupti", "events" }
 settings.CACHES = { "cold", "hot", "dirty" }
 settings.NAMES = { "compile_only", "arch", "timeout", "compile_timeout", "time_limit", "jobs", "device", "timer",
-  "cache", "precision", "bitwise" }
+  "cache", "precision", "bitwise", "floors" }
 local FUNCTIONS = { "objective", "filter", "combine" }
 
 ---@return integer

@@ -10,6 +10,7 @@ local REFILL_ABOVE, WEAK_ABOVE = 0.1, 0.4
 
 ---@class ks.Expectation
 ---@field notes string[]
+---@field positive? boolean the inputs were refilled with positive values
 ---@field weak? string why the check could pass a wrong kernel
 ---@field has_zeros? boolean an output is all zero
 ---@field private may_be_constant? boolean
@@ -107,6 +108,7 @@ function Expectation:learn(baseline, blobs)
   end)[1]
   if self:summarize() > REFILL_ABOVE and can_refill then
     w:fill(blobs, true)
+    self.positive = true
     self.notes[1] = "signed inputs gave NaNs or infinities, so the inputs are positive"
     problem = self:record(baseline)
     if problem then return problem end

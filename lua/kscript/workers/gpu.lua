@@ -38,7 +38,7 @@ function Worker:prepare(request, blobs)
   local checked = request.setup.check ~= "off"
   local workspace = Workspace.new(request.setup, checked)
   self.workspace = workspace
-  workspace:fill(blobs)
+  workspace:fill(blobs, request.setup.positive)
   if not checked then return {} end
   local expectation, baseline = Expectation.new(workspace, request.setup.reads_nothing), request.baseline
   self.expectation = expectation
@@ -51,7 +51,8 @@ function Worker:prepare(request, blobs)
   else
     expectation:upload(blobs)
   end
-  return { weak = expectation.weak, has_zeros = expectation.has_zeros, notes = expectation.notes }
+  return { weak = expectation.weak, has_zeros = expectation.has_zeros, notes = expectation.notes,
+    positive = expectation.positive }
 end
 
 ---`digest` is what the outputs must hash to, or true to learn that.
@@ -83,6 +84,22 @@ function Worker:measure(request, blobs)
   return util.merge(timed, { status = "ok", seconds = seconds, digest = digest })
 end
 
+---@param request { launch: ks.Launch, cubins: string[] }
+---@param blobs table<string, string>
+---@return table reply
+---@return table<string, string> contents of each written view, by its position among them
+function Worker:outputs(request, blobs)
+  frames.send({ stage = "check" })
+  local workspace, contents = assert(self.workspace), {}
+  local loaded <close> = Loaded.new(workspace, request.launch)
+  loaded:load(cubins(request.cubins, blobs))
+  loaded:run()
+  for i, view in ipairs(workspace.written) do
+    contents[tostring(i)] = core.read(workspace:at(workspace.live, view))
+  end
+  return { status = "ok", outputs = workspace.written }, contents
+end
+
 ---@param request { device: integer, settings: table, describe_only: boolean? }
 ---@return table reply
 function Worker:start(request)
@@ -103,22 +120,22 @@ end
 ---@param failure any
 ---@return table reply
 local function reply_to_failure(failure)
-  local alive, reason = pcall(core.synchronize)
-  if alive then return { status = "launch_error", message = tostring(failure) } end
-  return { status = "crash", message = tostring(reason):gsub(", from cuCtxSynchronize", ""), lost = true }
+  local fault = device.fault()
+  if fault then return { status = "crash", message = fault, lost = true } end
+  return { status = "launch_error", message = tostring(failure) }
 end
 
 return function()
   local worker = setmetatable({}, Worker)
   for request, blobs in frames.receive do
-    local ok, reply = pcall(Worker[request.op], worker, request, blobs)
+    local ok, reply, contents = pcall(Worker[request.op], worker, request, blobs)
     if not ok and request.op == "start" then
       reply = { fatal = tostring(reply), code = errors.code_of(reply, errors.FAILED), lost = true }
     elseif not ok then
       reply = reply_to_failure(reply)
     end
     reply.done = true
-    frames.send(reply)
+    frames.send(reply, contents)
     if reply.lost then return end
   end
 end

@@ -1,0 +1,73 @@
+-- The runner's methods for looking at one config: the code that it compiles to, and what it writes.
+local Buffer = require("kscript.gpu.buffer")
+local Compilers = require("kscript.runner.compilers")
+local config = require("kscript.config")
+local core = require("kscript.core")
+local errors = require("kscript.errors")
+local kernel_type = require("kscript.kernel")
+local sass = require("kscript.compile.sass")
+local util = require("kscript.util")
+
+---@class ks.Inspecting
+local inspecting = {}
+
+---@param runner ks.Runner
+---@param kernel ks.Kernel
+---@param given? ks.Config
+---@param with_ptx boolean
+---@param text_of fun(built: ks.Built): string
+---@return string? # of each program that it launches; nil if the run was stopped
+local function listing(runner, kernel, given, with_ptx, text_of)
+  local c, device = kernel_type.runnable(kernel, given), runner:device()
+  if not device then return nil end
+  local plan = kernel_type.lowering(kernel).plan(c, device)
+  local built = runner:build(util.map(plan.builds, function(build)
+    return with_ptx and util.merge(build, { request = util.merge(build.request, { ptx = true }) }) or build
+  end))
+  return built and table.concat(util.map(built, function(one)
+    kernel_type.need_compiled(kernel, c, plan, one.facts)
+    return text_of(one)
+  end), "\n")
+end
+
+---@param self ks.Runner
+---@param kernel ks.Kernel
+---@param c? ks.Config
+---@return string?
+function inspecting.ptx(self, kernel, c)
+  return listing(self, kernel, c, true, function(built)
+    return built.facts.ptx
+  end)
+end
+
+---@param self ks.Runner
+---@param kernel ks.Kernel
+---@param c? ks.Config
+---@return string?
+function inspecting.sass(self, kernel, c)
+  return listing(self, kernel, c, false, function(built)
+    return sass(Compilers.cubin(built) or errors.missing("the cache was cleared just now; try again"))
+  end)
+end
+
+---Runs a config once in the worker, unchecked, so that a wrong result can be looked at too.
+---@param self ks.Runner
+---@param kernel ks.Kernel
+---@param given? ks.Config
+---@return ks.Buffer[]? # on the host; nil if the run was stopped
+function inspecting.outputs(self, kernel, given)
+  local c = kernel_type.runnable(kernel, given)
+  if self.options.compile_only then errors.input("--compile-only runs nothing, so there are no outputs") end
+  local outcome = self:run_unchecked(kernel, c)
+  if not outcome then return nil end
+  if outcome.message then
+    errors.missing("%s with %s: %s: %s", kernel.name, config.format(c), outcome.status, outcome.message)
+  end
+  return util.map(outcome.outputs, function(view, i)
+    local array = core.buffer(view.dtype, view.shape, nil, true)
+    core.write(array, outcome.blobs[tostring(i)])
+    return Buffer.wrap(array, { name = view.name, role = view.role })
+  end)
+end
+
+return inspecting
