@@ -14,10 +14,11 @@ LIBUV = $(if $(wildcard /usr/lib/*/libuv_a.a),uv_a,uv)
 LIBS = -Wl,-Bstatic -llua5.4-luv -llua5.4-filesystem -llua5.4 -l$(LIBUV) -ljansson -lxxhash -lz \
        -ledit -ltinfo -lbsd -lmd -Wl,-Bdynamic -lm -ldl -lpthread
 ARGPARSE = $(lastword $(sort $(wildcard /usr/share/lua/5.*/argparse.lua)))
+CHARTS = /usr/share/javascript/chart.js/chart.min.js
 
 SOURCES := $(wildcard core/*.c core/gpu/*.c core/model/*.c core/bind/*.c)
 EMBEDDED := $(sort $(shell find lua/kscript -name '*.lua') \
-            $(wildcard recipes/*.lua core/kernels/* core/compat/* scripts/bridge/*.py))
+            $(wildcard recipes/*.lua core/kernels/* core/compat/* scripts/bridge/*.py page/* editor/*.lua) VERSION)
 STANDINS = build/standin/libcuda.so.1 build/standin/libcupti.so.13 build/standin/libnvidia-ml.so.1
 
 .PHONY: all run test lint bench clean
@@ -32,8 +33,8 @@ ifeq ($(filter clean,$(MAKECMDGOALS)),)
 include build/config.mk
 endif
 
-build/embedded.c: $(EMBEDDED) $(sort $(dir $(EMBEDDED))) scripts/embed.sh build/config.mk
-	@scripts/embed.sh $(EMBEDDED) lua/argparse.lua=$(ARGPARSE) >$@
+build/embedded.c: $(EMBEDDED) $(filter-out ./,$(sort $(dir $(EMBEDDED)))) scripts/embed.sh build/config.mk
+	@scripts/embed.sh $(EMBEDDED) lua/argparse.lua=$(ARGPARSE) page/chart.min.js=$(CHARTS) >$@
 
 build/obj/%.o: %.c build/config.mk
 	@mkdir -p $(@D)

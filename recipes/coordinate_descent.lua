@@ -57,7 +57,7 @@ end)
 
 for _, group in ipairs(groups) do
   if paths[group] and paths[group][1] then
-    print(("%s  %s"):format(group[1].name, ks.short_key(group[1].key)))
+    print(ks.printable(("%s  %s"):format(group[1].name, ks.short_key(group[1].key))))
     print(ks.table(paths[group], { "config", group[2] and "score" or "time_us", "regs", "spills", "status" }) .. "\n")
   end
 end

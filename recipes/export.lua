@@ -47,7 +47,8 @@ if exported[1] then
   print(ks.table(exported, { "key", "calls", "pick", "default_us", "pick_us", "speedup", "shape", "name" }))
 end
 for _, verdict in ipairs(verdicts) do
-  if left_out[verdict] then print(("not exported: %s: %s"):format(verdict.kernel.name, left_out[verdict])) end
+  local reason = left_out[verdict]
+  if reason then print(ks.printable(("not exported: %s: %s"):format(verdict.kernel.name, reason))) end
 end
 io.write(ks.footnotes(runner, kernels), ks.total_line(exported))
 for _, file in ipairs(texts) do

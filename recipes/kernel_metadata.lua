@@ -2,8 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "List what each kernel is made of. It needs no GPU.",
-  without = { "--t4", "--compile-only", "--arch", "--timer", "--cache", "--precision", "--timeout", "--compile-timeout",
-    "--time-limit", "--jobs", "--devices", "--bitwise", "--seed", "--strategy", "--budget", "--set" },
+  only = { "--kernel", "--json", "--csv", "--html" },
 })
 
 -- Those of Inductor's kernel_metadata table, and then the operators that a kernel fuses.

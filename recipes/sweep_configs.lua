@@ -63,7 +63,7 @@ end)
 for _, kernel in ipairs(kernels) do
   local results = ks.fastest_first(runner:results(kernel))
   local shown = fold(kernel, results)
-  print(("%s  %s  %s"):format(kernel.name, ks.short_key(kernel.key), ks.format(kernel.shape)))
+  print(ks.printable(("%s  %s  %s"):format(kernel.name, ks.short_key(kernel.key), ks.format(kernel.shape))))
   if #shown > 0 then
     print(ks.table(shown, {
       "config", marks(kernel, runner:best(kernel)), "time_us", "interval_us", "gb", "gbps", "tflops",
@@ -72,7 +72,7 @@ for _, kernel in ipairs(kernels) do
   end
   if #shown < #results then print(("... and %d more; --all shows them"):format(#results - #shown)) end
   for _, note in ipairs(runner:notes(kernel)) do
-    print("note: " .. note)
+    print("note: " .. ks.printable(note))
   end
   print()
 end

@@ -1,4 +1,5 @@
--- The command line: runs a recipe, a line of Lua or a worker, and returns the exit code.
+-- The command line: runs a recipe, a line of Lua, the REPL or a worker, and returns the exit code.
+local cache = require("kscript.cache")
 local core = require("kscript.core")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
@@ -7,7 +8,9 @@ local util = require("kscript.util")
 
 local USAGE = [[
 Usage: kscript RECIPE [options] [MODULE...]
-       kscript -e CODE
+       kscript -i [options] [MODULE...]   explore at a prompt; kscript alone does too
+       kscript -e CODE                    run a line of Lua
+       kscript --version
 
 RECIPE is a Lua file, or the name of one of these. Each has its own --help.
 ]]
@@ -73,11 +76,20 @@ local function main(args)
     io.write(usage())
     return 0
   end
-  if not first or first:find("^%-") and not (first == "-e" and args[2]) then
+  if first == "--version" then
+    print("kscript " .. require("kscript.installation").version())
+    return 0
+  end
+  if first and first:find("^%-") and first ~= "-i" and not (first == "-e" and args[2]) then
     io.stderr:write(usage())
     return errors.BAD_INPUT
   end
   core.defer_interrupts(false)
+  local _ <close> = cache.limiter()
+  if not first or first == "-i" then
+    rawset(_G, "arg", rest)
+    return require("kscript.repl")()
+  end
   local returned
   if first == "-e" then
     rawset(_G, "ks", require("kscript"))
@@ -98,5 +110,9 @@ return function(args)
   local ok, outcome = xpcall(main, errors.adopt_with_callers, args)
   if not ok then log.say("%s", outcome) end
   if core.interrupted() then return errors.INTERRUPTED end
+  if ok and files.is_stdout_lost() then
+    log.say("cannot write the standard output; is the disk full?")
+    return errors.BAD_INPUT
+  end
   return ok and outcome or errors.code_of(outcome, errors.BAD_INPUT)
 end

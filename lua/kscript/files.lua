@@ -1,8 +1,11 @@
 -- Paths and whole files.
+local core = require("kscript.core")
 local lfs = require("lfs")
 local uv = require("luv")
 
 local files = {}
+
+local PROBE_BYTES = 1 << 16
 
 ---@param path string
 ---@return string
@@ -108,6 +111,12 @@ function files.replace(path, bytes)
   return ok, reason and reason:match("[^:]*$"):match("^%s*(.*)")
 end
 
+---@param name string
+---@return boolean # whether it is what a process that died in `replace` leaves
+function files.is_draft(name)
+  return name:find("^%.kscript%-%d+%-%d+%.tmp$") ~= nil
+end
+
 ---@param path string
 ---@return boolean exists
 function files.make_folders(path)
@@ -127,10 +136,28 @@ function files.remove_tree(path)
   os.remove(path)
 end
 
+---In TMPDIR; or, if that is full or cannot be written, in the first of the usual places that can.
+---@param bytes? integer the room that is needed
 ---@return string
-function files.temporary_folder()
-  local path, reason = uv.fs_mkdtemp(uv.os_tmpdir() .. "/kscript-XXXXXX")
-  return path or error("cannot make a temporary folder; set TMPDIR (" .. reason .. ")", 0)
+function files.temporary_folder(bytes)
+  local reasons = {}
+  for i, base in ipairs({ uv.os_tmpdir(), "/dev/shm", "/var/tmp" }) do
+    local path, reason = uv.fs_mkdtemp(base .. "/kscript-XXXXXX")
+    if path then
+      local has_room
+      has_room, reason = files.write(path .. "/room", ("\0"):rep(bytes or PROBE_BYTES))
+      os.remove(path .. "/room")
+      if has_room then return path end
+      os.remove(path)
+    end
+    reasons[i] = reason
+  end
+  error("cannot make a temporary folder; set TMPDIR (" .. reasons[1] .. ")", 0)
+end
+
+---@return boolean # whether a file that stands for stdout refused some of it; a reader that left is no loss
+function files.is_stdout_lost()
+  return core.stdout_failed() and uv.guess_handle(1) == "file"
 end
 
 ---@param path string
@@ -145,6 +172,13 @@ end
 function files.environment(name)
   local value = os.getenv(name)
   return value ~= "" and value or nil
+end
+
+---@param variable string one of XDG's
+---@param otherwise string its default, under the home folder
+---@return string # kscript's own folder there
+function files.user_folder(variable, otherwise)
+  return (files.environment(variable) or (files.environment("HOME") or ".") .. "/" .. otherwise) .. "/kscript"
 end
 
 return files

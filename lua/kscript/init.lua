@@ -1,12 +1,15 @@
 -- The public names. docs/lua.md and docs/modules.md describe them.
 local Buffer = require("kscript.gpu.buffer")
+local cache = require("kscript.cache")
 local config = require("kscript.config")
 local core = require("kscript.core")
 local device = require("kscript.gpu.device")
 local dtype = require("kscript.dtype")
 local errors = require("kscript.errors")
+local installation = require("kscript.installation")
 local Program = require("kscript.gpu.program")
 local result = require("kscript.runner.result")
+local tabulate = require("kscript.report.table")
 local util = require("kscript.util")
 local values = require("kscript.module.values")
 
@@ -15,18 +18,28 @@ local ks = {
   options = require("kscript.options").parse,
   open = require("kscript.readers"),
   runner = require("kscript.runner").new,
-  table = require("kscript.report.table"),
+  table = tabulate.text,
+  markdown = tabulate.markdown,
+  markdown_text = tabulate.escape,
+  printable = util.printable,
   summary = require("kscript.report.document").summary,
   footnotes = require("kscript.report.footnotes").of_kernels,
   total_line = require("kscript.report.footnotes").of_verdicts,
   save = require("kscript.report.save").write,
   write = require("kscript.report.save").text,
   fail = errors.input,
+  warn = require("kscript.log").warn,
   fastest_first = result.fastest_first,
   tie = result.tie,
   format = config.format,
   same = config.same,
   short_key = util.short_key,
+
+  -- This machine
+  version = installation.version,
+  installed = installation.survey,
+  cache = cache.usage,
+  clear_cache = cache.clear,
 
   -- Tuning
   strategy = require("kscript.search.strategy").load,
@@ -37,6 +50,7 @@ local ks = {
   torch_picks = require("kscript.report.torch"),
 
   -- Modules
+  signatures = require("kscript.compile.signatures").read,
   kernel = require("kscript.module.definition").new,
   input = values.input,
   output = values.output,

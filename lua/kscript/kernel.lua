@@ -117,11 +117,18 @@ local function source(self)
   return found.text, found.path
 end
 
+kernel.methods = { at = at, source = source }
+for _, name in ipairs({ "arguments", "call" }) do
+  kernel.methods[name] = function(...)
+    return require("kscript.gpu.call")[name](...)
+  end
+end
+
 ---@param fields table
 ---@param lowering ks.Lowering
 ---@return ks.Kernel
 function kernel.new(fields, lowering)
-  local public, verdict = { at = at, source = source, space = fields.space }, nil
+  local public, verdict = { at = at, space = fields.space }, nil
   for name, value in pairs(util.merge({ shape = {}, calls = 1, modules = {}, meta = {} }, fields)) do
     public[name] = public[name] or util.freeze(value)
   end
@@ -134,8 +141,7 @@ function kernel.new(fields, lowering)
         verdict = verdict or lowering.verdict and lowering.verdict(self)
         return verdict
       end
-      if name == "arguments" or name == "call" then return require("kscript.gpu.call")[name] end
-      return public[name]
+      return kernel.methods[name] or public[name]
     end,
     __newindex = function(_, name)
       error(("cannot set '%s': a kernel is read-only"):format(name), 2)

@@ -1,4 +1,5 @@
 -- Messages and the progress line, which share stderr.
+local util = require("kscript.util")
 local uv = require("luv")
 
 local log = {}
@@ -27,7 +28,7 @@ function log.say(format, ...)
   said[message] = true
   log.status()
   io.stdout:flush()
-  io.stderr:write("kscript: ", message, "\n")
+  io.stderr:write("kscript: ", (message:gsub("[^\n\t]+", util.printable)), "\n")
 end
 
 ---Lets each message be printed once more.

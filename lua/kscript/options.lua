@@ -23,6 +23,7 @@ local SHARED = {
   { "--kernel", "only kernels whose name or key contains this", value = "TEXT" },
   { "--json", "also write the results there", value = "FILE" },
   { "--csv", "also write the results there", value = "FILE" },
+  { "--html", "also write a page with plots there", value = "FILE" },
   { "--t4", "also write the results there, in the T4 format", value = "FILE" },
   { "--compile-only", "compile and report registers, spills and shared memory; needs no GPU", type = "flag" },
   { "--arch", "compile for this, such as sm_90 (default: the GPU's)", value = "ARCH" },
@@ -41,6 +42,8 @@ local SHARED = {
   { "--budget", "distinct configs to try for each kernel (default: the strategy decides)", type = "integer", min = 1 },
   { "--set", "a setting of the strategy", value = "KEY=VALUE", many = true },
 }
+
+local MODULES = { "MODULE...", "a folder with module.lua, Inductor's output, or a results file" }
 
 ---@param option ks.Option
 ---@return fun(text: string): any, string?
@@ -91,7 +94,7 @@ local function values_of(assignments)
   return values
 end
 
----@alias ks.Options ks.Option[]|{ about: string?, without: string[]? }
+---@alias ks.Options ks.Option[]|{ about: string?, without: string[]?, only: string[]?, arguments: string[]? }
 
 ---@param spec ks.Options
 ---@return ks.Option[] # those that the recipe has neither left out nor declared for itself
@@ -100,7 +103,7 @@ local function shared_with(spec)
     return option[1]
   end), spec.without or {})
   return util.filter(SHARED, function(option)
-    return not util.find(taken, option[1])
+    return not util.find(taken, option[1]) and (not spec.only or util.find(spec.only, option[1]))
   end)
 end
 
@@ -108,15 +111,18 @@ end
 ---@return any parser
 local function make_parser(spec)
   local name = "kscript " .. (arg[0] or "")
-  local parser = argparse(name, spec.about):usage(("Usage: %s [options] MODULE..."):format(name)):help_max_width(100)
-  parser:argument("modules", "a folder with module.lua, Inductor's output, or a results file"):args("*")
+  local shown, meaning = table.unpack(spec.arguments or MODULES)
+  local usage = ("Usage: %s [options] %s"):format(name, shown or ""):gsub(" $", "")
+  local parser = argparse(name, spec.about):usage(usage):help_max_width(100)
+  if shown then parser:argument("modules", meaning):args("*"):argname(shown) end
   local function declare_all(list)
     return table.unpack(util.map(list, function(option)
       return declare(parser, option)
     end))
   end
   if spec[1] then parser:group("This recipe's options", declare_all(spec)) end
-  return parser:group("Shared options", declare_all(shared_with(spec)))
+  if shared_with(spec)[1] then parser:group("Shared options", declare_all(shared_with(spec))) end
+  return parser
 end
 
 ---Parses the recipe's arguments. Options are named with _ for -.
@@ -137,8 +143,8 @@ function options.parse(spec)
   for _, name in ipairs(settings.NAMES) do
     parsed.runner[name] = shared[name]
   end
-  parsed.runner.device = device_of(shared.devices)
-  parsed.output = { json = shared.json, csv = shared.csv, t4 = shared.t4 }
+  parsed.runner.device, parsed.runner.floors = device_of(shared.devices), shared.html and true
+  parsed.output = { json = shared.json, csv = shared.csv, html = shared.html, t4 = shared.t4 }
   if parsed.search == nil then
     parsed.search = { budget = shared.budget, seed = shared.seed, options = values_of(shared.set or {}) }
   end

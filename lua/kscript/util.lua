@@ -138,11 +138,17 @@ function util.is_list(value)
   return true
 end
 
----@param count integer
+---@param count number
 ---@param noun string
 ---@return string
 function util.counted(count, noun)
-  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+  return ("%s %s%s"):format(util.whole(count) or count, noun, count == 1 and "" or "s")
+end
+
+---@param text string
+---@return string # with spaces for its control characters, which a terminal would act on
+function util.printable(text)
+  return (text:gsub("%c", " "):gsub("\xC2[\x80-\x9F]", " "))
 end
 
 ---@param key string

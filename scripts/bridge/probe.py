@@ -7,6 +7,7 @@ sys.path[:] = [folder for folder in sys.path if folder]  # never code from the c
 import importlib.util  # noqa: E402
 import json  # noqa: E402
 import os  # noqa: E402
+import re  # noqa: E402
 
 # Files that change whenever the package is installed again.
 WATCHED = {
@@ -19,7 +20,20 @@ WATCHED = {
 }
 
 
+VERSION_FILES = {"triton": "__init__.py", "torch": "version.py"}
+
+
+def version_in(path: str) -> str:
+    try:
+        with open(path, errors="replace") as file:
+            found = re.search(r"""^__version__ = ['"](.*)['"]""", file.read(), re.MULTILINE)
+    except OSError:
+        return "unknown"
+    return found[1] if found else "unknown"
+
+
 def main() -> None:
+    versions = {"python": sys.version.split()[0]}
     found: dict[str, object] = {"executable": sys.executable, "folders": sys.path}
     watched = list(sys.path)
     for package, names in WATCHED.items():
@@ -27,7 +41,8 @@ def main() -> None:
         if spec and spec.origin:
             found[package] = folder = os.path.dirname(spec.origin)
             watched += [os.path.join(folder, name) for name in names]
-    print("\n" + json.dumps({**found, "watched": watched}), end="")
+            versions[package] = version_in(os.path.join(folder, VERSION_FILES[package]))
+    print("\n" + json.dumps({**found, "watched": watched, "versions": versions}), end="")
 
 
 main()

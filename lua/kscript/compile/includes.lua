@@ -40,7 +40,7 @@ end
 
 ---@param text string
 ---@return string # the same text, with spaces where its comments were
-local function without_comments(text)
+function includes.without_comments(text)
   local parts, kept, at = {}, 1, 1
   while true do
     local start = text:find('[/"]', at)
@@ -117,7 +117,7 @@ end
 ---@param is_main boolean
 ---@return string
 function rewrite(source, text, folder, is_main)
-  local code, parts, kept, leading = without_comments(text), {}, 1, is_main and 1
+  local code, parts, kept, leading = includes.without_comments(text), {}, 1, is_main and 1
   for start, opening, name, stop in code:gmatch('()#[ \t]*include[ \t]*([<"]?)([^>"\n]*)[>"]?()') do
     local quoted, replacement = opening == '"', nil
     leading = leading and code:find("%S", leading) == start and leading

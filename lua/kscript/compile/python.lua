@@ -15,6 +15,7 @@ local python = {}
 ---@field folders string[] its module search path
 ---@field triton? string the package's folder
 ---@field torch? string
+---@field versions table<string, string> of `python`, `triton` and `torch`
 ---@field stamps table<string, string> files whose change makes this out of date
 
 local ENVIRONMENT = { "PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "VIRTUAL_ENV", "PYENV_VERSION" }
@@ -57,34 +58,41 @@ local function probe(command)
   return answer
 end
 
----@return string[] # commands, best first; the last is where `make` installs what is missing
-local function commands()
-  local chosen = files.environment("KSCRIPT_PYTHON")
-  local own = files.parent(uv.exepath()) .. "/venv/bin/python"
-  return { chosen or "python3", files.is_file(own) and own or nil }
+---@return string[] # best first; the last is where `make` installs what is missing, which `make install` links to
+function python.commands()
+  local beside = files.parent(uv.exepath())
+  local own = util.filter({ beside .. "/venv/bin/python", files.parent(beside) .. "/share/kscript/venv/bin/python" },
+    files.is_file)
+  return { files.environment("KSCRIPT_PYTHON") or "python3", own[1] }
 end
 
 ---@return string[] # the module folders of every Python that might hold NVIDIA's wheels
 function python.folders()
   local folders = {}
-  for _, command in ipairs(commands()) do
+  for _, command in ipairs(python.commands()) do
     util.extend(folders, (probe(command) or {}).folders or {})
   end
   return folders
 end
 
----@return ks.Python
-python.with_triton = util.once(function()
+---@return ks.Python? # the first with Triton and PyTorch, else with Triton, else that runs
+---@return string tried what each lacks
+function python.best()
   local chosen, tried, best = files.environment("KSCRIPT_PYTHON"), {}, nil
-  for i, command in ipairs(chosen and { chosen } or commands()) do
+  for i, command in ipairs(chosen and { chosen } or python.commands()) do
     local found = probe(command)
-    if found and found.triton and found.torch then return found end
-    best = best or found and found.triton and found
+    if found and found.triton and found.torch then return found, "" end
+    if found and not (best and (best.triton or not found.triton)) then best = found end
     tried[i] = command .. (found and " has no triton" or " does not run")
   end
-  return best or errors.missing(
-    "Triton kernels need a Python with Triton, but %s; set KSCRIPT_PYTHON to the one that runs your model",
-    table.concat(tried, ", and ")
+  return best, table.concat(tried, ", and ")
+end
+
+---@return ks.Python
+python.with_triton = util.once(function()
+  local best, tried = python.best()
+  return best and best.triton and best or errors.missing(
+    "Triton kernels need a Python with Triton, but %s; set KSCRIPT_PYTHON to the one that runs your model", tried
   )
 end)
 

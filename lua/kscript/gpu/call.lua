@@ -28,6 +28,7 @@ end
 
 local Held = { __name = "kscript.Arguments" }
 Held.__index = Held
+call.Arguments = Held
 
 function Held:reset()
   state_of(self).workspace:reset()

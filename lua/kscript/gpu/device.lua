@@ -15,6 +15,8 @@ local device = {}
 ---@field max_threads_per_sm integer
 ---@field warp_size integer
 ---@field peak_gbps number
+---@field l2_bytes integer
+---@field driver_version integer 1000 * major + 10 * minor, of CUDA
 
 ---@type ks.Device?
 local current

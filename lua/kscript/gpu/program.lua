@@ -33,6 +33,7 @@ Program.__index = Program
 ---@field package params? ks.KernelParam[]
 local Function = { __name = "kscript.Function" }
 Function.__index = Function
+Program.Function = Function
 
 ---@param text string
 ---@param options? { names: string[]?, defines: ks.Config?, options: string[]?, arch: string?, file: string? }
@@ -74,6 +75,17 @@ function Program:raw()
   device.open()
   self.loaded = self.loaded or core.load(self.cubin or self.ptx --[[@as string]])
   return self.loaded
+end
+
+---@return string[] # of its kernels, as `kernel` takes them
+function Program:names()
+  local names = {}
+  for name, symbol in pairs(self.facts.symbols or {}) do
+    names[symbol] = name
+  end
+  return util.map(util.sorted_keys(self.facts.kernels), function(symbol)
+    return names[symbol] or symbol
+  end)
 end
 
 ---@param name string one of the compile's `names`, or a symbol

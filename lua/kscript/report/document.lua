@@ -6,7 +6,7 @@ local document = {}
 
 document.FORMAT, document.VERSION = "kscript-results", 1
 
-local CHECKS = {
+document.CHECKS = {
   off = "outputs were NOT checked (check = false)",
   none = "there are no outputs to check",
   default = "outputs were checked against the default config",
@@ -29,7 +29,7 @@ function document.notes(session)
   if session.kernel.unsupported then return { "not run: " .. session.kernel.unsupported } end
   if recorded then notes[1] = ("RECORDING made on %s: nothing was measured now"):format(recorded.device.name) end
   local replaced = table.concat(session.notes, "\n"):find("checked against")
-  notes[#notes + 1] = not replaced and CHECKS[session.check] or nil
+  notes[#notes + 1] = not replaced and document.CHECKS[session.check] or nil
   util.extend(notes, session.notes)
   for _, r in pairs(util.merge(session.results, session.verdict and session.verdict.results)) do
     for _, flag in ipairs(r.flags) do
@@ -137,7 +137,7 @@ function document.summary(report)
     or report.device.arch and "built for " .. report.device.arch .. ", none timed"
     or "none timed"
   local kernels, configs = util.counted(#report.kernels, "kernel"), util.counted(counts.configs, "config")
-  return ("%s, %s (%d failed): %s"):format(kernels, configs, counts.failed, source)
+  return util.printable(("%s, %s (%d failed): %s"):format(kernels, configs, counts.failed, source))
 end
 
 return document

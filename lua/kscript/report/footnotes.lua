@@ -20,7 +20,7 @@ function footnotes.of_kernels(runner, kernels)
   return table.concat(util.map(notes, function(note)
     local keys = noted[note]
     local subject = #keys > MOST_KEYS and #keys .. " kernels" or table.concat(keys, ", ")
-    return ("note: %s%s\n"):format(#keys == #kernels and "" or subject .. ": ", note)
+    return util.printable(("note: %s%s"):format(#keys == #kernels and "" or subject .. ": ", note)) .. "\n"
   end))
 end
 

@@ -2,6 +2,7 @@
 local csv = require("kscript.report.csv")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
+local html = require("kscript.report.html")
 local json = require("kscript.json")
 local lfs = require("lfs")
 local t4 = require("kscript.report.t4")
@@ -9,6 +10,8 @@ local util = require("kscript.util")
 local uv = require("luv")
 
 local save = {}
+
+---@alias ks.Output { json: string?, csv: string?, html: string?, t4: string? }
 
 ---@param report table
 ---@param path string
@@ -26,14 +29,20 @@ local WRITERS = {
   csv = function(report, path)
     return { [path] = csv(report) }
   end,
+  html = function(report, path)
+    return { [path] = html(report) }
+  end,
   json = function(report, path)
     return { [path] = json.encode(report, true) .. "\n" }
   end,
   t4 = t4_files,
 }
 
+-- JSON holds the most, so it gets whatever room is left first.
+local FORMATS = { "json", "csv", "t4", "html" }
+
 ---Refuses paths that cannot be written, before anything is measured for them.
----@param output { json: string?, csv: string?, t4: string? }
+---@param output ks.Output
 function save.check(output)
   local owners = {}
   for _, format in ipairs(util.sorted_keys(output)) do
@@ -60,28 +69,39 @@ local function write(path, text)
   return files.replace(path, text)
 end
 
+---The last resort is stderr, since a terminal or a job's log is rarely on the disk that is full.
+---@param text string
+---@param format string
+---@return string # where it is
+local function keep(text, format)
+  local has_folder, folder = pcall(files.temporary_folder, #text)
+  local spare = has_folder and folder .. "/results." .. format
+  if spare and files.write(spare, text) then return "the results are in " .. spare end
+  io.stderr:write(text)
+  return "no folder has room, so the results are printed above"
+end
+
 ---@param path string
 ---@param text string
 ---@param format string
 ---@return string? # why it could not be written, and where it was kept instead
 local function write_or_keep(path, text, format)
   local written, reason = write(path, text)
-  if written then return nil end
-  local has_folder, folder = pcall(files.temporary_folder)
-  local spare = has_folder and folder .. "/results." .. format
-  local kept = spare and files.write(spare, text) and "; the results are in " .. spare or ""
-  return ("cannot write %s (%s)%s"):format(path, reason, kept)
+  return not written and ("cannot write %s (%s); %s"):format(path, reason, keep(text, format)) or nil
 end
 
----A file that cannot be written goes to a temporary folder instead, and the error says where.
+---A file that cannot be written goes to a temporary folder instead, and the error says where. So do
+---the results as JSON, if what was printed did not reach its file.
 ---@param report table
----@param output { json: string?, csv: string?, t4: string? }
+---@param output ks.Output
 function save.write(report, output)
-  errors.check_keys(output, util.sorted_keys(WRITERS), "the output")
-  io.stdout:flush()
+  errors.check_keys(output, FORMATS, "the output")
   local failures = {}
-  for _, format in ipairs(util.sorted_keys(output)) do
-    for path, text in pairs(WRITERS[format](report, output[format])) do
+  if files.is_stdout_lost() and not output.json then
+    failures[1] = "cannot write the standard output; " .. keep(WRITERS.json(report, "")[""], "json")
+  end
+  for _, format in ipairs(FORMATS) do
+    for path, text in pairs(output[format] and WRITERS[format](report, output[format]) or {}) do
       failures[#failures + 1] = write_or_keep(path, text, format)
     end
   end

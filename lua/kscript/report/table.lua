@@ -1,8 +1,10 @@
--- Tables of text.
+-- Tables, as text and as Markdown.
 local config = require("kscript.config")
 local errors = require("kscript.errors")
 local log = require("kscript.log")
 local util = require("kscript.util")
+
+local tabulate = {}
 
 ---@class ks.Column
 ---@field title string
@@ -25,15 +27,23 @@ local function field(name, title, format)
 end
 
 local MESSAGE_WIDTH = 200
+local MOST_PADDED = 1000 -- one huge cell must not make every row as long
 
 ---@param message string
 ---@return string # the line of a compiler's log that matters, and any hint
 local function gist(message)
-  local line = message:match("[^\n]*[eE]rror[^\n]*") or message:match("[^\n]*")
+  local line = ("\n" .. message):match("\n([^\n]-[eE]rror[^\n]*)") or message:match("[^\n]*")
   line = line:gsub("^/[^(]*/", "")
   local cut = utf8.len(line) and utf8.offset(line, MESSAGE_WIDTH + 1)
   local hint = message:match("\nhint: ([^\n]*)")
   return (cut and cut <= #line and line:sub(1, cut - 1) .. "..." or line) .. (hint and " (" .. hint .. ")" or "")
+end
+
+---@param row table
+---@return string? # its status, with its flags and the gist of its message
+function tabulate.status(row)
+  local flags = row.flags and #row.flags > 0 and " [" .. table.concat(row.flags, ", ") .. "]" or ""
+  return row.status and row.status .. flags .. (row.message and ": " .. gist(row.message) or "")
 end
 
 ---@type table<string, ks.Column>
@@ -52,13 +62,7 @@ local COLUMNS = {
       return row.interval_us and ("%.2f-%.2f"):format(row.interval_us[1], row.interval_us[2])
     end,
   },
-  status = {
-    title = "status",
-    value = function(row)
-      local flags = row.flags and #row.flags > 0 and " [" .. table.concat(row.flags, ", ") .. "]" or ""
-      return row.status and row.status .. flags .. (row.message and ": " .. gist(row.message) or "")
-    end,
-  },
+  status = { title = "status", value = tabulate.status },
 }
 
 ---@param text string
@@ -69,43 +73,83 @@ end
 
 ---@param column ks.Column
 ---@param rows any[]
+---@param escape fun(text: string): string
 ---@return string[]? cells padded, with the title first; nil if the column is empty
-local function render_column(column, rows)
-  local cells, width, right, used = { column.title }, width_of(column.title), column.format ~= nil, false
+---@return boolean? is_right how they are aligned
+local function render_column(column, rows, escape)
+  local cells, right, used = { escape(column.title) }, column.format ~= nil, false
+  local width = width_of(cells[1])
   for i, row in ipairs(rows) do
     local value = column.value(row)
     local text = value == nil and "" or type(value) == "number" and (column.format or "%s"):format(value)
       or type(value) == "table" and not (getmetatable(value) or {}).__tostring and config.format(value)
       or tostring(value)
     right, used = right or type(value) == "number", used or text ~= ""
-    cells[i + 1] = text:gsub("%c", " ")
-    width = math.max(width, width_of(cells[i + 1]))
+    cells[i + 1] = type(value) == "number" and text or escape(text)
+    width = math.max(width, math.min(width_of(cells[i + 1]), MOST_PADDED))
   end
   if not used and rows[1] then return nil end
   return util.map(cells, function(cell)
     local padding = (" "):rep(width - width_of(cell))
     return right and padding .. cell or cell .. padding
-  end)
+  end), right
 end
 
----Lays rows out under titles. A column is a field's name or a table; an empty one is left out.
 ---@param rows any[]
----@param columns (string|ks.Column)[]
----@return string
-return function(rows, columns)
-  local rendered, lines = {}, {}
+---@param columns (string|ks.Column)[] a field's name, or a table; an empty one is left out
+---@param escape fun(text: string): string
+---@return string[][] cells by line, with the titles first
+---@return boolean[] rights whether each column is aligned right
+local function lay_out(rows, columns, escape)
+  local lines, rights = { {} }, {}
   for _, column in ipairs(columns) do
     if type(column) == "string" then column = COLUMNS[column] or field(column, column) end
     errors.check_keys(column, { "title", "value", "format" }, "a column")
     if not (column.title and column.value) then errors.blame("a column needs a title and a value function") end
-    rendered[#rendered + 1] = render_column(column, rows)
+    local cells, right = render_column(column, rows, escape)
+    for line, cell in ipairs(cells or {}) do
+      lines[line] = util.extend(lines[line] or {}, { cell })
+    end
+    rights[#rights + 1] = right
   end
-  for line = 1, #rows + 1 do
-    local cells = util.map(rendered, function(column)
-      return column[line]
-    end)
-    lines[line] = table.concat(cells, "  "):match("^(.*%S)") or ""
-  end
+  return lines, rights
+end
+
+---@param rows any[]
+---@param columns (string|ks.Column)[]
+---@return string
+function tabulate.text(rows, columns)
+  local lines = util.map(lay_out(rows, columns, util.printable), function(cells)
+    return table.concat(cells, "  "):match("^(.*%S)") or ""
+  end)
   if log.is_terminal(1) and not os.getenv("NO_COLOR") then lines[1] = "\27[1m" .. lines[1] .. "\27[0m" end
   return table.concat(lines, "\n")
 end
+
+local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;" }
+
+---An underscore inside a word is not emphasis, and kernels' names are full of them.
+---@param text string
+---@return string # Markdown that shows just this text
+function tabulate.escape(text)
+  local escaped = util.printable(text):gsub("[\\`*~|%[%]$#]", "\\%0"):gsub("[&<>]", ENTITIES)
+  return (escaped:gsub("()(_+)()", function(start, run, after)
+    local is_inside = start > 1 and escaped:find("^%w", start - 1) and escaped:find("^%w", after)
+    return is_inside and run or run:gsub("_", "\\_")
+  end))
+end
+
+---@param rows any[]
+---@param columns (string|ks.Column)[]
+---@return string # a table in GitHub's Markdown
+function tabulate.markdown(rows, columns)
+  local lines, rights = lay_out(rows, columns, tabulate.escape)
+  table.insert(lines, 2, util.map(rights, function(right)
+    return right and "---:" or "---"
+  end))
+  return table.concat(util.map(lines, function(cells)
+    return "| " .. table.concat(cells, " | ") .. " |"
+  end), "\n")
+end
+
+return tabulate

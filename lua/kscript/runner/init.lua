@@ -286,10 +286,13 @@ function Runner.compile(builds)
 end
 
 ---Closes the runners that were stopped, for a program that goes on after that.
+---@return boolean # whether there were any
 function Runner.close_stopped()
-  for _, runner in ipairs(util.merge(open_runners)) do
-    if runner.stopped then runner:close() end
-  end
+  local stopped = util.filter(open_runners, function(runner)
+    return runner.stopped
+  end)
+  util.map(stopped, Runner.close)
+  return stopped[1] ~= nil
 end
 
 ---@private

@@ -1,0 +1,975 @@
+---@meta kscript
+-- kscript's API, for editors that use lua-language-server. help() in the REPL prints these comments too.
+
+---@alias ks.Value integer|number|string|boolean
+---@alias ks.Config table<string, ks.Value>
+---@alias ks.Shape table<string, any>
+---@alias ks.Dtype "f64"|"f32"|"f16"|"bf16"|"f8e4m3"|"f8e5m2"|"i64"|"i32"|"i16"|"i8"|"u64"|"u32"|"u16"|"u8"|"bool"
+---@alias ks.Fill number|boolean|number[]|string|fun(...: integer): number
+---@alias ks.Size integer|integer[]
+
+---One of a recipe's own options, as { "--name", "what it does", ... }.
+---@class ks.Option
+---@field type? "flag"|"string"|"number"|"integer" # string by default
+---@field choices? string[] # the values that it takes
+---@field default? any # its value when it is not given
+---@field min? number # the least number that it takes
+---@field many? boolean # it can be repeated, and makes a list
+---@field value? string # what the help calls its value
+
+---A column of ks.table.
+---@class ks.Column
+---@field title string # its heading
+---@field value fun(row: any): any # a row's cell; nil leaves it empty
+---@field format? string # for a number, as string.format takes it
+
+---A GPU.
+---@class ks.Device
+---@field index integer # as CUDA numbers it
+---@field name string # such as "NVIDIA H200"
+---@field arch string # such as "sm_90"
+---@field pci_bus_id string # its place on the bus
+---@field driver_version integer # 1000 * major + 10 * minor, of CUDA
+---@field memory integer # bytes
+---@field l2_bytes integer # the size of L2
+---@field peak_gbps number # of its memory, in theory
+---@field clock_khz integer # of its SMs, at most
+---@field sm_count integer # multiprocessors
+---@field warp_size integer # threads
+---@field max_threads_per_block integer # threads
+---@field max_threads_per_sm integer # threads that can be resident
+---@field registers_per_sm integer # of 32 bits
+---@field max_shared_per_block integer # bytes
+---@field shared_per_sm integer # bytes
+
+---What is known about one config. It is read-only.
+---@class ks.Result
+---@field config ks.Config # its params' values
+---@field status string # ok, compiled, compile_error, launch_error, wrong_result, crash or timeout
+---@field message? string # why it failed, in full
+---@field origin "measured"|"recording" # where its time is from
+---@field time_us? number # the median
+---@field interval_us? number[] # holds the true median with 95% confidence
+---@field samples? integer # how many launches were timed
+---@field timer? string # cupti or events
+---@field flags string[] # such as noisy or throttled
+---@field score number # the time, or what the objective returns; math.huge for a failure
+---@field gb? number # the kernel's bytes, in GB
+---@field gbps? number # those over its time
+---@field tflops? number # the kernel's flops over its time
+---@field regs? integer # registers a thread
+---@field spills? integer # bytes spilled
+---@field shared? integer # bytes of static and dynamic shared memory
+---@field same_as? ks.Config # the config whose measurement it shares
+---@field parts? ks.Result[] # in a search over a group, each kernel's result
+
+---What ks.time measured.
+---@class ks.Timed
+---@field time_us number # the median
+---@field interval_us number[] # holds the true median with 95% confidence
+---@field samples integer # how many launches were timed
+---@field timer "cupti"|"events" # where the times are from
+---@field flags string[] # such as noisy or throttled
+---@field fallback? string # why CUPTI was not used
+
+---The least time that a kernel's bytes, or its flops, can take.
+---@class ks.Limit
+---@field time_us number # of one call
+---@field interval_us? number[] # of a floor
+---@field gbps? number # of a floor
+---@field tflops? number # of a ceiling
+---@field unit? string # of a ceiling: the type that it multiplies
+
+---A kernel's pick, and how it compares with the default.
+---@class ks.Verdict
+---@field kernel ks.Kernel # whose it is
+---@field outcome string # better, tie, default, no default, failed or not run
+---@field default? ks.Config # the config in use
+---@field pick? ks.Config # the one to use
+---@field default_us? number # the default's time
+---@field pick_us? number # the pick's time
+---@field speedup? number # the first over the second
+---@field tried integer # how many configs
+---@field rounds integer # how often the finalists were timed again
+---@field device? { name: string, arch: string? } # where the times are from
+---@field result? ks.Result # the pick's
+---@field results ks.Result[] # the default's and the finalists'
+
+---What a search came to.
+---@class ks.Searched
+---@field results ks.Result[] # in the order they were first asked for
+---@field best? ks.Result # the one with the lowest score
+---@field ended string # done, budget, time limit, space used up, nothing new, stopped or error
+---@field seconds number # the strategy's own
+
+---A set of configs.
+---@class ks.Space
+---@field axes { name: string, values: ks.Value[] }[] # one for each param, sorted by name
+---@field combinations number # the size of their product
+local Space = {}
+
+---How many configs are valid.
+---@return integer
+function Space:size() end
+
+---All its configs, up to 100,000.
+---@return ks.Config[]
+function Space:list() end
+
+---An iterator over its configs.
+---@return fun(): ks.Config?
+function Space:each() end
+
+---Its first config.
+---@return ks.Config
+function Space:first() end
+
+---Distinct configs, drawn uniformly.
+---@param count integer
+---@param seed? integer|ks.Random
+---@return ks.Config[]
+function Space:sample(count, seed) end
+
+---The configs that are up to `radius` values away along one axis; with `all`, along several at once.
+---@param config ks.Config
+---@param options? { axis: string?, all: boolean?, radius: integer? }
+---@return ks.Config[]
+function Space:neighbours(config, options) end
+
+---A key that is the same only for equal configs.
+---@param config ks.Config
+---@return integer|string
+function Space:id(config) end
+
+---A copy that you can change.
+---@param config ks.Config
+---@return ks.Config
+function Space:canonical(config) end
+
+---Whether it is in the space.
+---@param config ks.Config
+---@return boolean
+function Space:contains(config) end
+
+---Why it is not in the space.
+---@param config ks.Config
+---@return string?
+function Space:objection(config) end
+
+---A module's kernel. It is read-only.
+---@class ks.Kernel
+---@field name string # names can repeat
+---@field key string # a hash of its source
+---@field shape ks.Shape # its sizes
+---@field space ks.Space # its configs
+---@field default ks.Config # the one in use; a recording may have none
+---@field candidates ks.Config[] # those that a sweep times
+---@field bytes? number # moved by one call
+---@field bytes_read? number # the part that is read
+---@field bytes_written? number # the part that is written
+---@field bytes_upper_bound? boolean # it may move fewer
+---@field flops? number # of one call
+---@field calls integer # how often the model launches it
+---@field modules { path: string, name: string, calls: integer, positions: integer[]? }[] # that launch it
+---@field meta table<string, any> # its category, its source's path and Inductor's metadata
+---@field unsupported? string # why it cannot run
+---@field verdict? ks.Verdict # of a recording: what the run that made it chose
+local Kernel = {}
+
+---The same kernel with some sizes changed.
+---@param shape ks.Shape
+---@return ks.Kernel
+function Kernel:at(shape) end
+
+---The text that is compiled, and the file that holds it.
+---@return string text
+---@return string path
+function Kernel:source() end
+
+---Allocates and fills its arguments in this process.
+---@return ks.Arguments
+function Kernel:arguments() end
+
+---Queues one launch in this process.
+---@param args ks.Arguments
+---@param config? ks.Config
+function Kernel:call(args, config) end
+
+---A kernel's buffers and scalars, by position and by name.
+---@class ks.Arguments: { [any]: any }
+local Arguments = {}
+
+---Puts the first contents back.
+function Arguments:reset() end
+
+---Frees them.
+function Arguments:close() end
+
+---Compiles, checks and times configs in worker processes, so a fault costs one config.
+---@class ks.Runner
+local Runner = {}
+
+---Runs the function for all the kernels, or groups of them, side by side.
+---@generic K: ks.Kernel|ks.Kernel[]
+---@param kernels K[]
+---@param work fun(kernel: K)
+function Runner:each(kernels, work) end
+
+---Compiles, checks and times the configs.
+---@param kernel ks.Kernel
+---@param configs ks.Config[]
+---@param options? { fresh: boolean?, give_up: number? }
+---@return ks.Result[] # in the order asked; nil if the run was stopped
+function Runner:measure(kernel, configs, options) end
+
+---Times the configs in turns, so that drift falls on all alike.
+---@param kernel ks.Kernel
+---@param configs ks.Config[]
+---@param options? { rounds: integer? }
+---@return ks.Result[]
+function Runner:retime(kernel, configs, options) end
+
+---Times a kernel that only moves as many bytes.
+---@param kernel ks.Kernel
+---@return ks.Limit?
+function Runner:floor(kernel) end
+
+---Times a kernel that only multiplies, scaled to this one's flops.
+---@param kernel ks.Kernel
+---@return ks.Limit?
+function Runner:ceiling(kernel) end
+
+---The PTX of a config, or of the default.
+---@param kernel ks.Kernel
+---@param config? ks.Config
+---@return string
+function Runner:ptx(kernel, config) end
+
+---Its machine code, from nvdisasm.
+---@param kernel ks.Kernel
+---@param config? ks.Config
+---@return string
+function Runner:sass(kernel, config) end
+
+---Runs it once, unchecked, and returns what it wrote, as host arrays.
+---@param kernel ks.Kernel
+---@param config? ks.Config
+---@return ks.Buffer[]
+function Runner:outputs(kernel, config) end
+
+---All its results so far, in the order they were first asked for.
+---@param kernel ks.Kernel
+---@return ks.Result[]
+function Runner:results(kernel) end
+
+---One config's result, if it has one.
+---@param kernel ks.Kernel
+---@param config ks.Config
+---@return ks.Result?
+function Runner:result(kernel, config) end
+
+---The result of a search's pick, else the one with the lowest score.
+---@param kernel ks.Kernel
+---@return ks.Result?
+function Runner:best(kernel) end
+
+---Lines on how it was checked, and on what else qualifies its results.
+---@param kernel ks.Kernel
+---@return string[]
+function Runner:notes(kernel) end
+
+---Runs a strategy on a kernel or a group.
+---@param kernel ks.Kernel|ks.Kernel[]
+---@param strategy? string|fun(search: ks.Search)
+---@param options? { budget: number?, seed: integer?, options: table? }
+---@return ks.Searched
+function Runner:search(kernel, strategy, options) end
+
+---Times the best configs and the default again, and picks one.
+---@param kernel ks.Kernel|ks.Kernel[]
+---@param options? { finalists: integer?, rounds: integer? }
+---@return ks.Verdict ...
+function Runner:finish(kernel, options) end
+
+---The finish's verdict; without one, a recording's own, or one by the times so far.
+---@param kernel ks.Kernel
+---@return ks.Verdict
+function Runner:verdict(kernel) end
+
+---The verdict of each.
+---@param kernels ks.Kernel[]
+---@return ks.Verdict[]
+function Runner:verdicts(kernels) end
+
+---Everything, in the form of the JSON file.
+---@return table
+function Runner:report() end
+
+---The run's exit code.
+---@return integer
+function Runner:exit_code() end
+
+---Ends the workers.
+function Runner:close() end
+
+---Seeded random numbers. rng(), rng(n) and rng(m, n) are as math.random.
+---@class ks.Random
+---@overload fun(m?: integer, n?: integer): any
+local Random = {}
+
+---One of the items.
+---@generic T
+---@param list T[]
+---@return T
+function Random:choice(list) end
+
+---A new list of all the items, or of `count` of them, in random order.
+---@generic T
+---@param list T[]
+---@param count? integer
+---@return T[]
+function Random:shuffle(list, count) end
+
+---What a strategy is given.
+---@class ks.Search
+---@field space ks.Space # the configs to choose from
+---@field start ks.Config # the default, or else one that the seed picks
+---@field rng ks.Random # seeded by --seed
+---@field options table<string, ks.Value> # what --set gave
+local Search = {}
+
+---The defaults, with --set applied.
+---@generic T: table
+---@param defaults T
+---@return T
+function Search:settings(defaults) end
+
+---A result for each config, in order.
+---@param configs ks.Config[]
+---@return ks.Result[]
+function Search:measure(configs) end
+
+---The result with the lowest score so far.
+---@return ks.Result?
+function Search:best() end
+
+---All results so far.
+---@return ks.Result[]
+function Search:results() end
+
+---What is left of the budget.
+---@return number
+function Search:remaining() end
+
+---A Gaussian process.
+---@class ks.Model
+local Model = {}
+
+---Adds a point, and returns its number.
+---@param features number[]
+---@return integer
+function Model:add(features) end
+
+---Moves the weights and the noise towards those that best explain the values.
+---@param points integer[]
+---@param values number[]
+function Model:learn(points, values) end
+
+---The candidates with the most expected improvement, and the first one's.
+---@param points integer[]
+---@param values number[]
+---@param candidates integer[]
+---@param count integer
+---@return integer[] chosen
+---@return number improvement
+function Model:choose(points, values, candidates, count) end
+
+---Frees it.
+function Model:close() end
+
+---Elements on the GPU, or on the host. Indices count from 0.
+---@class ks.Buffer
+---@field dtype ks.Dtype # of its elements
+---@field shape integer[] # its sizes
+---@field strides integer[] # in elements
+---@field count integer # of its elements
+---@field on_host boolean # whether it is an array
+---@field name? string # of a kernel's argument
+---@field role? string # of a kernel's argument: input, output or inout
+local Buffer = {}
+
+---One element.
+---@param ... integer
+---@return number
+function Buffer:get(...) end
+
+---Sets one element: its indices, then the value.
+---@param ... number
+function Buffer:set(...) end
+
+---Its elements, in row-major order.
+---@return number[]
+function Buffer:list() end
+
+---The same, as a string of bytes.
+---@return string
+function Buffer:bytes() end
+
+---A dense copy on the host.
+---@return ks.Buffer
+function Buffer:download() end
+
+---Copies in a buffer, a list or a string of bytes.
+---@param data ks.Buffer|number[]|string
+---@return ks.Buffer
+function Buffer:upload(data) end
+
+---Fills it with a number, { low, high }, a .npy file or a function's values; at random without one.
+---@param fill? ks.Fill
+---@param seed? integer
+---@return ks.Buffer
+function Buffer:fill(fill, seed) end
+
+---Another view of the same memory.
+---@param options { shape: integer[], strides: integer[]?, offset: integer?, dtype: ks.Dtype? }
+---@return ks.Buffer
+function Buffer:view(options) end
+
+---Frees the memory, for all views of it.
+function Buffer:close() end
+
+---A value for a kernel's parameter: a module's buffer, a scalar, a struct or a tensor map.
+---@class ks.Argument
+local Argument = {}
+
+---Another view of a module's buffer.
+---@param options { shape: integer[], strides: integer[]?, offset: integer?, role: string?, fill: ks.Fill? }
+---@return ks.Argument
+function Argument:view(options) end
+
+---The options of a module's buffer.
+---@class ks.BufferOptions
+---@field strides? integer[] # in elements
+---@field offset? integer # in elements
+---@field fill? ks.Fill # a number, { low, high }, a .npy file or a function of the indices
+---@field partial? boolean # an output that the kernel need not write all of
+
+---One launch.
+---@class ks.Launch
+---@field grid ks.Size # blocks
+---@field block? ks.Size # threads; Triton chooses its own
+---@field args? (ks.Buffer|ks.Argument)[] # in a module, in place of the kernel's
+---@field shared? integer # bytes of dynamic shared memory
+---@field cluster? ks.Size # blocks in a cluster
+---@field cooperative? boolean # a cooperative grid
+---@field entry? string # in a module, in place of the kernel's
+---@field stream? ks.Stream # in the direct API
+---@field kernel? ks.Function # for ks.time
+
+---A kernel of a module.lua.
+---@class ks.Definition
+---@field name string # also its C++ name, unless there is an entry
+---@field source string # the path of a .cu, or of a Triton .py
+---@field launch fun(c: table, s: ks.Shape, device: ks.Device, args: table): ks.Launch|ks.Launch[] # for a config
+---@field shape? ks.Shape # named numbers, strings or booleans
+---@field params? table<string, ks.Value[]> # the space's axes
+---@field valid? fun(c: table, s: ks.Shape): any # whether a combination is in the space
+---@field default? ks.Config|fun(s: ks.Shape): ks.Config # without it, the first valid config
+---@field args? fun(s: ks.Shape): table # a value for each parameter
+---@field entry? string|fun(c: table, s: ks.Shape): string # the C++ name
+---@field defines? ks.Config|fun(c: table, s: ks.Shape): ks.Config # the macros; without it, each param is one
+---@field options? table|fun(c: table, s: ks.Shape): table # the compiler's
+---@field arch? string|fun(c: table, s: ks.Shape): string # such as "sm_90a"
+---@field constants? table|fun(s: ks.Shape, args: table): table # the values of __constant__ symbols
+---@field bytes? number|fun(s: ks.Shape): number # moved by one call
+---@field flops? number|fun(s: ks.Shape): number # of one call
+---@field reference? table|string|fun(s: ks.Shape, args: table) # a kernel, .npy files or a function
+---@field tolerance? table # rtol, atol and mismatches
+---@field check? boolean # false times without checking
+
+---Compiled code, in this process.
+---@class ks.Program
+---@field log string # the compiler's warnings
+---@field ptx? string # its PTX
+---@field cubin? string # its machine code
+local Program = {}
+
+---One of its kernels.
+---@param name string
+---@return ks.Function
+function Program:kernel(name) end
+
+---The names of its kernels.
+---@return string[]
+function Program:names() end
+
+---Its machine code, from nvdisasm.
+---@return string
+function Program:sass() end
+
+---Sets a __constant__ or __device__ variable.
+---@param name string
+---@param value ks.Buffer|ks.Argument
+function Program:set(name, value) end
+
+---Unloads it.
+function Program:close() end
+
+---A kernel of a program.
+---@class ks.Function
+---@field name string # as it was asked for
+---@field regs integer # registers a thread
+---@field spills? integer # bytes spilled
+---@field shared integer # bytes of static shared memory
+local Function = {}
+
+---Queues it: { grid, block, args, shared, cluster, cooperative, stream }.
+---@param launch ks.Launch
+function Function:launch(launch) end
+
+---The share of an SM's threads that can be resident, and the blocks for each SM.
+---@param block ks.Size
+---@param shared? integer
+---@return number share
+---@return integer blocks
+function Function:occupancy(block, shared) end
+
+---A CUDA stream.
+---@class ks.Stream
+local Stream = {}
+
+---Waits for its work.
+function Stream:synchronize() end
+
+---Makes its later work wait for an event.
+---@param event ks.Event
+function Stream:wait(event) end
+
+---Records the launches that the function makes on it.
+---@param work fun()
+---@return ks.Graph
+function Stream:capture(work) end
+
+---Frees it.
+function Stream:close() end
+
+---A CUDA event.
+---@class ks.Event
+local Event = {}
+
+---Queues it, and returns it.
+---@param stream? ks.Stream
+---@return ks.Event
+function Event:record(stream) end
+
+---Waits for it.
+function Event:synchronize() end
+
+---Waits for it, and returns the microseconds since an earlier one.
+---@param earlier ks.Event
+---@return number
+function Event:us_since(earlier) end
+
+---Frees it.
+function Event:close() end
+
+---A CUDA graph.
+---@class ks.Graph
+local Graph = {}
+
+---Queues it.
+---@param stream? ks.Stream
+function Graph:launch(stream) end
+
+---Frees it.
+function Graph:close() end
+
+---Something that kscript looked for on this machine.
+---@class ks.Part
+---@field version? string # if it is known
+---@field path? string # where it is
+---@field problem? string # why it cannot be used
+
+---A parameter of a kernel or of its template, as the source writes it.
+---@class ks.Declared
+---@field name? string # unless it has none
+---@field text string # its declaration
+---@field is_type? boolean # of a template
+---@field is_only_assigned? boolean # the body uses it only as name[...] = ...
+
+---A kernel's parameter.
+---@class ks.SignatureParam: ks.Declared
+---@field dtype? ks.Dtype # of the value, or of what it points to; absent for a struct
+---@field lanes integer # how many of those it holds, as a float4 holds 4
+---@field size integer # bytes, of the value or of what it points to
+---@field is_pointer boolean # or else a value
+---@field is_const boolean # of a pointer
+
+---What a __global__ function takes.
+---@class ks.Signature
+---@field name string # with its namespaces
+---@field template { name: string, value: ks.Value }[] # with the guessed values
+---@field macros ks.Config # those that the source leaves to its user
+---@field params ks.SignatureParam[] # in order
+---@field problem? string # why the source does not compile
+
+local ks = {}
+
+---Parses a recipe's command line.
+---@param spec? ks.Option[]|{ about: string?, arguments: string[]?, without: string[]?, only: string[]? }
+---@return table # each option, and modules, runner, search, output and command
+function ks.options(spec) end
+
+---The kernels of a module, or of a list of them.
+---@param paths string|string[]
+---@param options? { match: string? }
+---@return ks.Kernel[]
+function ks.open(paths, options) end
+
+---Starts a runner.
+---@param options? table # as ks.options returns under `runner`; also objective, filter and combine
+---@return ks.Runner
+function ks.runner(options) end
+
+---Rows as a table of text.
+---@param rows any[]
+---@param columns (string|ks.Column)[]
+---@return string
+function ks.table(rows, columns) end
+
+---The same in Markdown.
+---@param rows any[]
+---@param columns (string|ks.Column)[]
+---@return string
+function ks.markdown(rows, columns) end
+
+---Markdown that shows just this text.
+---@param text string
+---@return string
+function ks.markdown_text(text) end
+
+---The text with spaces for its control characters.
+---@param text string
+---@return string
+function ks.printable(text) end
+
+---A line of totals that says where a report's times came from.
+---@param report table
+---@return string
+function ks.summary(report) end
+
+---The kernels' notes as lines of text, each once.
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@return string
+function ks.footnotes(runner, kernels) end
+
+---Writes a report to files.
+---@param report table
+---@param output { json: string?, csv: string?, html: string?, t4: string? }
+function ks.save(report, output) end
+
+---Replaces a file in one step.
+---@param path string
+---@param text string
+function ks.write(path, text) end
+
+---Prints a warning on stderr, once.
+---@param format string
+function ks.warn(format, ...) end
+
+---Ends the run with a message and exit code 2.
+---@param format string
+---@return any
+function ks.fail(format, ...) end
+
+---A copy sorted by score, with failures last.
+---@param results ks.Result[]
+---@return ks.Result[]
+function ks.fastest_first(results) end
+
+---Whether two results' intervals overlap.
+---@param a { interval_us: number[]? }
+---@param b { interval_us: number[]? }
+---@return boolean
+function ks.tie(a, b) end
+
+---A config as text.
+---@param config table
+---@return string
+function ks.format(config) end
+
+---Whether two configs are equal.
+---@param a ks.Config?
+---@param b ks.Config?
+---@return boolean
+function ks.same(a, b) end
+
+---A hash cut to ten characters.
+---@param key string
+---@return string
+function ks.short_key(key) end
+
+---kscript's version.
+---@return string
+function ks.version() end
+
+---Tries the driver, nvrtc, cupti, python, triton, torch and nvdisasm.
+---@return table<string, ks.Part> parts
+---@return ks.Device[] gpus
+function ks.installed() end
+
+---The compile cache's folder, its entries and bytes, and its limit in bytes.
+---@return { folder: string, entries: integer, bytes: integer, limit: number }
+function ks.cache() end
+
+---Empties the compile cache.
+function ks.clear_cache() end
+
+---The function of a shipped strategy, or of a file.
+---@param name string
+---@return fun(search: ks.Search)
+function ks.strategy(name) end
+
+---The groups of kernels that must share a config.
+---@param kernels ks.Kernel[]
+---@return ks.Kernel[][]
+function ks.groups(kernels) end
+
+---The total of verdicts, weighted by calls.
+---@param verdicts ks.Verdict[]
+---@return { default_us: number, pick_us: number, speedup: number?, kernels: integer }
+function ks.total(verdicts) end
+
+---The same as a line of text.
+---@param verdicts ks.Verdict[]
+---@return string
+function ks.total_line(verdicts) end
+
+---A Gaussian process, with a weight for each feature.
+---@param weights number[]
+---@return ks.Model
+function ks.model(weights) end
+
+---The picks as a C header.
+---@param verdicts ks.Verdict[]
+---@return string? text
+---@return table<ks.Verdict, string> left_out
+function ks.c_header(verdicts) end
+
+---The picks as a file for torch.compile.
+---@param verdicts ks.Verdict[]
+---@return string? text
+---@return table<ks.Verdict, string> left_out
+function ks.torch_picks(verdicts) end
+
+---What the kernels of a CUDA source take.
+---@param path string
+---@param guess fun(name: string, declared: ks.Declared?): ks.Value? # for template parameters and undefined names
+---@param match? string
+---@return ks.Signature[]
+function ks.signatures(path, guess, match) end
+
+---Defines a kernel in a module.lua; help("definition") lists the keys.
+---@param definition ks.Definition
+---@return table
+function ks.kernel(definition) end
+
+---A module's buffer that must not change.
+---@param dtype ks.Dtype
+---@param shape integer[]
+---@param options? ks.BufferOptions
+---@return ks.Argument
+function ks.input(dtype, shape, options) end
+
+---A module's buffer that is only written.
+---@param dtype ks.Dtype
+---@param shape integer[]
+---@param options? ks.BufferOptions
+---@return ks.Argument
+function ks.output(dtype, shape, options) end
+
+---A module's buffer that is read and written.
+---@param dtype ks.Dtype
+---@param shape integer[]
+---@param options? ks.BufferOptions
+---@return ks.Argument
+function ks.inout(dtype, shape, options) end
+
+---A module's working space, which is never compared.
+---@param dtype ks.Dtype
+---@param shape integer[]
+---@param options? ks.BufferOptions
+---@return ks.Argument
+function ks.scratch(dtype, shape, options) end
+
+---A scalar argument of type f64.
+---@param value number
+---@return ks.Argument
+function ks.f64(value) end
+
+---A scalar argument of type f32.
+---@param value number
+---@return ks.Argument
+function ks.f32(value) end
+
+---A scalar argument of type f16.
+---@param value number
+---@return ks.Argument
+function ks.f16(value) end
+
+---A scalar argument of type bf16.
+---@param value number
+---@return ks.Argument
+function ks.bf16(value) end
+
+---A scalar argument of type f8e4m3.
+---@param value number
+---@return ks.Argument
+function ks.f8e4m3(value) end
+
+---A scalar argument of type f8e5m2.
+---@param value number
+---@return ks.Argument
+function ks.f8e5m2(value) end
+
+---A scalar argument of type i64.
+---@param value integer
+---@return ks.Argument
+function ks.i64(value) end
+
+---A scalar argument of type i32.
+---@param value integer
+---@return ks.Argument
+function ks.i32(value) end
+
+---A scalar argument of type i16.
+---@param value integer
+---@return ks.Argument
+function ks.i16(value) end
+
+---A scalar argument of type i8.
+---@param value integer
+---@return ks.Argument
+function ks.i8(value) end
+
+---A scalar argument of type u64.
+---@param value integer
+---@return ks.Argument
+function ks.u64(value) end
+
+---A scalar argument of type u32.
+---@param value integer
+---@return ks.Argument
+function ks.u32(value) end
+
+---A scalar argument of type u16.
+---@param value integer
+---@return ks.Argument
+function ks.u16(value) end
+
+---A scalar argument of type u8.
+---@param value integer
+---@return ks.Argument
+function ks.u8(value) end
+
+---A scalar argument of type bool.
+---@param value boolean
+---@return ks.Argument
+function ks.bool(value) end
+
+---A struct passed by value, laid out as C does.
+---@param fields (ks.Argument|ks.Buffer)[]
+---@return ks.Argument
+function ks.struct(fields) end
+
+---A CUtensorMap of a buffer.
+---@param buffer ks.Argument|ks.Buffer
+---@param options { box: integer[], swizzle: integer? }
+---@return ks.Argument
+function ks.tensor_map(buffer, options) end
+
+---The powers of two from low to high.
+---@param low integer
+---@param high integer
+---@return integer[]
+function ks.pow2(low, high) end
+
+---low, low + step and so on, up to and including high.
+---@param low integer
+---@param high integer
+---@param step? integer
+---@return integer[]
+function ks.range(low, high, step) end
+
+---a / b, rounded up.
+---@param a integer
+---@param b integer
+---@return integer
+function ks.cdiv(a, b) end
+
+---Every GPU; with none, an empty list and the reason.
+---@return ks.Device[] devices
+---@return string? reason
+function ks.devices() end
+
+---Opens a GPU in this process: one at most, and 0 by default.
+---@param index? integer
+---@return ks.Device
+function ks.device(index) end
+
+---Waits for the GPU.
+function ks.synchronize() end
+
+---The GPU's free bytes.
+---@return integer
+function ks.free_memory() end
+
+---Compiles CUDA C++. `names` lists the kernels that are not extern "C".
+---@param source string
+---@param options? { names: string[]?, defines: ks.Config?, options: string[]?, arch: string?, file: string? }
+---@return ks.Program
+function ks.compile(source, options) end
+
+---A program from PTX, a cubin, or the path of either.
+---@param code string
+---@return ks.Program
+function ks.load(code) end
+
+---Times a launch that names its `kernel`, or a list of them.
+---@param launch ks.Launch|ks.Launch[]
+---@param options? table # timer, cache, precision, min_samples, max_samples, max_seconds, give_up_us, restore
+---@return ks.Timed
+function ks.time(launch, options) end
+
+---Allocates on the GPU. It is zero unless it is filled.
+---@param dtype ks.Dtype
+---@param shape integer[]
+---@param options? { strides: integer[]?, fill: ks.Fill?, seed: integer? }
+---@return ks.Buffer
+function ks.buffer(dtype, shape, options) end
+
+---The same on the host.
+---@param dtype ks.Dtype
+---@param shape integer[]
+---@param options? { strides: integer[]?, fill: ks.Fill?, seed: integer? }
+---@return ks.Buffer
+function ks.array(dtype, shape, options) end
+
+---Whether two buffers are close, and if not, how they differ.
+---@param actual ks.Buffer
+---@param expected ks.Buffer
+---@param tolerance? { rtol: number?, atol: number?, mismatches: number? }
+---@return boolean close
+---@return string? difference
+function ks.compare(actual, expected, tolerance) end
+
+---Makes a stream.
+---@return ks.Stream
+function ks.stream() end
+
+---Makes an event.
+---@return ks.Event
+function ks.event() end
+
+return ks

@@ -1,0 +1,72 @@
+// What lua/kscript/report/html.lua gives the page.
+
+interface Result {
+  config: Record<string, string>;
+  status: string;
+  is_default: boolean;
+  is_best: boolean;
+  time_us?: number;
+  interval_us?: number[];
+  gbps?: number;
+  tflops?: number;
+  regs?: number;
+  spills?: number;
+  shared?: number;
+}
+
+interface Param {
+  name: string;
+  values: string[];
+}
+
+interface Kernel {
+  position: number;
+  name: string;
+  key: string;
+  shape: string;
+  calls: number;
+  notes: string[];
+  params: Param[];
+  results: Result[];
+  bytes?: number;
+  outcome?: string;
+  now_us?: number;
+  best_us?: number;
+  floor_us?: number;
+  limit_us?: number;
+  tuning_us?: number;
+  win_us?: number;
+}
+
+type Cell = string | number | boolean | null | undefined;
+
+interface View {
+  summary: string;
+  warnings: string[];
+  kernels: Kernel[];
+  floor: { bytes: number; time_us: number }[];
+  columns: string[];
+  rows: Cell[][];
+}
+
+interface Column<Row> {
+  title: string;
+  /** What it is sorted by, and shows unless it has `show`. */
+  value: (row: Row) => Cell;
+  show?: (row: Row) => Node | string;
+  digits?: number;
+}
+
+interface Point {
+  x: number;
+  y: number;
+  label: string;
+  kernel?: Kernel;
+}
+
+declare class Chart {
+  constructor(canvas: HTMLCanvasElement, settings: object);
+  static defaults: { color: string; borderColor: string };
+  static getChart(canvas: HTMLCanvasElement): Chart | undefined;
+  destroy(): void;
+}
