@@ -1,9 +1,14 @@
-# make         build build/kscript, installing what is missing
-# make run     sweep an example
-# make test    run every test, on the program and on a copy built with ASan and UBSan
-# make lint    linters and type checkers
-# make bench   time kscript against its peers, on a GPU (see docs/benchmarks.md)
+# make             build build/kscript, installing what is missing
+# make run         sweep an example
+# make test        run every test, on the program and on a copy built with ASan and UBSan
+# make lint        linters and type checkers
+# make fuzz        fuzz each parser for a minute; FUZZ takes targets and libFuzzer's flags
+# make bench       time kscript against its peers, on a GPU (see docs/benchmarks.md)
+# make install     install under PREFIX; make uninstall removes that
+# make dist        pack a tarball in build/
 
+PREFIX ?= /usr/local
+FUZZ ?= -max_total_time=60
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Werror -Wshadow -Wconversion
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -17,11 +22,12 @@ ARGPARSE = $(lastword $(sort $(wildcard /usr/share/lua/5.*/argparse.lua)))
 CHARTS = /usr/share/javascript/chart.js/chart.min.js
 
 SOURCES := $(wildcard core/*.c core/gpu/*.c core/model/*.c core/bind/*.c)
+FUZZED := $(filter-out core/main.c,$(SOURCES)) tests/fuzz/driver.c
 EMBEDDED := $(sort $(shell find lua/kscript -name '*.lua') \
             $(wildcard recipes/*.lua core/kernels/* core/compat/* scripts/bridge/*.py page/* editor/*.lua) VERSION)
 STANDINS = build/standin/libcuda.so.1 build/standin/libcupti.so.13 build/standin/libnvidia-ml.so.1
 
-.PHONY: all run test lint bench clean
+.PHONY: all run test lint fuzz bench install uninstall dist clean
 .DELETE_ON_ERROR:
 
 all: build/kscript
@@ -29,7 +35,7 @@ all: build/kscript
 build/config.mk: scripts/setup.sh
 	@scripts/setup.sh build
 
-ifeq ($(filter clean,$(MAKECMDGOALS)),)
+ifeq ($(filter clean uninstall,$(MAKECMDGOALS)),)
 include build/config.mk
 endif
 
@@ -54,7 +60,14 @@ build/kscript: $(SOURCES:%.c=build/obj/%.o) build/obj/build/embedded.o
 build/kscript-sanitized: $(SOURCES:%.c=build/sanitized/%.o) build/obj/build/embedded.o
 	@$(CC) $(LDFLAGS) $(SANITIZE) -static-libasan -static-libubsan $^ $(LIBS) -o $@
 
-build/standin/libcuda.so.1: $(wildcard tests/standin/* tests/modules/cases.cu core/kernels/*)
+build/fuzzed/%.o: %.c build/config.mk
+	@mkdir -p $(@D)
+	@clang $(COMPILE) -O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -c $< -o $@
+
+build/kscript-fuzz: $(FUZZED:%.c=build/fuzzed/%.o) build/obj/build/embedded.o
+	@clang $(SANITIZE) -fsanitize=fuzzer $^ $(LIBS) -o $@
+
+build/standin/libcuda.so.1: $(wildcard tests/standin/* tests/modules/cases.cu core/kernels/* examples/scale/*.cu)
 	@mkdir -p $(@D)
 	@$(CXX) -std=c++17 -O2 -Wall -Wextra -Werror $(CUDA_FLAGS) -shared -fPIC \
 	  -Wl,-soname,libcuda.so.1 $(filter %.cpp,$^) -o $@
@@ -68,18 +81,36 @@ run: build/kscript
 
 test: build/kscript
 	@scripts/setup.sh test
-	@$(MAKE) --silent build/kscript-sanitized $(STANDINS)
+	@$(MAKE) --silent build/kscript-sanitized build/kscript-fuzz $(STANDINS)
 	@build/kscript tests/run.lua $(TESTS)
 
 lint: build/config.mk
 	@scripts/setup.sh lint
 	@scripts/lint.sh $(COMPILE)
 
+fuzz: build/kscript
+	@scripts/setup.sh test
+	@$(MAKE) --silent build/kscript-fuzz
+	@build/kscript tests/fuzz/run.lua $(FUZZ)
+
 bench: build/kscript
 	@scripts/setup.sh bench
 	@$${KSCRIPT_PYTHON:-python3} scripts/bench/bench.py $(BENCH)
 
+# Through the environment, where the shell leaves every character of a path alone.
+install uninstall: export ROOT = $(DESTDIR)$(PREFIX)
+
+install: build/kscript
+	@scripts/install.sh install "$$ROOT"
+	@$(if $(DESTDIR),,scripts/install.sh link "$$ROOT")
+
+uninstall:
+	@scripts/install.sh uninstall "$$ROOT"
+
+dist: build/kscript
+	@scripts/install.sh dist build/kscript-$(file <VERSION)-linux-$$(uname -m).tar.gz
+
 clean:
 	rm -rf build
 
--include $(SOURCES:%.c=build/obj/%.d) $(SOURCES:%.c=build/sanitized/%.d)
+-include $(SOURCES:%.c=build/obj/%.d) $(SOURCES:%.c=build/sanitized/%.d) $(FUZZED:%.c=build/fuzzed/%.d)

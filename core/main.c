@@ -1,4 +1,5 @@
 // Starts Lua and hands the command line to lua/kscript/cli.lua.
+#include <signal.h>
 #include <stdio.h>
 
 #include "bind/bind.h"
@@ -30,6 +31,7 @@ static int add_traceback(lua_State *L) {
 }
 
 int main(int argc, char **argv) {
+  (void)signal(SIGXFSZ, SIG_IGN); // a limit on files' size is then an error, as a full disk is
   lua_State *L = luaL_newstate();
   if (!L) {
     (void)fputs("kscript: out of memory\n", stderr);

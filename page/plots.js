@@ -193,7 +193,11 @@ function progressPlot(kernel) {
   steps.push({ ...steps[steps.length - 1], x: kernel.results.length });
   const look = { showLine: true, stepped: true, borderWidth: 2, pointRadius: 0, order: -1 };
   datasets.push(...series("fastest so far", steps, "best", look));
-  const x = axis("configs tried", { min: 0, max: kernel.results.length + 1, ticks: { precision: 0, includeBounds: false } });
+  const x = axis("configs tried", {
+    min: 0,
+    max: kernel.results.length + 1,
+    ticks: { precision: 0, includeBounds: false },
+  });
   return plot("Progress", datasets, { x, y: timeAxis(points) }, true);
 }
 

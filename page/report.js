@@ -58,23 +58,41 @@ function rankingTable(kernels) {
  */
 function ranking(kernels) {
   /** @type {(amount: (kernel: Kernel) => number | undefined) => string} */
-  const total = (amount) => textOf(kernels.reduce((sum, kernel) => sum + (amount(kernel) ?? 0), 0), 1);
+  const total = (amount) =>
+    textOf(
+      kernels.reduce((sum, kernel) => sum + (amount(kernel) ?? 0), 0),
+      1,
+    );
   const hasLimits = kernels.some((kernel) => kernel.limit_us !== undefined);
   const totals =
     `Over all their calls, they take ${total((kernel) => (kernel.now_us ?? 0) * kernel.calls)} us now. ` +
     `The best configs tried save ${total((kernel) => kernel.tuning_us)} us (green)` +
-    (hasLimits ? `, and reaching their limits would save ${total((kernel) => kernel.win_us)} us in all (orange).` : ".");
+    (hasLimits
+      ? `, and reaching their limits would save ${total((kernel) => kernel.win_us)} us in all (orange).`
+      : ".");
   const box = element("div", {}, rankingTable(kernels));
   const filter = document.createElement("input");
-  Object.assign(filter, { type: "search", placeholder: "Name or key", ariaLabel: "Filter", hidden: kernels.length < 10 });
+  Object.assign(filter, {
+    type: "search",
+    placeholder: "Name or key",
+    ariaLabel: "Filter",
+    hidden: kernels.length < 10,
+  });
   filter.oninput = () => {
-    box.replaceChildren(rankingTable(kernels.filter((kernel) => `${kernel.name} ${kernel.key}`.includes(filter.value))));
+    box.replaceChildren(
+      rankingTable(kernels.filter((kernel) => `${kernel.name} ${kernel.key}`.includes(filter.value))),
+    );
   };
   const meaning =
     "Now is the default config, or the best if that has no time. " +
     (hasLimits ? "A limit is the time of a kernel that only moves the same bytes, or only does the same flops." : "");
   const isTimed = kernels.some((kernel) => kernel.now_us !== undefined);
-  return [element("h2", {}, "Time to win"), caption(isTimed ? `${totals} ${meaning}` : "Nothing was timed."), filter, box];
+  return [
+    element("h2", {}, "Time to win"),
+    caption(isTimed ? `${totals} ${meaning}` : "Nothing was timed."),
+    filter,
+    box,
+  ];
 }
 
 /**
@@ -130,7 +148,10 @@ function configTable(kernel) {
   return sortableTable("configs", fastestFirst, [
     { title: "tried", value: (result) => tried.get(result) },
     ...params,
-    { title: "", value: (result) => [result.is_best && "best", result.is_default && "default"].filter(Boolean).join(", ") },
+    {
+      title: "",
+      value: (result) => [result.is_best && "best", result.is_default && "default"].filter(Boolean).join(", "),
+    },
     { title: "time, us", value: (result) => result.time_us, digits: 2 },
     { title: "interval", value: (result) => result.interval_us?.map((us) => textOf(us, 2)).join("–") },
     { title: "GB/s", value: (result) => result.gbps, digits: 0 },

@@ -67,9 +67,7 @@ function order(a, b, direction) {
 function sortableTable(id, given, allColumns) {
   const rows = [...given];
   const columns = allColumns.filter((column) => rows.some((row) => !isEmpty(column.value(row))));
-  const classes = columns.map((column) =>
-    rows.some((row) => typeof column.value(row) === "number") ? "number" : "",
-  );
+  const classes = columns.map((column) => (rows.some((row) => typeof column.value(row) === "number") ? "number" : ""));
   const body = element("tbody", {});
   const more = element("button", {}, `Show all ${rows.length} rows`);
   more.hidden = rows.length <= ROWS_AT_FIRST;

@@ -2,7 +2,7 @@
 # Runs the linters on all code, and the type checkers on the source. The arguments are the C flags.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
-PATH=$PWD/build/venv/bin:$PWD/build/luals/bin:$PATH
+PATH=$PWD/build/venv/bin:$PWD/build/lua-language-server/bin:$PWD/build/biome/bin:$PATH
 
 failed=()
 check() {
@@ -21,12 +21,19 @@ mapfile -t c_files < <(find core tests examples -name '*.[ch]' -o -name '*.cu' -
 check clang-format --dry-run --Werror "${c_files[@]}"
 check tidy '*.c' "$@"
 check tidy '*.cpp' "${@/-std=c11/-std=c++17}"
-check luacheck --quiet --no-color lua recipes examples tests scripts
+check luacheck --quiet --no-color lua editor recipes examples tests scripts
 check lua-language-server --check . --checklevel Warning --logpath build/luals-log
+# What users write sees only the stubs, so that is how the recipes and examples are checked once more.
+rm -rf build/as-a-user && mkdir build/as-a-user && cp -r recipes examples build/as-a-user
+printf '{"runtime.version": "Lua 5.4", "workspace.library": ["../../editor"], "workspace.checkThirdParty": false}' \
+  >build/as-a-user/.luarc.json
+check lua-language-server --check build/as-a-user --checklevel Warning --logpath build/luals-log
+check biome ci --error-on-warnings --colors=off page
+check tsc --noEmit --allowJs --checkJs --strict --target es2022 --lib es2022,dom,dom.iterable --typeRoots page page/*.js page/*.d.ts
 check ruff check --quiet core scripts tests examples
 check ruff format --check --quiet core scripts tests examples
 check mypy --cache-dir build/mypy scripts/bridge scripts/bench core/kernels examples/softmax
-check shellcheck scripts/*.sh .ci/run
+check shellcheck scripts/*.sh scripts/*.bash .ci/run
 
 if ((${#failed[@]})); then
   echo "lint failed: ${failed[*]}"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian or Ubuntu, and says so.
 #   build   compiler, Lua and libraries, CUDA's headers; writes build/config.mk
-#   test    the test library, Triton and PyTorch's files
+#   test    the test library, a terminal, a browser, libFuzzer, Triton and PyTorch's files
 #   bench   the peers
 #   lint    linters and type checkers
 # System packages come from apt. Everything else goes under build/.
@@ -43,6 +43,14 @@ pip_install() {
   "$venv/bin/pip" install -q --disable-pip-version-check --no-warn-conflicts "$@"
 }
 
+# Takes a program, which is also its package's name, and a version.
+conda_install() {
+  command -v "$1" >/dev/null || [[ -x build/$1/bin/$1 ]] && return
+  command -v micromamba >/dev/null || { say "$1 is missing; install it, or micromamba to fetch it" && exit 1; }
+  say "installing into build/$1: $1"
+  micromamba create -q -y -p "$PWD/build/$1" --override-channels -c conda-forge "$1=$2"
+}
+
 has_modules() {
   "$1" -c 'import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' \
     "${@:2}" 2>/dev/null
@@ -82,7 +90,11 @@ setup_build() {
 }
 
 setup_test() {
-  apt_install g++ lua-unit procps
+  apt_install g++ lua-unit procps tmux cmark-gfm clang
+  [[ -d $(clang -print-runtime-dir) ]] || apt_install "libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev"
+  # Ubuntu has Chromium only as a snap. Without a browser, the page's tests are skipped.
+  if grep -qs '^ID=debian' /etc/os-release; then apt_install chromium chromium-driver; fi
+  has_modules "$venv/bin/python" selenium atheris || pip_install selenium==4.27.1 atheris==2.3.0
   has_modules "$python" triton torch || has_modules "$venv/bin/python" triton torch ||
     pip_install --no-deps triton==3.6.0 torch==2.11.0 # only read, never imported
   has_modules "$python" typing_extensions triton torch ||
@@ -100,15 +112,11 @@ setup_bench() {
 }
 
 setup_lint() {
-  apt_install clang-format clang-tidy lua-check shellcheck
+  apt_install clang-format clang-tidy lua-check shellcheck node-typescript
+  command -v node >/dev/null || apt_install nodejs
   has_modules "$venv/bin/python" ruff mypy || pip_install ruff==0.14.0 mypy==1.18.2
-  command -v lua-language-server >/dev/null || [[ -x build/luals/bin/lua-language-server ]] &&
-    return
-  command -v micromamba >/dev/null ||
-    { say "lua-language-server is missing; install it, or micromamba to fetch it" && exit 1; }
-  say "installing into build/luals: lua-language-server"
-  micromamba create -q -y -p "$PWD/build/luals" --override-channels -c conda-forge \
-    lua-language-server=3.17.1
+  conda_install lua-language-server 3.17.1
+  conda_install biome 2.4.10
 }
 
 mkdir -p build

@@ -21,11 +21,40 @@ t.test("every public name is documented, and every documented name exists", func
   end
 end)
 
+t.test("the stubs have every public name, field and method, and nothing that is not there", function()
+  local help, util = require("kscript.repl.help"), require("kscript.util")
+  local function documented(class)
+    local names = util.map(help.pages()[class].members, function(topic)
+      t.assertNotEquals(topic.lines[1] or "", "", topic.name)
+      return topic.name
+    end)
+    table.sort(names)
+    return names
+  end
+  t.assertEquals(documented("ks"), util.sorted_keys(ks))
+  local kernel = ks.open("examples/scale")[1]
+  local runner <close> = ks.runner()
+  local objects = { Space = kernel.space, Runner = runner, Model = ks.model({ 1 }), Kernel = kernel,
+    Program = ks.compile("", { arch = "sm_90" }), Buffer = ks.array("f32", { 1 }), Argument = ks.input("f32", { 1 }) }
+  for class, object in pairs(objects) do
+    t.assertEquals(help.class_of(object), class)
+    for _, topic in ipairs(help.pages()[class].members) do
+      if topic.usage:find(":") then t.assertEquals(type(object[topic.name]), "function", topic.usage) end
+    end
+  end
+  for name in pairs(kernel) do
+    t.assertNotNil(util.find(documented("Kernel"), name), name)
+  end
+  for owner, name in files.read("docs/lua.md"):gmatch("`(%l+):([%l_]+)%(") do
+    t.assertStrContains(help.of(name), ":" .. name .. "(", false, owner)
+  end
+end)
+
 t.test("every option of the recipes is documented", function()
   local page = files.read("docs/command-line.md")
   for _, recipe in ipairs(files.list("recipes")) do
     local help = t.run({ recipe, "--help" }).stdout
-    t.contains(help, "--json")
+    t.contains(help, "Usage: kscript " .. recipe)
     for option in help:gmatch("\n +(%-%-[%l-]+)") do
       t.contains(page, "`" .. option)
     end

@@ -13,6 +13,7 @@ t.root = lfs.currentdir()
 t.program = uv.exepath()
 local scratch = files.temporary_folder()
 uv.os_setenv("KSCRIPT_CACHE_DIR", scratch .. "/cache")
+uv.os_setenv("XDG_STATE_HOME", scratch .. "/state")
 
 function t.clean_up()
   files.remove_tree(scratch)
@@ -20,6 +21,11 @@ end
 
 function t.test(name, run)
   table.insert(t.tests, { name = name, run = run })
+end
+
+--- A test of something other than this program's C, which the sanitized build need not repeat.
+function t.test_once(name, run)
+  if not t.program:find("sanitized$") then t.test(name, run) end
 end
 
 function t.skip(reason)
@@ -90,9 +96,19 @@ function t.run(args, environment)
   return t.shell(t.command(args, environment))
 end
 
+function t.need(program)
+  if t.shell("command -v " .. t.quote(program)).code ~= 0 then t.skip("there is no " .. program) end
+end
+
+--- Pipes lines to the REPL.
+function t.repl(lines, args, environment)
+  local input = t.folder({ input = lines }) .. "/input"
+  return t.shell(("cat %s | %s"):format(t.quote(input), t.command({ "-i", table.unpack(args or {}) }, environment)))
+end
+
 function t.read_report(run, path)
   run.report = files.is_file(path) and json.decode(files.read(path)) or nil
-  run.kernel = run.report and run.report.kernels[1]
+  run.kernel = run.report and (run.report.kernels or {})[1]
   run.results = run.kernel and run.kernel.results
   run.statuses = util.map(run.results or {}, function(result)
     return result.status
@@ -253,6 +269,25 @@ function t.pythons(commands, cache)
   end)
   lu.assertTrue(not failures[1], table.concat(failures, "\n"))
   return answers
+end
+
+--- What each page shows in Chromium, as tests/look.py finds. None may have an error, or fetch anything.
+function t.look(...)
+  t.need("chromedriver")
+  local run = t.shell("build/venv/bin/python -B tests/look.py " .. table.concat(util.map({ ... }, t.quote), " "))
+  lu.assertEquals(run.code, 0, run.stderr)
+  return table.unpack(util.map(json.decode(run.stdout), function(seen)
+    lu.assertEquals({ seen.errors, seen.fetched, seen.foreign }, { {}, {}, 0 })
+    return seen
+  end))
+end
+
+--- Runs a recipe with --html, and returns the page's path and the run.
+function t.page(recipe, args, environment)
+  local path = t.folder() .. "/page.html"
+  local run = t.recipe(recipe, { "--html", path, table.unpack(args) }, environment)
+  lu.assertTrue(files.is_file(path), run.stderr)
+  return path, run
 end
 
 --- The environment in which Python finds the files of the older PyTorch that is supported.

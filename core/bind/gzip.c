@@ -4,7 +4,7 @@
 
 #include "bind.h"
 
-enum { CHUNK = 1 << 20, GZIP_ONLY = 16 + MAX_WBITS };
+enum { CHUNK = 1 << 20, GZIP_ONLY = 16 + MAX_WBITS, BEST_RATIO = 1032 };
 static const char *const INFLATER = "kscript.inflater";
 
 static int end_inflater(lua_State *L) {
@@ -12,29 +12,39 @@ static int end_inflater(lua_State *L) {
   return 0;
 }
 
-// Takes the bytes, and the most that they may unpack to.
+// Without `keep`, each chunk overwrites the last.
+static void unpack(lua_State *L, z_stream *stream, luaL_Buffer *text, bool keep) {
+  size_t size = 0;
+  stream->next_in = (const Bytef *)lua_tolstring(L, 1, &size);
+  stream->avail_in = (uInt)size;
+  const lua_Integer limit = lua_tointeger(L, 2);
+  lua_Integer total = 0;
+  for (int status = Z_STREAM_END; status != Z_STREAM_END || stream->avail_in > 0;) {
+    if (status == Z_STREAM_END) inflateReset(stream); // files can be joined with cat
+    stream->next_out = (Bytef *)luaL_prepbuffsize(text, CHUNK);
+    stream->avail_out = CHUNK;
+    status = inflate(stream, Z_NO_FLUSH);
+    total += CHUNK - stream->avail_out;
+    if (keep) luaL_addsize(text, CHUNK - stream->avail_out);
+    if (status != Z_OK && status != Z_STREAM_END)
+      ks_raise(L, "%s", stream->msg ? stream->msg : "it ends too soon");
+    if (total > limit) ks_raise(L, "it unpacks to more than %I MiB", limit >> 20);
+  }
+}
+
+// Takes the bytes, and the most that they may unpack to. What could pass that is measured first, so
+// that refusing it takes no memory.
 static int gunzip(lua_State *L) {
   size_t size = 0;
-  const char *bytes = luaL_checklstring(L, 1, &size);
+  luaL_checklstring(L, 1, &size);
   const lua_Integer limit = luaL_checkinteger(L, 2);
   z_stream *stream = ks_new(L, INFLATER, sizeof *stream);
   lua_toclose(L, -1);
   if (size > UINT_MAX || inflateInit2(stream, GZIP_ONLY) != Z_OK) ks_raise(L, "out of memory");
-  stream->next_in = (const Bytef *)bytes;
-  stream->avail_in = (uInt)size;
   luaL_Buffer text;
   luaL_buffinit(L, &text);
-  for (int status = Z_OK; status != Z_STREAM_END || stream->avail_in > 0;) {
-    if (status == Z_STREAM_END) inflateReset(stream); // files joined with cat
-    stream->next_out = (Bytef *)luaL_prepbuffsize(&text, CHUNK);
-    stream->avail_out = CHUNK;
-    status = inflate(stream, Z_NO_FLUSH);
-    luaL_addsize(&text, CHUNK - stream->avail_out);
-    if (status != Z_OK && status != Z_STREAM_END)
-      ks_raise(L, "%s", stream->msg ? stream->msg : "it ends too soon");
-    if ((lua_Integer)luaL_bufflen(&text) > limit)
-      ks_raise(L, "it unpacks to more than %I MiB", limit >> 20);
-  }
+  if ((lua_Integer)size > limit / BEST_RATIO) unpack(L, stream, &text, false);
+  unpack(L, stream, &text, true);
   luaL_pushresult(&text);
   return 1;
 }

@@ -119,9 +119,12 @@ static int restart(lua_State *L) {
 
 void ks_bind_interrupt(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"defer_interrupts", defer_interrupts}, {"interrupted", was_interrupted},
-      {"interrupt_lines", interrupt_lines},   {"forget_interrupt", forget_interrupt},
-      {"restart", restart},                   {NULL, NULL},
+      {"defer_interrupts", defer_interrupts},
+      {"interrupted", was_interrupted},
+      {"interrupt_lines", interrupt_lines},
+      {"forget_interrupt", forget_interrupt},
+      {"restart", restart},
+      {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);
 }

@@ -66,6 +66,9 @@ static int decode(lua_State *L) {
   holder *held = push_holder(L);
   json_error_t error;
   held->root = json_loadb(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+  // Jansson's own limit is deeper than ours.
+  if (!held->root && json_error_code(&error) == json_error_stack_overflow)
+    descend(L, MAX_DEPTH + 1);
   if (!held->root) ks_raise(L, "line %d: %s", error.line, error.text);
   push_value(L, held->root, 0);
   return 1;

@@ -30,7 +30,8 @@ template <> constexpr int ks_dtype<unsigned short> = 13;
 template <> constexpr int ks_dtype<unsigned char> = 14;
 template <> constexpr int ks_dtype<bool> = 15;
 
-// In decimal: the size, two digits of dtype, and 1 for a value, 2 for a pointer or 3 for one to const.
+// In decimal: the size, two digits of dtype, and 1 for a value, 2 for a pointer or 3 for one to
+// const.
 template <class ks_T> constexpr long long ks_param = sizeof(ks_T) * 1000 + ks_dtype<ks_T> * 10 + 1;
 template <> constexpr long long ks_param<void> = 1001;
 template <class ks_T> constexpr long long ks_param<volatile ks_T> = ks_param<ks_T>;

@@ -5,7 +5,7 @@ local uv = require("luv")
 
 local files = {}
 
-local PROBE_BYTES = 1 << 16
+local AMPLE_BYTES = 1 << 30 -- for the temporary files of a compile worker on every core
 
 ---@param path string
 ---@return string
@@ -69,7 +69,9 @@ end
 ---@return string? text
 ---@return string? reason
 function files.as_text(bytes, path)
-  if bytes:find("^\xFF\xFE") or bytes:find("^\xFE\xFF") then return nil, path .. " is UTF-16; save it as UTF-8" end
+  if bytes:find("^\xFF\xFE") or bytes:find("^\xFE\xFF") or bytes:find("^[^\0]\0[^\0]\0") then
+    return nil, path .. " is UTF-16; save it as UTF-8"
+  end
   if bytes:find("^\xEF\xBB\xBF") then bytes = bytes:sub(4) end
   return bytes:find("\r", 1, true) and bytes:gsub("\r\n", "\n") or bytes, nil
 end
@@ -136,23 +138,29 @@ function files.remove_tree(path)
   os.remove(path)
 end
 
----In TMPDIR; or, if that is full or cannot be written, in the first of the usual places that can.
----@param bytes? integer the room that is needed
+---@param folder string
+---@return number bytes that are free on its disk
+function files.room(folder)
+  local disk = uv.fs_statfs(folder)
+  return disk and disk.bavail * (disk.bsize + 0.0) or 0
+end
+
+---In TMPDIR; or, if that is short of room or cannot be written, in the usual place that has the most.
 ---@return string
-function files.temporary_folder(bytes)
-  local reasons = {}
-  for i, base in ipairs({ uv.os_tmpdir(), "/dev/shm", "/var/tmp" }) do
-    local path, reason = uv.fs_mkdtemp(base .. "/kscript-XXXXXX")
-    if path then
-      local has_room
-      has_room, reason = files.write(path .. "/room", ("\0"):rep(bytes or PROBE_BYTES))
-      os.remove(path .. "/room")
-      if has_room then return path end
-      os.remove(path)
-    end
-    reasons[i] = reason
+function files.temporary_folder()
+  local bases, room, reason = { uv.os_tmpdir(), "/var/tmp", "/dev/shm" }, {}, nil
+  for i, base in ipairs(bases) do
+    room[base] = room[base] or math.min(files.room(base), AMPLE_BYTES) - i
   end
-  error("cannot make a temporary folder; set TMPDIR (" .. reasons[1] .. ")", 0)
+  table.sort(bases, function(a, b)
+    return room[a] > room[b]
+  end)
+  for _, base in ipairs(bases) do
+    local path, _, code = uv.fs_mkdtemp(base .. "/kscript-XXXXXX")
+    if path then return path end
+    reason = reason or ("%s: %s"):format(base, code)
+  end
+  error("cannot make a temporary folder; set TMPDIR (" .. reason .. ")", 0)
 end
 
 ---@return boolean # whether a file that stands for stdout refused some of it; a reader that left is no loss

@@ -176,15 +176,17 @@ function kernel.runnable(of, c)
   return util.freeze(kernel.members(of, { c or of.default })[1])
 end
 
----Raises a build's error, if it has one.
 ---@param of ks.Kernel
 ---@param c ks.Config
 ---@param plan ks.Plan
----@param facts ks.Facts
-function kernel.need_compiled(of, c, plan, facts)
-  if not facts.failed then return end
-  if plan.explain then plan.explain(facts) end
-  errors.missing("%s does not compile with %s:\n%s", of.name, config.format(c), facts.log)
+---@param built ks.Built[]
+---@return ks.Facts[] # unless a build failed, which is an error
+function kernel.facts_of(of, c, plan, built)
+  return util.map(built, function(one)
+    if not one.facts.failed then return one.facts end
+    if plan.explain then plan.explain(one.facts) end
+    return errors.missing("%s does not compile with %s:\n%s", of.name, config.format(c), one.facts.log)
+  end)
 end
 
 ---@param value any

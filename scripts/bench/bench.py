@@ -6,17 +6,15 @@ import tempfile
 from pathlib import Path
 
 from exporting import export
+from gating import gate
 from harness import ROOT
 from inputs import Inputs
 from reporting import bandwidth, coverage
 from sweeping import faults, full, inductor, rmsnorm, spin, truth
 from tuning import tune
 
-PARTS = {
-    part.__name__: part
-    for part in (rmsnorm, inductor, truth, spin, faults, full, tune, export, bandwidth, coverage)
-}
-NEED_INDUCTOR = ("inductor", "truth", "full", "tune", "bandwidth", "coverage")
+ON_INDUCTOR = (inductor, truth, full, tune, bandwidth, coverage, gate)
+PARTS = {part.__name__: part for part in (rmsnorm, spin, faults, export, *ON_INDUCTOR)}
 
 
 def main() -> None:
@@ -31,7 +29,7 @@ def main() -> None:
         inputs = Inputs(Path(scratch), options.inductor, shared)
         print(f"{inputs.gpu_name()}, {len(os.sched_getaffinity(0))} CPU cores", flush=True)
         for name in options.parts or PARTS:
-            if name in NEED_INDUCTOR and not (inputs.given or inputs.samples.is_dir()):
+            if PARTS[name] in ON_INDUCTOR and not (inputs.given or inputs.samples.is_dir()):
                 print(f"{name}: skipped; give --inductor FOLDER")
             else:
                 PARTS[name](inputs)

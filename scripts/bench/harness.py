@@ -65,7 +65,7 @@ class Caches:
         }
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
-    def run(self, *command: object) -> Run:
+    def run(self, *command: object, codes: tuple[int, ...] = (0,)) -> Run:
         peaks = [0.0]
         start = time.perf_counter()
         with subprocess.Popen(
@@ -78,7 +78,7 @@ class Caches:
             threading.Thread(target=watch_memory, args=(process, peaks), daemon=True).start()
             stdout, stderr = process.communicate()
         seconds = time.perf_counter() - start
-        if process.returncode:
+        if process.returncode not in codes:
             raise RuntimeError(f"{command} exited with {process.returncode}:\n{stderr[-3000:]}")
         if command[0] == KSCRIPT:
             print(stderr, end="")  # its warnings qualify its figures
@@ -87,8 +87,8 @@ class Caches:
     def python(self, *arguments: object) -> Run:
         return self.run(sys.executable, *arguments)
 
-    def kscript(self, recipe: object, *arguments: object) -> Run:
+    def kscript(self, recipe: object, *arguments: object, codes: tuple[int, ...] = (0,)) -> Run:
         results = self.folder / "results.json"
-        run = self.run(KSCRIPT, recipe, *arguments, "--json", results)
+        run = self.run(KSCRIPT, recipe, *arguments, "--json", results, codes=codes)
         run.report = json.loads(results.read_text())
         return run

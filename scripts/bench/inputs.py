@@ -49,6 +49,21 @@ def key_of(config: dict[str, Any]) -> str:
     return ",".join(f"{name}={config[name]}" for name in sorted(config))
 
 
+def time_together(
+    inputs: Inputs, caches: Caches, listed: dict[int, list[tuple[str, str]]]
+) -> dict[int, dict[str, float]]:
+    """Times labelled configs in turns, by each kernel's position. A label gets its least time."""
+    listing = inputs.scratch / "configs.txt"
+    lines = (f"{i + 1} {label} {config}\n" for i, own in listed.items() for label, config in own)
+    listing.write_text("".join(lines))
+    run = caches.run(KSCRIPT, HERE / "time_together.lua", inputs.inductor, "--configs", listing)
+    times: dict[int, dict[str, float]] = {}
+    for position, label, time in map(str.split, run.stdout.splitlines()):
+        own = times.setdefault(int(position) - 1, {})
+        own[label] = min(float(time), own.get(label, float("inf")))
+    return times
+
+
 def row(label: str, seconds: float, counts: tuple[int, int], peer: float | None = None) -> None:
     ratio = f"  {peer / seconds:5.1f}x" if peer else ""
     print(f"  {label:38}{seconds:7.2f} s  {counts[0]:3} kernels {counts[1]:5} configs{ratio}")

@@ -2,37 +2,29 @@
 
 import json
 import statistics
-from collections import defaultdict
 from typing import Any
 
-from harness import KSCRIPT
-from inputs import HERE, Inputs, key_of, row
+from inputs import HERE, Inputs, key_of, row, time_together
 
 RECIPES = {"tune": ["tune"], "coordinate_descent": ["coordinate_descent", "--all-directions"]}
 LEADERS = 5  # of a full sweep, timed again; the fastest of them then is its best
 
 
-def time_together(inputs: Inputs, picks: dict[str, list[Any]]) -> list[dict[str, float]]:
+def time_picks(inputs: Inputs, picks: dict[str, list[Any]]) -> list[dict[str, float]]:
     """For each kernel, the time of each tuner's pick, of the default, and of the sweep's best."""
     if not inputs.full_sweep:
         caches = inputs.caches()
         sweep = caches.kscript("sweep_configs", inputs.inductor, "--space", "full")
         inputs.full_sweep = caches, sweep
     caches, sweep = inputs.full_sweep
-    lines = []
+    labelled = {}
     for i, kernel in enumerate(sweep.report["kernels"]):
         timed = [r for r in kernel["results"] if r["status"] == "ok" and "same_as" not in r]
         timed.sort(key=lambda result: result["time_us"])
         listed = [("best", result["config"]) for result in timed[:LEADERS]]
         listed += [("default", kernel["default"]), *((name, of[i]) for name, of in picks.items())]
-        lines += [f"{i + 1} {label} {key_of(c)}\n" for label, c in listed if timed and c]
-    listing = inputs.scratch / "configs.txt"
-    listing.write_text("".join(lines))
-    run = caches.run(KSCRIPT, HERE / "time_together.lua", inputs.inductor, "--configs", listing)
-    times: dict[str, dict[str, float]] = defaultdict(dict)
-    for position, label, time in map(str.split, run.stdout.splitlines()):
-        times[position][label] = min(float(time), times[position].get(label, float("inf")))
-    return list(times.values())
+        labelled[i] = [(label, key_of(c)) for label, c in listed if timed and c]
+    return list(time_together(inputs, caches, labelled).values())
 
 
 def tune(inputs: Inputs) -> None:
@@ -52,7 +44,7 @@ def tune(inputs: Inputs) -> None:
     picks["Inductor"] = [descent["picks"].get(kernel["name"]) for kernel in run.report["kernels"]]
 
     print("  against the best of a full sweep, timed together")
-    times = time_together(inputs, picks)
+    times = time_picks(inputs, picks)
     for name in ("default", *picks):
         known = [of for of in times if name in of]
         gaps = [of[name] / of["best"] for of in known]

@@ -11,18 +11,23 @@ Blobs = dict[str, bytes]
 LENGTH = struct.Struct("<Q")
 
 
+def decode(body: bytes) -> tuple[Message, Blobs]:
+    """Takes a frame without its length, and raises ValueError if it is damaged."""
+    parts, at = [], 0
+    while at < len(body):
+        start = at + LENGTH.size
+        at = start + int.from_bytes(body[at:start], "little")
+        parts.append(body[start:at])
+    if at != len(body) or not parts:
+        raise ValueError("a message from the runner is damaged")
+    blobs = dict(zip(map(bytes.decode, parts[1::2]), parts[2::2], strict=True))
+    return json.loads(parts[0]), blobs
+
+
 def receive(pipe: BinaryIO) -> Iterator[tuple[Message, Blobs]]:
     """Yields frames until the runner has gone."""
     while header := pipe.read(LENGTH.size):
-        body, parts, at = pipe.read(LENGTH.unpack(header)[0]), [], 0
-        while at < len(body):
-            end = at + LENGTH.size + LENGTH.unpack_from(body, at)[0]
-            parts.append(body[at + LENGTH.size : end])
-            at = end
-        yield (
-            json.loads(parts[0]),
-            dict(zip(map(bytes.decode, parts[1::2]), parts[2::2], strict=True)),
-        )
+        yield decode(pipe.read(LENGTH.unpack(header)[0]))
 
 
 def send(pipe: BinaryIO, message: Message, blobs: Blobs) -> None:

@@ -37,6 +37,7 @@ static long long clock64() {
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "../../core/kernels/support.cu"
 #include "../../core/kernels/yardsticks.cu"
+#include "../../examples/scale/scale.cu"
 #include "../modules/cases.cu"
 // NOLINTEND(bugprone-suspicious-include)
 
@@ -88,6 +89,7 @@ const Kernel *find_kernel(const std::string &name) {
       ENTRY(root),
       ENTRY(scaled),
       ENTRY(every_byte),
+      ENTRY(scale),
   };
   const auto found = kernels.find(name);
   return found == kernels.end() ? nullptr : &found->second;

@@ -9,7 +9,7 @@ local facts = {}
 ---@field regs? integer
 ---@field spills? integer bytes stored to local memory for want of registers
 ---@field shared? integer static bytes
----@field params ks.KernelParam[]
+---@field params? ks.KernelParam[]
 
 ---@class ks.Facts
 ---@field log string the compiler's warnings or errors
@@ -22,14 +22,16 @@ local facts = {}
 ---@field triton? table how to launch a Triton kernel
 
 local CLASSES = { u = "integer", s = "integer", f = "float" }
+local MAX_PARAM_BYTES = 1 << 16
 
 ---@param list string what is between an entry's parentheses
----@return ks.KernelParam[]
+---@return ks.KernelParam[]? # nil if one is of a kind that is not known, as in PTX written by hand
 local function read_params(list)
   local params = {}
   for declaration in list:gmatch("%.param[^,]*") do
     local letter, bits = declaration:match("%.([usfb])(%d+)")
     local count = tonumber(declaration:match("%[(%d+)%]") or 1)
+    if not bits or tonumber(bits) > 128 or count > MAX_PARAM_BYTES then return nil end
     params[#params + 1] = { size = tonumber(bits) // 8 * count, class = CLASSES[letter] }
   end
   return params

@@ -5,8 +5,9 @@ local Process = require("kscript.runner.process")
 local toolkit = require("kscript.compile.toolkit")
 
 ---@param cubin string
+---@param hidden? table<string, any> the symbols of kernels to leave out
 ---@return string
-return function(cubin)
+return function(cubin, hidden)
   local tool = toolkit.disassembler() or errors.missing(
     "found no nvdisasm in the CUDA toolkit, on the PATH or with Triton; `pip install nvidia-cuda-nvdisasm` has it"
   )
@@ -19,5 +20,11 @@ return function(cubin)
   end
   files.remove_tree(folder)
   if not text then return errors.missing("%s cannot disassemble it: %s", tool, failure) end
-  return (text:gsub("\n%s*\n", "\n"):match("^%s*(.*%S)") or "") .. "\n"
+  local lines, is_shown = {}, true
+  for line in text:gmatch("[^\n]+") do
+    local section = line:match("^//%-+ (%S+)")
+    is_shown = section and not (hidden or {})[section:match("^%.text%.(.*)")] or not section and is_shown
+    lines[#lines + 1] = is_shown and line:find("%S") and not line:find("^nvdisasm warning") and line .. "\n" or nil
+  end
+  return table.concat(lines)
 end

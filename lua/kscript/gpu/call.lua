@@ -76,11 +76,7 @@ end
 local function load(state, c)
   local plan = kernel_type.lowering(state.kernel).plan(c, device.open())
   local built = Runner.compile(plan.builds) or errors.interrupted()
-  local facts = util.map(built, function(one)
-    kernel_type.need_compiled(state.kernel, c, plan, one.facts)
-    return one.facts
-  end)
-  local loaded = Loaded.new(state.workspace, plan.lower(facts))
+  local loaded = Loaded.new(state.workspace, plan.lower(kernel_type.facts_of(state.kernel, c, plan, built)))
   loaded:load(util.map(built, Compilers.cubin))
   return loaded
 end

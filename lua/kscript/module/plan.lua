@@ -150,7 +150,7 @@ function Planner:cuda_plan(c, device)
       local symbol, params = facts.symbols[step.entry], self:params(step, scratch)
       local found = facts.kernels[symbol]
         or self.definition:fail("entry", "%s is not a __global__ function", step.entry)
-      local objection = values.objection_to(step.args, found.params, step.entry)
+      local objection = found.params and values.objection_to(step.args, found.params, step.entry)
       if objection then self.definition:fail(step.owner, "%s", objection) end
       launch.steps[i] = { program = 1, symbol = symbol, params = params, grid = step.grid, block = step.block,
         shared = step.shared, cluster = step.cluster, cooperative = step.cooperative }

@@ -83,8 +83,11 @@ end
 ---@param unit number microseconds
 ---@param invalidity string as T4 names it
 ---@param reason? string
+---@param where string
 ---@return table? # nil for a config that is not in the space
-local function outcome_of(c, time, unit, invalidity, reason)
+local function outcome_of(c, time, unit, invalidity, reason, where)
+  -- Text stands for a failure, which this would pass for.
+  if type(time) == "string" and tonumber(time) then errors.input('%s: the time "%s" is in quotes', where, time) end
   if invalidity == "constraints" then return nil end
   if invalidity == "correct" and type(time) == "number" and time > 0 and time < OLD_FAILURE_MS then
     return { config = c, status = "ok", time_us = time * unit }
@@ -127,7 +130,8 @@ local function read_cache(data, file)
     local failure = entry.__error__ or type(entry.time) == "string" and entry.time or nil
     local invalidity = failure and (INVALIDITIES[failure] or "runtime") or "correct"
     local c = config_of(entry, params)
-    outcomes[#outcomes + 1] = outcome_of(c, entry.time, 1e3, invalidity, tostring(failure or "it has no time"))
+    if not rules.config(c) then errors.input("%s: the entry '%s' is damaged", file, key) end
+    outcomes[#outcomes + 1] = outcome_of(c, entry.time, 1e3, invalidity, tostring(failure or "it has no time"), file)
   end
   return one_kernel(file, data, outcomes)
 end
@@ -172,7 +176,7 @@ local function read_t4(data, file)
     if not rules.config(c) then errors.input("%s: 'configuration' is missing or damaged", where) end
     outcomes[#outcomes + 1] = outcome_of(c, time, microseconds_in(unit or metadata.timeunit or "ms", where),
       r.invalidity == "correct" and r.correctness == 0 and "correctness" or r.invalidity,
-      type(time) == "string" and time or nil)
+      type(time) == "string" and time or nil, where)
   end
   return one_kernel(file, metadata, outcomes)
 end

@@ -5,6 +5,7 @@ local files = require("kscript.files")
 local foreign = require("kscript.readers.foreign")
 local json = require("kscript.json")
 local kernel = require("kscript.kernel")
+local lfs = require("lfs")
 local log = require("kscript.log")
 local own = require("kscript.readers.results")
 local Space = require("kscript.space")
@@ -14,6 +15,7 @@ local verdict = require("kscript.search.verdict")
 local recording = {}
 
 local MAX_BYTES = 1 << 30
+local MAX_PARAMS = 1000
 
 ---One kernel of a recording, whatever the format.
 ---@class ks.Recorded
@@ -37,6 +39,11 @@ end
 ---@param path string
 ---@return string
 local function text_of(path)
+  local attributes = lfs.attributes(path) or {}
+  if attributes.mode == "char device" then errors.input("cannot read %s: it is a device", path) end
+  if (attributes.size or 0) > MAX_BYTES then
+    errors.input("%s has %d MiB, and the limit for a recording is %d", path, attributes.size >> 20, MAX_BYTES >> 20)
+  end
   local bytes, reason = files.read(path)
   if bytes and bytes:find("^\x1f\x8b") then
     local ok, unpacked = pcall(core.gunzip, bytes, MAX_BYTES)
@@ -54,6 +61,9 @@ local function parse(path)
   local text = foreign.lightened(text_of(path))
   local ok, data = pcall(json.decode, text)
   if ok then return data end
+  if not text:find("%S") then errors.input("%s is empty", path) end
+  if text:find("^version https://git%-lfs") then errors.input("%s is a Git LFS pointer; run git lfs pull", path) end
+  if data:find("^JSON is nested") then errors.input("cannot read %s: its %s", path, data) end
   for _, repaired in ipairs(foreign.repairs(text)) do
     local mended, value = pcall(json.decode, repaired.text)
     if mended and repaired.warning then log.warn("%s: %s", path, repaired.warning) end
@@ -69,6 +79,8 @@ local function replayable(recorded, where)
   local configs = util.map(recorded.outcomes, function(outcome)
     return outcome.config
   end)
+  local names = util.sorted_keys(configs[1] or {})
+  if #names > MAX_PARAMS then errors.input("%s has %d params, and the limit is %d", where, #names, MAX_PARAMS) end
   local space = Space.of(configs, recorded.unordered)
     or errors.input("%s: its configs do not all have the same params", where)
   local outcomes, fields = {}, recorded.fields

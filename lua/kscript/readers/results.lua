@@ -16,9 +16,9 @@ local KERNEL = { name = a("string"), key = a("string"), shape = config, default 
   flops = number, calls = number, meta = record, check = text, unsupported = text, recorded = record, finish = record,
   notes = optional(list_of(a("string"))), results = tables, bytes_read = number, bytes_written = number,
   bytes_upper_bound = optional(a("boolean")), modules = optional(tables), floor = record, ceiling = record }
-local MODULE = { path = a("string"), name = a("string"), calls = a("number") }
-local LIMIT = { time_us = a("number") }
-local POINT = { time_us = a("number"), bytes = a("number") }
+local MODULE = { path = a("string"), name = a("string"), calls = rules.amount }
+local LIMIT = { time_us = rules.amount }
+local POINT = { time_us = rules.amount, bytes = rules.amount }
 local FIELDS = { "name", "key", "shape", "default", "bytes", "bytes_read", "bytes_written", "bytes_upper_bound",
   "flops", "calls", "modules", "meta", "unsupported" }
 local FINISH = { outcome = rules.one_of(verdict.OUTCOMES), rounds = a("number"), results = tables }
@@ -78,6 +78,14 @@ local function read_kernel(entry, report, where)
   }
 end
 
+---@param t table
+local function make_whole(t)
+  for key, value in pairs(t) do
+    if type(value) == "table" then make_whole(value) end
+    t[key] = util.whole(value) or value
+  end
+end
+
 ---@param report table
 ---@param file string
 ---@return ks.Recorded[]? # nil if it is another format
@@ -88,6 +96,8 @@ function results.read(report, file)
     local complaint = "%s has format version %s, and this kscript reads %d; upgrade it"
     errors.input(complaint, file, report.version, document.VERSION)
   end
+  -- A tool that has only floats has saved it, and so 256.0 is a block's size.
+  if math.type(report.version) == "float" then make_whole(report) end
   rules.check(report, REPORT, file)
   for _, point in ipairs(report.floor_curve or {}) do
     rules.check(point, POINT, file .. "'s floor_curve")

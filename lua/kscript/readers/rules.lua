@@ -47,7 +47,13 @@ function rules.config(value)
   return true
 end
 
-rules.number, rules.text = rules.optional(rules.a("number")), rules.optional(rules.a("string"))
+---@param value any
+---@return boolean # whether it could be a time, a count or a size
+function rules.amount(value)
+  return type(value) == "number" and value >= 0
+end
+
+rules.number, rules.text = rules.optional(rules.amount), rules.optional(rules.a("string"))
 
 ---@param value table
 ---@param fields table<string, ks.Rule>

@@ -147,7 +147,7 @@ end
 
 ---@param f function
 ---@return string?
-local function of_function(f)
+function help.of_function(f)
   if command_names[f] then return topics_named("verbs", command_names[f]) end
   for class, methods in pairs(method_tables()) do
     for name, method in pairs(methods) do
@@ -179,7 +179,7 @@ function help.of(thing)
   if thing == nil then return OVERVIEW:format(listing(help.pages().verbs)) end
   if type(thing) == "string" then return of_name(thing) end
   local page = help.pages()[help.class_of(thing)]
-  return page and text_of(page) or type(thing) == "function" and of_function(thing)
+  return page and text_of(page) or type(thing) == "function" and help.of_function(thing)
     or ("a Lua %s, which kscript has no help on"):format(type(thing))
 end
 

@@ -178,7 +178,7 @@ local function nested(value, indent, depth)
   local class = help.class_of(value)
   if LINES[class] then return LINES[class](value) end
   if type(value) == "string" then
-    return (("%q"):format(#value > WIDTH and value:sub(1, WIDTH) .. "..." or value):gsub("\n", "n"))
+    return util.printable((("%q"):format(#value > WIDTH and value:sub(1, WIDTH) .. "..." or value):gsub("\n", "n")))
   end
   if type(value) ~= "table" or (getmetatable(value) or {}).__tostring then return tostring(value) end
   local keys, items = util.sorted_keys(value), {}
@@ -201,9 +201,11 @@ end
 local function whole(value)
   local class = help.class_of(value)
   if WHOLES[class] then return WHOLES[class](value) end
+  if type(value) == "function" then return help.of_function(value) or tostring(value) end
   if type(value) == "string" then
     if value:find("\0", 1, true) then return ("(%s of binary data)"):format(util.counted(#value, "byte")) end
-    return (value:gsub("\n$", ""):gsub("[^\n\t]+", util.printable))
+    -- ks.table makes its titles bold.
+    return (value:gsub("\n$", ""):gsub("\27%[[01]m", ""):gsub("[^\n\t]+", util.printable))
   end
   return not class and util.is_list(value) and table_text(value) or nested(value, "", 1)
 end
@@ -211,8 +213,11 @@ end
 ---@param values { n: integer, [integer]: any }
 ---@return string
 function show.values(values)
-  local texts = {}
-  for i = 1, values.n do
+  local texts, count = {}, values.n
+  while count > 1 and values[count] == nil do
+    count = count - 1
+  end
+  for i = 1, count do
     texts[i] = whole(values[i])
   end
   return table.concat(texts, table.concat(texts):find("\n") and "\n" or "\t")

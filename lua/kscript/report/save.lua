@@ -74,9 +74,10 @@ end
 ---@param format string
 ---@return string # where it is
 local function keep(text, format)
-  local has_folder, folder = pcall(files.temporary_folder, #text)
+  local has_folder, folder = pcall(files.temporary_folder)
   local spare = has_folder and folder .. "/results." .. format
   if spare and files.write(spare, text) then return "the results are in " .. spare end
+  if spare then files.remove_tree(folder) end
   io.stderr:write(text)
   return "no folder has room, so the results are printed above"
 end

@@ -1,5 +1,6 @@
 -- Messages between processes. A frame is its length in 8 bytes, then JSON, then named blobs; each
 -- of those strings has its own length first. scripts/bridge/frames.py speaks the same.
+local errors = require("kscript.errors")
 local json = require("kscript.json")
 local uv = require("luv")
 
@@ -9,6 +10,7 @@ frames.HEADER_BYTES = 8
 -- A worker's end of the pipe: kernels and compilers print to the standard ones.
 local DESCRIPTOR = 3
 local CHUNK = 1 << 20
+local MAX_BYTES = 1 << 36
 
 ---@param message table
 ---@param blobs? table<string, string>
@@ -29,25 +31,34 @@ end
 
 ---@param header string at least HEADER_BYTES long
 ---@param at? integer
----@return integer # the size of the frame that starts there
+---@return integer # the size of the frame that starts there; for one too large to be real, only of its header
 function frames.size(header, at)
-  return frames.HEADER_BYTES + ("<I8"):unpack(header, at)
+  local size = ("<I8"):unpack(header, at)
+  return frames.HEADER_BYTES + (math.ult(size, MAX_BYTES) and size or 0)
 end
 
 ---@param bytes string
----@param start? integer
 ---@return table message
 ---@return table<string, string> blobs
-function frames.decode(bytes, start)
-  start = start or 1
-  local finish, blobs = start + frames.size(bytes, start), {}
-  local text, at = ("<s8"):unpack(bytes, start + frames.HEADER_BYTES)
-  while at < finish do
+local function split(bytes)
+  assert(frames.size(bytes) == #bytes, "its length is wrong")
+  local blobs, text, at = {}, ("<s8"):unpack(bytes, 1 + frames.HEADER_BYTES)
+  while at <= #bytes do
     local name, blob
     name, blob, at = ("<s8s8"):unpack(bytes, at)
     blobs[name] = blob
   end
-  return json.decode(text), blobs
+  local message = json.decode(text)
+  return type(message) == "table" and message or error("it holds no table"), blobs
+end
+
+---@param bytes string one whole frame
+---@return table message
+---@return table<string, string> blobs
+function frames.decode(bytes)
+  local ok, message, blobs = pcall(split, bytes)
+  if not ok then errors.missing("a message between kscript's processes is damaged (%s)", message) end
+  return message, blobs
 end
 
 ---@param count integer

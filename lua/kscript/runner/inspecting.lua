@@ -15,7 +15,7 @@ local inspecting = {}
 ---@param kernel ks.Kernel
 ---@param given? ks.Config
 ---@param with_ptx boolean
----@param text_of fun(built: ks.Built): string
+---@param text_of fun(built: ks.Built, launch: ks.Launch): string
 ---@return string? # of each program that it launches; nil if the run was stopped
 local function listing(runner, kernel, given, with_ptx, text_of)
   local c, device = kernel_type.runnable(kernel, given), runner:device()
@@ -24,9 +24,10 @@ local function listing(runner, kernel, given, with_ptx, text_of)
   local built = runner:build(util.map(plan.builds, function(build)
     return with_ptx and util.merge(build, { request = util.merge(build.request, { ptx = true }) }) or build
   end))
-  return built and table.concat(util.map(built, function(one)
-    kernel_type.need_compiled(kernel, c, plan, one.facts)
-    return text_of(one)
+  if not built then return nil end
+  local launch = plan.lower(kernel_type.facts_of(kernel, c, plan, built))
+  return table.concat(util.map(built, function(one)
+    return text_of(one, launch)
   end), "\n")
 end
 
@@ -45,8 +46,12 @@ end
 ---@param c? ks.Config
 ---@return string?
 function inspecting.sass(self, kernel, c)
-  return listing(self, kernel, c, false, function(built)
-    return sass(Compilers.cubin(built) or errors.missing("the cache was cleared just now; try again"))
+  return listing(self, kernel, c, false, function(built, launch)
+    local others = util.merge(built.facts.kernels)
+    for _, step in ipairs(launch.steps) do
+      others[step.symbol] = nil
+    end
+    return sass(Compilers.cubin(built) or errors.missing("the cache was cleared just now; try again"), others)
   end)
 end
 

@@ -5,16 +5,20 @@ local frames = require("kscript.runner.frames")
 local nvrtc = require("kscript.compile.nvrtc")
 local uv = require("luv")
 
+-- NVRTC crashes when the disk fills under a precompiled header, so they are made only with this to spare.
+local ROOM_FOR_HEADERS = 1 << 28
+
 ---@param folder string a temporary one that the runner removes
 return function(folder)
   core.keep_freed_memory()
   local own, known = ("%s/%d"):format(folder, uv.os_getpid()), {}
   files.make_folders(own)
+  uv.os_setenv("TMPDIR", folder) -- NVRTC maps files there, and this one was chosen for its room
   for request, blobs in frames.receive do
     for hash, bytes in pairs(blobs) do
       known[hash] = bytes
     end
-    local ok, facts, made = pcall(nvrtc.run, request, known, own)
+    local ok, facts, made = pcall(nvrtc.run, request, known, files.room(own) >= ROOM_FOR_HEADERS and own or nil)
     if ok then
       frames.send(facts, { cubin = made.cubin })
     else
