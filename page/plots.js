@@ -59,8 +59,10 @@ function logAxis(title, text, multiples) {
  */
 function timeAxis(points) {
   const least = points.reduce((low, point) => Math.min(low, point.y), Infinity);
-  const isWide = least > 0 && points.some((point) => point.y > 8 * least);
-  return isWide ? logAxis("us", (value) => textOf(value), [1, 2, 5]) : axis("us", { grace: "5%" });
+  const isWide = least > 0 && points.some((point) => point.y > 5 * least);
+  return isWide
+    ? { ...logAxis("us", (value) => textOf(value), [1, 2, 5]), min: 0.8 * least }
+    : axis("us", { grace: "5%" });
 }
 
 /**

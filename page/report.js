@@ -64,12 +64,12 @@ function ranking(kernels) {
       1,
     );
   const hasLimits = kernels.some((kernel) => kernel.limit_us !== undefined);
-  const totals =
-    `Over all their calls, they take ${total((kernel) => (kernel.now_us ?? 0) * kernel.calls)} us now. ` +
-    `The best configs tried save ${total((kernel) => kernel.tuning_us)} us (green)` +
-    (hasLimits
-      ? `, and reaching their limits would save ${total((kernel) => kernel.win_us)} us in all (orange).`
-      : ".");
+  const totals = [`Over all their calls, they take ${total((kernel) => (kernel.now_us ?? 0) * kernel.calls)} us now.`];
+  if (kernels.some((kernel) => kernel.results.length > 1)) {
+    totals.push(`The best configs tried save ${total((kernel) => kernel.tuning_us)} us (green).`);
+  }
+  if (hasLimits)
+    totals.push(`Reaching their limits would save ${total((kernel) => kernel.win_us)} us in all (orange).`);
   const box = element("div", {}, rankingTable(kernels));
   const filter = document.createElement("input");
   Object.assign(filter, {
@@ -89,7 +89,7 @@ function ranking(kernels) {
   const isTimed = kernels.some((kernel) => kernel.now_us !== undefined);
   return [
     element("h2", {}, "Time to win"),
-    caption(isTimed ? `${totals} ${meaning}` : "Nothing was timed."),
+    caption(isTimed ? `${totals.join(" ")} ${meaning}` : "Nothing was timed."),
     filter,
     box,
   ];
@@ -102,7 +102,7 @@ function ranking(kernels) {
 function bandwidth(view) {
   const box = bandwidthPlot(view);
   const text = view.floor.length
-    ? "The floor is a kernel that only reads and writes, timed the same way. It varies a little with the share written."
+    ? "The floor is a kernel that only reads and writes, timed the same way. It varies with the share written, so some kernels pass this curve."
     : "These results hold no floors. The bandwidth recipe measures them, as does any run with --html.";
   return box ? [element("h2", {}, "Bandwidth against size"), caption(text), box] : [];
 }

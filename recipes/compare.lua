@@ -5,6 +5,7 @@ local opts = ks.options({
   arguments = { "OLD NEW", "two results files; a module in place of one is timed now, at its defaults" },
   without = { "--t4", "--compile-only", "--bitwise", "--seed", "--strategy", "--budget", "--set" },
   { "--threshold", "the least change that counts, as a share", type = "number", min = 0, default = 0.03 },
+  { "--min-us", "and the least in microseconds", type = "number", min = 0, default = 0.2, value = "US" },
   { "--config", "what to compare of each kernel", choices = { "default", "best", "both" }, default = "both" },
   { "--markdown", "also write it there, for a pull request", value = "FILE" },
 })
@@ -12,7 +13,8 @@ if #opts.modules ~= 2 then ks.fail("name two results files: kscript compare OLD.
 if opts.threshold >= 1 then ks.fail("--threshold is a share, such as 0.03 for 3%%, not %s", opts.threshold) end
 opts.runner.floors = nil
 
----The rule: a change counts when it is over the threshold and the intervals do not overlap.
+---The rule: a change counts when it is over the threshold and the intervals do not overlap. An interval holds
+---only the noise within one run, and a kernel of 1 us can move by over 0.1 us between runs: hence --min-us.
 ---@param old? ks.Result
 ---@param new? ks.Result
 ---@return string
@@ -23,8 +25,9 @@ local function judge(old, new)
   local function span(r)
     return { interval_us = r.interval_us or { r.time_us, r.time_us } }
   end
-  if ks.tie(span(old), span(new)) then return "same" end
-  return after > before * (1 + opts.threshold) and "slower" or before > after * (1 + opts.threshold) and "faster" or "same"
+  local least_us = math.max(opts.threshold * math.min(before, after), opts.min_us)
+  if math.abs(after - before) <= least_us or ks.tie(span(old), span(new)) then return "same" end
+  return after > before and "slower" or "faster"
 end
 local ORDER = { "broken", "not timed", "slower", "faster", "fixed", "newly timed", "added", "gone", "no times", "same" }
 local FAILS = { broken = true, ["not timed"] = true, slower = true }
@@ -116,30 +119,36 @@ local function add_row(kernel, which, old, new, verdict)
     for _, flag in ipairs(r.flags) do
       if flag == "throttled" or flag == "shared_gpu" then warn("some times in %s are flagged %s", side, flag) end
     end
-    if r.time_us and not r.interval_us then warn("%s has no intervals, so the threshold alone allows for its noise", side) end
+    if r.time_us and not r.interval_us then
+      warn("%s has no intervals, so the threshold alone allows for its noise", side)
+    end
   end
   rows[#rows + 1], counts[row.verdict] = row, (counts[row.verdict] or 0) + 1
   return row
 end
 
+---@param old table
+---@param new table
+local function add_pair(old, new)
+  local was, is = old.conditions, new.conditions
+  for _, one in ipairs({ { "GPU", was.device.name, is.device.name }, { "timer", was.timer, is.timer },
+    { "cache mode", was.cache, is.cache } }) do
+    if one[2] ~= one[3] then warn("the %s differs: %s, then %s", one[1], one[2] or "unknown", one[3] or "unknown") end
+  end
+  local which = opts.config ~= "best" and old.default and new.default and "default" or "best"
+  local row = add_row(new.kernel, which, old[which], new[which])
+  if row.percent then
+    total.old, total.new = total.old + row.old_us * row.calls, total.new + row.new_us * row.calls
+  end
+  -- The best of many configs is held only against the best of many.
+  if which == "best" or opts.config ~= "both" or not (old.has_choice and new.has_choice) then return end
+  if ks.same(old.best.config, old.default.config) and ks.same(new.best.config, new.default.config) then return end
+  add_row(new.kernel, "best", old.best, new.best)
+end
+
 for _, new in ipairs(news) do
-  local old = new.partner
-  if old then
-    local was, is = old.conditions, new.conditions
-    for _, one in ipairs({ { "GPU", was.device.name, is.device.name }, { "timer", was.timer, is.timer },
-      { "cache mode", was.cache, is.cache } }) do
-      if one[2] ~= one[3] then warn("the %s differs: %s, then %s", one[1], one[2] or "unknown", one[3] or "unknown") end
-    end
-    -- The best of many configs is compared only with the best of many.
-    local by_default = opts.config ~= "best" and old.default and new.default
-    local row = by_default and add_row(new.kernel, "default", old.default, new.default)
-    local has_other = by_default and old.has_choice and new.has_choice
-      and not (ks.same(old.best.config, old.default.config) and ks.same(new.best.config, new.default.config))
-    if not by_default or opts.config == "both" and has_other then
-      local best_row = add_row(new.kernel, "best", old.best, new.best)
-      row = row or best_row
-    end
-    if row.percent then total.old, total.new = total.old + row.old_us * row.calls, total.new + row.new_us * row.calls end
+  if new.partner then
+    add_pair(new.partner, new)
   else
     add_row(new.kernel, "", nil, new.default or new.best, "added")
   end
@@ -158,8 +167,8 @@ table.sort(rows, function(a, b)
   local x, y = math.abs(a.percent or 0), math.abs(b.percent or 0)
   return x > y or x == y and a.order < b.order
 end)
-local summary = ("%s: %s. A change counts when it is over %g%% and the intervals do not overlap."):format(
-  fails and "REGRESSION" or "No regression", table.concat(tally, ", "), 100 * opts.threshold)
+local summary = ("%s: %s. A change counts when it is over %g%% and %g us, and the intervals do not overlap."):format(
+  fails and "REGRESSION" or "No regression", table.concat(tally, ", "), 100 * opts.threshold, opts.min_us)
 if total.old > 0 then
   summary = summary .. ("\nWeighted by calls: %.2f us, then %.2f us (%+.1f%%)."):format(total.old, total.new,
     100 * (total.new / total.old - 1))
@@ -201,8 +210,8 @@ for _, row in ipairs(rows) do
   row.order = nil
 end
 ks.save({
-  format = "kscript-changes", version = 1, threshold = opts.threshold, regression = fails == true, rows = rows,
-  warnings = { table.unpack(warnings) },
+  format = "kscript-changes", version = 1, threshold = opts.threshold, min_us = opts.min_us,
+  regression = fails == true, rows = rows, warnings = { table.unpack(warnings) },
   columns = { "verdict", "percent", "old_us", "new_us", "of", "key", "kernel", "shape", "calls", "config", "message" },
 }, opts.output)
 if total.old == 0 and not fails then return 2 end -- a gate must not pass on nothing

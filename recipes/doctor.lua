@@ -17,7 +17,8 @@ local PARTS = {
   { "python", "Python", use = "Triton kernels", fix = "install Python 3.10 or later, or " .. MODELS_PYTHON },
   { "triton", "Triton", use = "Triton kernels", fix = MODELS_PYTHON .. ", or: pip install triton" },
   { "torch", "PyTorch", use = "Inductor's output", fix = MODELS_PYTHON .. ", or: pip install torch" },
-  { "nvdisasm", "nvdisasm", use = "SASS", fix = "install the whole CUDA toolkit, or: pip install nvidia-cuda-nvdisasm" },
+  { "nvdisasm", "nvdisasm", use = "SASS",
+    fix = "install the whole CUDA toolkit, or: pip install nvidia-cuda-nvdisasm" },
 }
 
 local found, gpus = ks.installed()
@@ -50,7 +51,8 @@ end
 
 local columns, cache = { "part", "state", "version", "details" }, ks.cache()
 print(ks.table(rows, columns))
-print(("\nkscript %s. The cache is %s, and holds %.0f of %.0f MB."):format(ks.version(), cache.folder, cache.bytes / 1e6,
+print(("\nkscript %s. The cache is %s, and holds %.0f of %.0f MB.")
+  :format(ks.version(), cache.folder, cache.bytes / 1e6,
   cache.limit / 1e6))
 if advice[1] then print("\n" .. table.concat(advice, "\n")) end
 ks.save({ format = "kscript-doctor", version = 1, columns = columns, rows = rows }, opts.output)

@@ -29,7 +29,9 @@ end
 ---@param declared? ks.Declared
 ---@return ks.Value?
 local function guess(name, declared)
-  if declared and declared.is_type or not declared and (name == "T" or name:find("^[%u_]*TYPE$")) then return "float" end
+  if declared and declared.is_type or not declared and (name == "T" or name:find("^[%u_]*TYPE$")) then
+    return "float"
+  end
   if declared and declared.text:find("^bool") then return false end
   if is_block_size(name) then return 256 end
   return (declared or name:find("^%u[%u%d_]*$") or name:find("_size") or name:find("_factor")) and 4 or nil
@@ -58,7 +60,7 @@ local function arguments_of(signature)
   local sizes, args = {}, {}
   for i, p in ipairs(signature.params) do
     local is_size = not p.is_pointer and p.lanes == 1 and p.size >= 4 and (p.dtype or ""):find("^[iu]")
-    if is_size then sizes[#sizes + 1] = p.name or "size" .. i end
+    if is_size then sizes[#sizes + 1] = p.name or ("size" .. i) end
     args[i] = is_size and keyed(sizes[#sizes], "s")
   end
   sizes[1] = sizes[1] or "n"
@@ -85,6 +87,8 @@ local function arguments_of(signature)
   end
   return sizes, args, count
 end
+
+local OF_CONFIG = "    %s = function(c)\n      return %s\n    end,\n"
 
 ---@param signature ks.Signature
 ---@return string[] params
@@ -113,11 +117,11 @@ local function params_of(signature)
   local compiling = ""
   if slots[1] then
     local form = ("%s<%s>"):format(signature.name, ("%s"):rep(#slots, ", "))
-    compiling = ("    entry = function(c)\n      return (%s):format(%s)\n    end,\n"):format(quoted(form), table.concat(slots, ", "))
+    compiling = OF_CONFIG:format("entry", ("(%s):format(%s)"):format(quoted(form), table.concat(slots, ", ")))
   end
   -- A macro would clash with a template's parameter, or with the source's own use of THREADS.
   if defines[1] and (slots[1] or not block) then
-    compiling = compiling .. ("    defines = function(c)\n      return { %s }\n    end,\n"):format(table.concat(defines, ", "))
+    compiling = compiling .. OF_CONFIG:format("defines", ("{ %s }"):format(table.concat(defines, ", ")))
   elseif not defines[1] then
     compiling = compiling .. "    defines = {},\n"
   end

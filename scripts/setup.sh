@@ -94,7 +94,9 @@ setup_test() {
   [[ -d $(clang -print-runtime-dir) ]] || apt_install "libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev"
   # Ubuntu has Chromium only as a snap. Without a browser, the page's tests are skipped.
   if grep -qs '^ID=debian' /etc/os-release; then apt_install chromium chromium-driver; fi
-  has_modules "$venv/bin/python" selenium atheris || pip_install selenium==4.27.1 atheris==2.3.0
+  has_modules "$venv/bin/python" selenium || pip_install selenium==4.27.1
+  has_modules "$venv/bin/python" atheris || pip_install --only-binary=:all: 'atheris<4' ||
+    say "atheris has no wheel for this Python, so its fuzz target is skipped"
   has_modules "$python" triton torch || has_modules "$venv/bin/python" triton torch ||
     pip_install --no-deps triton==3.6.0 torch==2.11.0 # only read, never imported
   has_modules "$python" typing_extensions triton torch ||

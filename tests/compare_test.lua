@@ -27,6 +27,9 @@ t.test("a change counts only when it is over the threshold and the intervals are
   t.contains(run.stdout, "+5.0%", "REGRESSION: 1 slower, 1 faster, 2 same", "400.00 us, then 407.00 us")
   t.assertEquals({ compare(old, new, "--threshold", 0.06).code, compare(old, new, "--kernel", "k4").code }, { 0, 0 })
   t.assertEquals(compare(old, new, "--threshold", 0.01).verdicts.k2, "slower")
+  local tiny, other = t.results({ { 1, interval_us = { 1, 1 } } }),
+    t.results({ { 1.15, interval_us = { 1.15, 1.15 } } })
+  t.assertEquals({ compare(tiny, other).code, compare(tiny, other, "--min-us", 0.1).code }, { 0, 1 })
   t.assertEquals({ compare(old, old).code, compare(old, old).stderr }, { 0, "" })
 end)
 
@@ -48,8 +51,10 @@ t.test("kernels are paired across edits and renumbering, by shape, and in order 
     return { { time }, name = name, key = name .. code, meta = { fingerprint = code } }
   end
   local old = t.results(inductor("t_add_0", "a", 10), inductor("t_add_1", "b", 20), inductor("t_mul_2", "c", 30),
-    { { 1 }, name = "k", shape = { n = 1 } }, { { 50 }, name = "k", shape = { n = 2 } }, { { 7 }, name = "twin" }, { { 70 }, name = "twin" })
-  local new = t.results({ { 50 }, name = "k", shape = { n = 2 }, key = "edited" }, { { 1 }, name = "k", shape = { n = 1 }, key = "edited" },
+    { { 1 }, name = "k", shape = { n = 1 } }, { { 50 }, name = "k", shape = { n = 2 } }, { { 7 }, name = "twin" },
+    { { 70 }, name = "twin" })
+  local new = t.results({ { 50 }, name = "k", shape = { n = 2 }, key = "edited" },
+    { { 1 }, name = "k", shape = { n = 1 }, key = "edited" },
     inductor("t_add_0", "b", 20), inductor("t_add_1", "a", 10), inductor("t_mul_7", "edited", 30),
     { { 7 }, name = "twin", key = "x" }, { { 70 }, name = "twin", key = "y" })
   t.contains(compare(old, new).stdout, "No regression: 7 same.")
@@ -63,29 +68,34 @@ t.test("the default and the best are both compared, but the best of many never w
   t.assertEquals(compare(old, lone).verdicts, { k1 = "same" })
   local finished = edited(new, function(report) -- its finish timed the pick again
     local kernel = report.kernels[1]
-    kernel.finish = { outcome = "better", rounds = 9, results = { kernel.results[1], util.merge(kernel.results[2], { time_us = 5, interval_us = { 4.9, 5.1 } }) } }
+    kernel.finish = { outcome = "better", rounds = 9,
+      results = { kernel.results[1], util.merge(kernel.results[2], { time_us = 5, interval_us = { 4.9, 5.1 } }) } }
   end)
   t.assertEquals(compare(old, finished).verdicts["k1 best"], "same")
 end)
 
-t.test("another GPU, timer or cache mode, a throttled time, or no intervals is warned of, in the Markdown too", function()
+t.test("another GPU, timer or cache mode, throttling or no intervals is warned of, in the Markdown too", function()
   local old = edited(t.results({ { 10 } }, { { 10 } }), function(report)
     report.timer, report.cache = "cupti", "cold"
   end)
   local new = edited(t.results({ { 20, flags = { "throttled" } } }, { { 10 } }), function(report)
-    report.timer, report.cache, report.device.name, report.kernels[2].results[1].interval_us = "events", "hot", "B<1>", nil
+    report.timer, report.cache, report.device.name, report.kernels[2].results[1].interval_us = "events", "hot", "B<1>",
+      nil
   end)
   local markdown = t.folder() .. "/pr.md"
-  t.contains(compare(old, new, "--markdown", markdown).stderr, "the GPU differs: Some GPU, then B<1>", "cupti, then events",
+  t.contains(compare(old, new, "--markdown", markdown).stderr, "the GPU differs: Some GPU, then B<1>",
+    "cupti, then events",
     "cold, then hot", "NEW are flagged throttled", "NEW has no intervals")
   t.need("cmark-gfm")
-  t.contains(t.shell("cmark-gfm --unsafe -e table " .. t.quote(markdown)).stdout, "<strong>REGRESSION</strong>", "then B&lt;1&gt;",
+  t.contains(t.shell("cmark-gfm --unsafe -e table " .. t.quote(markdown)).stdout, "<strong>REGRESSION</strong>",
+    "then B&lt;1&gt;",
     '<td>slower</td>\n<td align="right">+100.0%</td>', "<summary>1 the same</summary>\n<table>")
 end)
 
 t.test("bad usage names its cause", function()
   local one = t.results({ { 1 } })
-  for cause, args in pairs({ ["name two"] = { one }, ["no file or folder"] = { one, "absent.json" }, ["is a share"] = { one, one, "--threshold", 5 },
+  for cause, args in pairs({ ["name two"] = { one }, ["no file or folder"] = { one, "absent.json" },
+    ["is a share"] = { one, one, "--threshold", 5 },
     ["contains 'z'"] = { one, one, "--kernel", "z" } }) do
     local run = t.run({ "compare", table.unpack(args) })
     t.assertEquals(run.code, 2)

@@ -18,6 +18,8 @@ end
 
 for _, name in ipairs(util.sorted_keys(targets)) do
   t.test_once("the fuzzer finds nothing in a short run of " .. name, function()
+    local lacks_atheris = targets[name].program and t.shell("build/venv/bin/python -c 'import atheris'").code ~= 0
+    if lacks_atheris then t.skip("there is no atheris") end
     local run = t.run({ "tests/fuzz/run.lua", name, "-seed=1", "-runs=2000" })
     t.assertEquals(run.code, 0, run.stderr)
     t.contains(run.stderr, "number_of_executed_units: 2000")
@@ -25,7 +27,8 @@ for _, name in ipairs(util.sorted_keys(targets)) do
 end
 
 t.test_once("any one field of a recording can be absent or of any type: it is read, or refused with a cause", function()
-  local odd, tried = { json.null, false, 0, -1, 1.5, 1e308, math.maxinteger, "", "%s", {}, { 1 }, { "a", "b" }, { a = {} }, { {} } }, 0
+  local odd, tried = { json.null, false, 0, -1, 1.5, 1e308, math.maxinteger, "", "%s", {}, { 1 }, { "a", "b" },
+    { a = {} }, { {} } }, 0
   for i = 1, 3 do
     local seed = targets.recording.seeds[i]:gsub("NaN", "1"):gsub(",$", "}}")
     local whole = json.decode(seed)
@@ -50,7 +53,8 @@ t.test("results as Windows and other tools save them read the same, or are refus
   local text = files.read(RECORDING)
   local wanted = replay(text).stdout
   local as_floats = text:gsub("(: %d+)([,\n])", "%1.0%2")
-  for name, bytes in pairs({ ["r.json"] = "\xEF\xBB\xBF" .. text:gsub("\n", "\r\n"), ["COPY (2).JSON"] = text:gsub("\n", "\r"),
+  for name, bytes in pairs({ ["r.json"] = "\xEF\xBB\xBF" .. text:gsub("\n", "\r\n"),
+    ["COPY (2).JSON"] = text:gsub("\n", "\r"),
     ["one line.json"] = text:gsub("\n%s*", "") .. "\n\n", ["floats.json"] = as_floats }) do
     t.assertEquals(replay(bytes, name).stdout, wanted, name)
   end
@@ -85,7 +89,8 @@ t.test("what is past a limit is refused, and the limit is named", function()
 end)
 
 t.device_test("a cache that cannot be written costs only a warning", function(env)
-  local run = t.sweep(t.module(t.twice({ t.RIGHT, t.ALSO_RIGHT })), util.merge(env, { KSCRIPT_CACHE_DIR = "/proc/kscript" }))
+  local run = t.sweep(t.module(t.twice({ t.RIGHT, t.ALSO_RIGHT })),
+    util.merge(env, { KSCRIPT_CACHE_DIR = "/proc/kscript" }))
   t.assertEquals(t.expect(run, { "ok", "ok" }).code, 0)
   t.contains(run.stderr, "cannot write to the cache")
 end)
@@ -100,9 +105,11 @@ t.test("results whose file or standard output is on a full disk are kept elsewhe
   t.assertEquals(t.shell(t.command({ "sweep_configs", RECORDING }) .. " | true").stderr, "")
 end)
 
-t.device_test("when no file at all can be written, configs are still timed, the old file stays, and the JSON is printed", function(env)
+t.device_test("when no file can be written, configs are timed, the old file stays, and the JSON is printed",
+  function(env)
   local folder = t.folder({ ["r.json"] = "old" })
-  local command = t.command({ "sweep_configs", t.module(t.twice({ t.RIGHT, t.ALSO_RIGHT })), "--json", folder .. "/r.json" },
+  local command = t.command({ "sweep_configs", t.module(t.twice({ t.RIGHT, t.ALSO_RIGHT })), "--json",
+    folder .. "/r.json" },
     util.merge(env, { KSCRIPT_CACHE_DIR = t.folder() }))
   local printed = t.shell(("(ulimit -f 0; %s 2>&1)"):format(command)).stdout
   t.contains(printed, "the results are printed above")
@@ -112,9 +119,11 @@ end)
 
 t.test_once("a temporary folder and a cache on a nearly full disk fail no config", function()
   local disk, out = t.folder(), t.folder() .. "/r.json"
-  local mounted = ("unshare -rm sh -c 'mount -t tmpfs -o size=300k none \"$0\" && exec \"$@\"' %s "):format(t.quote(disk))
+  local mounted = ("unshare -rm sh -c 'mount -t tmpfs -o size=300k none \"$0\" && exec \"$@\"' %s ")
+    :format(t.quote(disk))
   if t.shell(mounted .. "true").code ~= 0 then t.skip("no small disk can be mounted") end
-  local run = t.shell(mounted .. t.command({ "sweep_configs", "tests/modules/rmsnorm", "examples/softmax", "--sample", 3, "--compile-only",
+  local run = t.shell(mounted .. t.command({ "sweep_configs", "tests/modules/rmsnorm", "examples/softmax", "--sample",
+    3, "--compile-only",
     "--arch", "sm_90", "--json", out }, { TMPDIR = disk, KSCRIPT_CACHE_DIR = disk }))
   t.contains(run.stdout, "2 kernels, 8 configs (0 failed)")
 end)

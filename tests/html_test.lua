@@ -22,14 +22,17 @@ t.test_once("kernels are ranked by time to win, and plotted against the floor; a
   t.assertEquals(column(seen.ranking, "to win, us"), { "50.0", "10.0", "5.0", "1.0", "" })
   t.assertEquals(seen.visited, column(seen.ranking, "kernel"))
   local plot = seen.plots["Bandwidth against size"]
-  t.assertEquals({ plot.now[1], plot["with its best config"][1], plot.floor }, { { 2e8, 2000 }, { 4e6, 500 }, { { 1e5, 50 }, { 2e8, 4000 } } })
+  t.assertEquals({ plot.now[1], plot["with its best config"][1], plot.floor },
+    { { 2e8, 2000 }, { 4e6, 500 }, { { 1e5, 50 }, { 2e8, 4000 } } })
   t.assertTrue(plot.inked > 5000)
   t.assertEquals(seen.clicked, "far")
-  t.contains(seen.text, "replayed from a recording made on Some GPU", "they take 190.0 us now", "save 11.0 us", "66.0 us in all")
+  t.contains(seen.text, "replayed from a recording made on Some GPU", "they take 190.0 us now", "save 11.0 us",
+    "66.0 us in all")
 end)
 
 t.test_once("a kernel has a heat map, a plot for each param, its search's progress, and a table that sorts", function()
-  local recording = t.landscape({ A = { 2, 10, 64 }, B = { "x", "y" }, C = { 1, 2 } }, { A = 64, B = "x", C = 1 }, function(c)
+  local recording = t.landscape({ A = { 2, 10, 64 }, B = { "x", "y" }, C = { 1, 2 } }, { A = 64, B = "x", C = 1 },
+    function(c)
     return not (c.A == 10 and c.B == "y") and c.A + c.C + (c.B == "y" and 0.5 or 0)
   end)
   local searched, run = t.page("tune", { recording, "--strategy", "random", "--budget", 12 })
@@ -40,7 +43,8 @@ t.test_once("a kernel has a heat map, a plot for each param, its search's progre
   t.assertEquals({ by_b[2], by_b[3] }, { { "x", "3.00", "11.00", "65.00" }, { "y", "3.50", "×", "65.50" } })
   t.assertEquals(by_c[3], { "2", "4.00", "12.00", "66.00" })
   for _, name in ipairs({ "Time by A", "Time by B", "Time by C", "Progress" }) do
-    t.assertEquals({ #seen.plots[name].configs, seen.plots[name].best[1][2], seen.plots[name].default[1][2] }, { 10, 3, 65 })
+    t.assertEquals({ #seen.plots[name].configs, seen.plots[name].best[1][2], seen.plots[name].default[1][2] },
+      { 10, 3, 65 })
     t.assertTrue(seen.plots[name].inked > 1000)
   end
   local least = math.huge
@@ -53,14 +57,16 @@ t.test_once("a kernel has a heat map, a plot for each param, its search's progre
   t.assertEquals({ again.ranking, again.configs, again.plots }, { seen.ranking, seen.configs, seen.plots })
 end)
 
-t.test_once("many kernels can be filtered, many configs are folded, and a plain table or no times make a page too", function()
+t.test_once("many kernels can be filtered and many configs are folded; a plain table or no times make a page",
+  function()
   local kernels = { util.map(require("kscript").range(1, 600), function(i) return { 1 + i % 7 } end) }
   for i = 2, 200 do
     kernels[i] = { { 1 }, bytes = 1000 * i }
   end
   kernels[1][1] = { 50 }
   local many, listed, untimed = t.look(t.page("report", { t.results(table.unpack(kernels)) }),
-    (t.page("kernel_metadata", { "examples/scale" })), (t.page("sweep_configs", { "examples/scale", "--compile-only", "--arch", "sm_90" })))
+    (t.page("kernel_metadata", { "examples/scale" })),
+    (t.page("sweep_configs", { "examples/scale", "--compile-only", "--arch", "sm_90" })))
   t.assertEquals({ #many.visited, many.filtered, #many.configs, many.all_rows }, { 200, { "k200" }, 501, 600 })
   t.contains(many.text, "These results hold no floors")
   t.assertEquals(column(listed.rows, "kernel_name"), { "scale" })
@@ -68,7 +74,8 @@ t.test_once("many kernels can be filtered, many configs are folded, and a plain 
 end)
 
 t.test_once("the recordings of RMSNorm and FLUX.1 make pages", function()
-  local rmsnorm, flux = t.look(t.page("report", { t.shared("recorded/rmsnorm.json") }), (t.page("tune", { t.shared("recorded/flux") })))
+  local rmsnorm, flux = t.look(t.page("report", { t.shared("recorded/rmsnorm.json") }),
+    (t.page("tune", { t.shared("recorded/flux") })))
   t.assertEquals({ #rmsnorm.configs - 1, #rmsnorm.plots["Time by VEC"].configs, #flux.visited }, { 216, 216, 28 })
 end)
 
@@ -81,6 +88,7 @@ t.device_test("with --html a run measures floors and their curve, which its resu
   t.assertNil(files.read(page):match('<[^>\n]*%f[%w]src=') or files.read(page):match("<link"))
   local saved = t.folder({ ["r.json"] = json.encode(run.report) }) .. "/r.json"
   local again = t.recipe("report", { saved })
-  t.assertEquals({ again.report.floor_curve, again.kernel.finish.pick_us }, { run.report.floor_curve, run.kernel.finish.pick_us })
+  t.assertEquals({ again.report.floor_curve, again.kernel.finish.pick_us },
+    { run.report.floor_curve, run.kernel.finish.pick_us })
   t.contains(t.run({ "report", saved }).stderr, "say what to write")
 end)

@@ -76,6 +76,7 @@ options = webdriver.ChromeOptions()
 options.binary_location = shutil.which("chromium")
 for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "window-size=1300,1000"):
     options.add_argument(f"--{flag}")
+options.add_argument("--disable-ipc-flooding-protection")  # no reader clicks this fast
 options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")  # as with no network
 service = webdriver.ChromeService(shutil.which("chromedriver"))
 with webdriver.Chrome(options, service) as chromium:

@@ -30,8 +30,10 @@ __global__ void many(real *y, const __nv_bfloat16 *x, float4 *v, const void *raw
 }
 __global__ void none(void) {}
 ]], 'it\'s "k".cu')
-  t.contains(module, 'name = "a::b::k"', "BLOCK = ks.pow2(64, 1024)", "UNROLL = { 2 }", "TILE = { 4 }", 'ks.u64(s["end"]), -- size_t end',
-    'ks.output("f32", { s["end"] }, { partial = true }), -- T *__restrict__ y', 'ks.inout("f64"', 'ks.input("bf16"', ", 4 }), -- float4 *v",
+  t.contains(module, 'name = "a::b::k"', "BLOCK = ks.pow2(64, 1024)", "UNROLL = { 2 }", "TILE = { 4 }",
+    'ks.u64(s["end"]), -- size_t end',
+    'ks.output("f32", { s["end"] }, { partial = true }), -- T *__restrict__ y', 'ks.inout("f64"', 'ks.input("bf16"',
+    ", 4 }), -- float4 *v",
     "ks.f64(1), -- real alpha", "ks.bool(false)", 'ks.inout("i32"')
   t.contains(t.compile(folder).stdout, "3 kernels, 15 configs (0 failed)")
 end)
@@ -51,13 +53,15 @@ t.device_test("the module of a plain kernel runs as it is written", function(env
 end)
 
 t.test("host code is warned of, a module is not replaced, and what cannot be read names its cause", function()
-  local folder, module, run = start("#include <iostream>\n__global__ void k(const float *x, int n) {}\nint main() { k<<<1, 1>>>(0, 0); }")
-  t.contains(module .. run.stderr, 'ks.input("f32", { s.n })', "take any host code out", "iostream")
+  local folder, module, run = start("#include <iostream>\n__global__ void k(const __half *x, int n) {}\n"
+    .. "int main() { k<<<1, 1>>>(0, 0); }")
+  t.contains(module .. run.stderr, 'ks.input("f16", { s.n })', "take any host code out", "iostream")
   files.write(folder .. "/module.lua", "mine")
   t.contains(t.run({ "new_module", folder .. "/k.cu" }).stderr, "is there already")
   t.assertEquals(files.read(folder .. "/module.lua"), "mine")
   t.assertEquals(t.run({ "new_module", folder .. "/k.cu", "--force" }).code, 0)
-  for source, cause in pairs({ ["int f();"] = "defines no __global__", ["__global__ void k(unknown_t *x) {}"] = "unknown_t" }) do
+  for source, cause in pairs({ ["int f();"] = "defines no __global__",
+    ["__global__ void k(unknown_t *x) {}"] = "unknown_t" }) do
     module, run = select(2, start(source))
     t.assertEquals({ module, run.code }, { nil, 2 })
     t.contains(run.stderr, cause)

@@ -65,7 +65,7 @@ property("a space lists, counts, holds and samples exactly its valid configs", 3
   t.assertEquals(util.merge(wanted, key_set(sample)), wanted)
 end)
 
-property("being neighbours is mutual, and a wide radius reaches every config that differs on one axis", 200, function(rng)
+property("being neighbours is mutual, and a wide radius reaches all that differ on one axis", 200, function(rng)
   local space, valid = random_space(rng)
   local here = rng:choice(valid)
   if not here then return end
@@ -113,7 +113,8 @@ end)
 
 local function check_strides(rng, allocate)
   local rank = rng(1, 4)
-  local view = { dtype = "i32", offset = 4 * rng(0, 5), shape = times(rank, function() return rng(rng() < 0.1 and 0 or 1, 4) end),
+  local view = { dtype = "i32", offset = 4 * rng(0, 5),
+    shape = times(rank, function() return rng(rng() < 0.1 and 0 or 1, 4) end),
     strides = times(rank, function() return rng(0, 9) end) }
   local places = times(layout.count(view.shape), function(i)
     local place = view.offset // 4
@@ -146,7 +147,8 @@ if os.getenv("KSCRIPT_STRIDES_ON_DEVICE") then
   end)
 else
   t.device_test("and so it does in the GPU's memory", function(env)
-    local run = t.run({ "tests/run_file.lua", "tests/property_test.lua", "on the device" }, util.merge(env, { KSCRIPT_STRIDES_ON_DEVICE = 1 }))
+    local run = t.run({ "tests/run_file.lua", "tests/property_test.lua", "on the device" },
+      util.merge(env, { KSCRIPT_STRIDES_ON_DEVICE = 1 }))
     t.assertEquals(run.stdout, "passed  property_test: on the device\n")
   end)
 end
@@ -158,9 +160,11 @@ local function random_frame(rng)
   local function value(depth)
     local kind = rng(depth > 0 and 6 or 4)
     if kind <= 4 then
-      return ({ rng(-1 << 61, 1 << 61), (rng() - 0.5) * 10.0 ^ rng(-30, 30), rng() < 0.5, utf8.char(rng(0, 127), rng(0x80, 0xD7FF), 0x1F600) })[kind]
+      return ({ rng(-1 << 61, 1 << 61), (rng() - 0.5) * 10.0 ^ rng(-30, 30), rng() < 0.5,
+        utf8.char(rng(0, 127), rng(0x80, 0xD7FF), 0x1F600) })[kind]
     end
-    return kind == 5 and times(rng(1, 4), function() return value(depth - 1) end) or { ["k" .. rng(9)] = value(depth - 1) }
+    return kind == 5 and times(rng(1, 4), function() return value(depth - 1) end)
+      or { ["k" .. rng(9)] = value(depth - 1) }
   end
   local blobs = {}
   for i = 1, rng(0, 3) do

@@ -7,7 +7,8 @@ local util = require("kscript.util")
 local uv = require("luv")
 
 local NO_GPU = { "--compile-only", "--arch", "sm_90" }
-local LAUNCH = [[k = ks.compile(io.open("tests/modules/cases.cu"):read("a")):kernel("twice"); x = ks.buffer("f32", { 8 });]]
+local LAUNCH = 'k = ks.compile(io.open("tests/modules/cases.cu"):read("a")):kernel("twice"); '
+  .. 'x = ks.buffer("f32", { 8 });'
 local function launch(mode)
   return ("k:launch({ grid = 1, block = 8, args = { x, x, ks.i32(8), ks.i32(%d) } })"):format(mode)
 end
@@ -24,16 +25,20 @@ t.test("piped lines are run and printed, with no prompt; an error costs its line
 end)
 
 t.test("tables that are huge, deep or circular print briefly, and binary data does not reach the terminal", function()
-  local run = t.repl('a = {}; a.a = a;\na\nks.range(1, 100000)\n"\\0\\27"\n"\\27[2J"\nks.array("i32", { 99, 99 }, { fill = math.max })')
-  t.contains(run.stdout, "{ a = { a = { a = { ... } } } }", "... and 99960 more", "(2 bytes of binary data)", "i32 array [99 x 99]")
+  local run = t.repl('a = {}; a.a = a;\na\nks.range(1, 100000)\n"\\0\\27"\n"\\27[2J"\n'
+    .. 'ks.array("i32", { 99, 99 }, { fill = math.max })')
+  t.contains(run.stdout, "{ a = { a = { a = { ... } } } }", "... and 99960 more", "(2 bytes of binary data)",
+    "i32 array [99 x 99]")
   t.assertStrContains(run.stdout, "\n +0 +1 +2 +%.%.%. +96 +97 +98\n", true)
   t.assertTrue(#run.stdout < 2000 and not run.stdout:find("\27"))
 end)
 
 t.test("help lists the commands, and describes functions, objects and names", function()
-  local run = t.repl('help()\nhelp(time)\nhelp(ks.compile)\nhelp(kernel)\nhelp(kernel.space.sample)\nhelp("buffer")\nhelp("sweeep")',
+  local run = t.repl('help()\nhelp(time)\nhelp(ks.compile)\nhelp(kernel)\n'
+    .. 'help(kernel.space.sample)\nhelp("buffer")\nhelp("sweeep")',
     { "examples/scale" })
-  t.contains(run.stdout, "\nreload()  ", "time(a, { VEC = 4 })", "ks.compile(source, options)\n  Compiles", "kernel:at(shape)",
+  t.contains(run.stdout, "\nreload()  ", "time(a, { VEC = 4 })", "ks.compile(source, options)\n  Compiles",
+    "kernel:at(shape)",
     "space:sample(count, seed)\n", "buffer:download()")
   t.contains(run.stderr, "did you mean 'sweep'?")
 end)
@@ -59,7 +64,8 @@ t.test("commands say what they lack", function()
   t.assertEquals(t.repl("1", { "absent" }).code, 2)
   local run = t.repl('pick(9)\npick("poi")\ntime({ XBLCK = 1 })\ntime(3)\noutput()\ncompare(1)\nkernel = 4;\nsource()',
     { "tests/inductor/cache", table.unpack(NO_GPU) })
-  t.contains(run.stderr, "no kernel '9' among the 5", "fits 2 kernels", "did you mean 'XBLOCK'", "not a number", "runs nothing",
+  t.contains(run.stderr, "no kernel '9' among the 5", "fits 2 kernels", "did you mean 'XBLOCK'", "not a number",
+    "runs nothing",
     "two results", "pick(1) sets it")
   run = t.repl("time()\nsass()", { "examples/reduction/recording.json" })
   t.contains(run.stdout .. run.stderr, "recorded  ok", "holds no code")
@@ -72,7 +78,8 @@ t.test("an edit is warned of until it is reloaded, and a module that breaks can 
     return ("ks.write(%q, %s)\n"):format(folder .. "/" .. name, text)
   end
   local run = t.repl("good = source();\n" .. write("scale.cu", 'good .. "#error no"') .. "time()\nreload();\ntime()\n"
-    .. write("scale.cu", "good") .. "edit();\nptx():match('0f40400000')\n" .. write("module.lua", '"return {"') .. "reload()\ntime()",
+    .. write("scale.cu", "good") .. "edit();\nptx():match('0f40400000')\n" .. write("module.lua", '"return {"')
+      .. "reload()\ntime()",
     { folder, table.unpack(NO_GPU) }, { VISUAL = "sed -i 's/a \\* x/3 * x/'" })
   t.assertStrContains(run.stdout, "compiled\n[^\n]*compile_error[^\n]*\n0f40400000\n[^\n]*compiled\n$", true)
   t.assertEquals(select(2, run.stderr:gsub("has changed since it was read", "")), 1)
@@ -94,7 +101,9 @@ end)
 
 t.device_test("outputs come from the inputs that were checked, even when the default is wrong", function(env)
   local module = t.module([[name = "root", launch = function() return { grid = 1, block = 64 } end,
-    args = function() return { ks.output("f32", { 64 }), ks.input("f32", { 64 }), ks.i32(64), ks.i32(-1), ks.i32(0) } end]])
+    args = function()
+      return { ks.output("f32", { 64 }), ks.input("f32", { 64 }), ks.i32(64), ks.i32(-1), ks.i32(0) }
+    end]])
   t.contains(t.repl("math.min(table.unpack(output():list())) >= 0.5", { module }, env).stdout, "\ntrue\n")
   t.contains(t.repl("output()", { t.module(t.twice({ t.FIRST_HALF })) }, env).stdout, "f32 array [4096]", "nan")
 end)
@@ -108,10 +117,12 @@ t.device_test("compare times both again, each with the module that it came from"
   t.assertAlmostEquals(tonumber(run.stdout:match("the second is (%S+)x as fast")), 4, 0.4)
 end)
 
-t.device_test("after a fault through the direct API, a pipe is told, and restart() loses none of its lines", function(env)
-  local run = t.repl(table.concat({ LAUNCH, launch(t.TRAP), "x:get(0)", "restart()", "x", LAUNCH, launch(t.RIGHT), "x:get(0)" }, "\n"),
+t.device_test("a pipe is told of a fault through the direct API, and restart() loses none of its lines", function(env)
+  local run = t.repl(table.concat({ LAUNCH, launch(t.TRAP), "x:get(0)", "restart()", "x", LAUNCH, launch(t.RIGHT),
+    "x:get(0)" }, "\n"),
     {}, env)
-  t.assertStrContains(run.stderr, "^kscript: CUDA is lost to this process: [^\n]*\nkscript: restart%(%) brings it back", true)
+  t.assertStrContains(run.stderr, "^kscript: CUDA is lost to this process: [^\n]*\nkscript: restart%(%) brings it back",
+    true)
   t.assertEquals(run.stdout, "nil\n0.0\n")
 end)
 
@@ -119,9 +130,11 @@ t.test("completion finds names, fields, methods, params and paths, and calls not
   local kernels = ks.open("examples/scale")
   local globals = { ks = ks, kernel = kernels[1], kernels = kernels, boom = error, text = "" }
   local folder = t.folder({ ["é1"] = "", ["è2"] = "", ["sub/x"] = "" })
-  local cases = { ["bo"] = "om", ["ks.free"] = "_memory", ["x = kernels[1].space:nei"] = "ghbours", ["kernel.cand"] = "idates",
+  local cases = { ["bo"] = "om", ["ks.free"] = "_memory", ["x = kernels[1].space:nei"] = "ghbours",
+    ["kernel.cand"] = "idates",
     ["kernel:sou"] = "rce", ["time({ THR"] = "EADS", ["text:upp"] = "er", ["'a' ..bo"] = "om", ["do\n "] = "  ",
-    ['open("' .. folder .. "/s"] = "ub/", ["kernel.default.IT"] = "EMS", ["THR"] = false, ["boom().x"] = false, ["no.such.x"] = false }
+    ['open("' .. folder .. "/s"] = "ub/", ["kernel.default.IT"] = "EMS", ["THR"] = false, ["boom().x"] = false,
+    ["no.such.x"] = false }
   for typed, inserted in pairs(cases) do
     t.assertEquals(complete(typed, globals) or false, inserted, typed)
   end
@@ -194,6 +207,16 @@ t.device_test("after a fault or a hang through the direct API, a restart keeps t
   t.assertEquals(terminal:enter(launch(t.RIGHT) .. " return x:get(0)"), "0.0")
 end)
 
+t.device_test("Ctrl-C while the REPL waits for a long kernel of its own costs nothing once that ends", function(env)
+  local terminal <close> = Terminal.start({}, env)
+  terminal:enter(LAUNCH:gsub("twice", "pause_for"))
+  terminal:send('k:launch({ grid = 1, block = 1, args = { ks.i64(1.5e9) } }) print("queued")')
+  uv.sleep(500)
+  terminal:press("C-c")
+  terminal:wait("\n>$")
+  t.assertEquals(terminal:enter("x:get(0)"), "0.0")
+end)
+
 t.gpu_test("the faults module leaves the REPL usable", function()
   local terminal <close> = Terminal.start({ "-i", "tests/modules/faults", "--timeout", "2" })
   local statuses = { [0] = "ok", "crash", "timeout", "wrong_result", "wrong_result", "compile_error", "launch_error",
@@ -207,7 +230,8 @@ end)
 
 --- What must be alike in the docs and on any GPU: all but figures, hashes, flags, and which of two times won.
 local function outline(text)
-  return (text:gsub("%f[%w]%x%x%x%x%x%x%x%x%x%x%f[%W]", "KEY"):gsub(" %[[%l_, ]+%]", ""):gsub("%-?%d[%d.]*e?%-?%d*", "N")
+  return (text:gsub("%f[%w]%x%x%x%x%x%x%x%x%x%x%f[%W]", "KEY"):gsub(" %[[%l_, ]+%]", "")
+    :gsub("%-?%d[%d.]*e?%-?%d*", "N")
     :gsub("a tie: [^\n]*", "VERDICT"):gsub("the %l+ is Nx as fast", "VERDICT"):gsub("(this process: )[^\n]*", "%1")
     :gsub("N[N.%-]+", "N"):gsub("[ \t]+", " "):gsub("\n ", "\n"):gsub("^ ", ""))
 end
@@ -235,7 +259,6 @@ t.device_test("the docs' transcripts run in a terminal", function(env)
       t.assertStrMatches(outline(printed), wanted, nil, nil, step.typed)
       replayed = replayed + 1
     end
-    if os.getenv("KSCRIPT_SHOW_TRANSCRIPT") then print(terminal:screen()) end
   end
   t.assertTrue(replayed > 15)
 end)

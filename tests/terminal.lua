@@ -19,7 +19,8 @@ end
 function Terminal.start(args, environment, folder)
   t.need("tmux")
   local self = setmetatable({ socket = t.folder() .. "/tmux" }, Terminal)
-  local script = ("trap : INT; cd %s; %s; echo exit $?; sleep 600"):format(t.quote(folder or "."), t.command(args, environment))
+  local script = ("trap : INT; cd %s; %s; echo exit $?; sleep 600")
+    :format(t.quote(folder or "."), t.command(args, environment))
   local started = self:tmux("new-session", "-d", "-x", "160", "-y", "400", "sh", "-c", script)
   t.assertEquals(started.code, 0, started.stderr)
   self.from = 1

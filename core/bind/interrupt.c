@@ -13,7 +13,7 @@ static const double GRACE_SECONDS = 0.3;
 static volatile sig_atomic_t interrupted;
 static volatile double interrupted_at;
 static double last_raised;
-static bool in_repl, at_terminal;
+static bool in_repl, at_terminal, in_line;
 static char **command_line;
 
 void ks_keep_command_line(char **argv) {
@@ -80,12 +80,11 @@ static bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-// The runner and the REPL's own loop look for an interrupt themselves, and an error inside one of
-// the runner's callbacks would end the process.
+// The runner looks for an interrupt itself, and an error inside one of its callbacks would end the
+// process.
 static void stop_if_interrupted(lua_State *L, lua_Debug *where) {
-  if (!interrupted || !lua_getinfo(L, "S", where)) return;
+  if (!interrupted || !in_line || !lua_getinfo(L, "S", where)) return;
   if (starts_with(where->source, "@lua/kscript/runner/")) return;
-  if (starts_with(where->source, "@lua/kscript/repl/init")) return;
   const double waited = ks_seconds() - fmax(interrupted_at, last_raised);
   if (starts_with(where->source, "@lua/") && waited < GRACE_SECONDS) return;
   last_raised = ks_seconds();
@@ -102,6 +101,18 @@ static int interrupt_lines(lua_State *L) {
   handle(SIGTERM, SIG_DFL, 0);
   lua_sethook(L, stop_if_interrupted, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
   return 0;
+}
+
+// As xpcall, for a function with no arguments or results. Only there does Ctrl-C raise an error.
+static int run_line(lua_State *L) {
+  lua_settop(L, 2);
+  lua_pushvalue(L, 1);
+  in_line = true;
+  const bool ok = lua_pcall(L, 0, 0, 2) == LUA_OK;
+  in_line = false;
+  lua_pushboolean(L, ok);
+  lua_insert(L, 3);
+  return lua_gettop(L) - 2;
 }
 
 static int forget_interrupt(lua_State *L) {
@@ -124,6 +135,7 @@ void ks_bind_interrupt(lua_State *L) {
       {"interrupt_lines", interrupt_lines},
       {"forget_interrupt", forget_interrupt},
       {"restart", restart},
+      {"run_line", run_line},
       {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);

@@ -53,7 +53,7 @@ function errors.missing(format, ...)
 end
 
 ---Raises the error of Ctrl-C.
----@return any # never
+---@return any ... never
 function errors.interrupted()
   error(errors.new(errors.INTERRUPTED, "interrupted"))
 end

@@ -47,7 +47,8 @@
 
 ---@class ks.Core
 ---@field editor fun(lines_kept: integer): ks.Editor
----@field interrupt_lines fun(at_terminal: boolean) from now on, Ctrl-C raises an error in the running Lua
+---@field interrupt_lines fun(at_terminal: boolean) from now on, Ctrl-C raises an error inside `run_line`
+---@field run_line fun(line: fun(), handler: fun(failure: any): any): boolean, any as xpcall
 ---@field forget_interrupt fun(): boolean whether there was one
 ---@field restart fun(): nil, string starts the program again; returns only if that fails
 ---@field stdout_failed fun(): boolean

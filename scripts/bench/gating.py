@@ -1,13 +1,15 @@
 """The regression gate: its false alarms, and what it catches."""
 
 import json
+from collections import Counter
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
 from harness import Caches
 from inputs import HERE, Inputs, key_of, time_together
 
-COMPARISONS = 20
+COMPARISONS, TRIES = 20, 5
 SAMPLE = 30  # configs of each kernel, among which a slower one is looked for
 SLOWER, WITHIN = 1.05, 0.005
 
@@ -44,33 +46,33 @@ def slowed_pairs(inputs: Inputs, caches: Caches) -> dict[str, tuple[str, str]]:
     return pairs
 
 
+def false_alarms(inputs: Inputs, caches: Caches, recipe: str) -> None:
+    runs = [saved(caches, f"run{i}", recipe, inputs.inductor) for i in range(COMPARISONS + 1)]
+    alarms = [slower_rows(caches, old, new) for old, new in pairwise(runs)]
+    count = sum(map(bool, alarms))
+    print(f"  {count} alarms in {COMPARISONS} comparisons of unchanged {recipe}")
+    for row in chain(*alarms):
+        print(f"    {row['kernel']}: {row['old_us']} us, then {row['new_us']}")
+
+
+def catches(inputs: Inputs, caches: Caches) -> None:
+    pairs, sides, listing = slowed_pairs(inputs, caches), [], caches.folder / "configs.txt"
+    for side in (0, 1):
+        listing.write_text("".join(f"{name} {pair[side]}\n" for name, pair in pairs.items()))
+        timing = (HERE / "time_configs.lua", inputs.inductor, "--configs", listing)
+        sides.append([saved(caches, f"side{side}-{i}", *timing) for i in range(TRIES)])
+    rows = chain(*(slower_rows(caches, old, new) for old, new in zip(*sides, strict=True)))
+    caught = Counter(row["kernel"] for row in rows)
+    print(f"  {len(pairs)} kernels made 5% slower, {TRIES} times each: {caught.total()} caught")
+    for kernel in json.loads(sides[0][0].read_text())["kernels"]:
+        name = kernel["name"]
+        if name in pairs and caught[name] < TRIES:
+            print(f"    one of {kernel['results'][0]['time_us']:.2f} us: {caught[name]} times")
+
+
 def gate(inputs: Inputs) -> None:
     print(f"{inputs.inductor}, the regression gate")
     caches = inputs.caches()
-    for recipe in ("bench_kernels", "sweep_configs"):
-        runs = [saved(caches, f"run{i}", recipe, inputs.inductor) for i in range(COMPARISONS + 1)]
-        alarms = [slower_rows(caches, old, new) for old, new in zip(runs, runs[1:], strict=False)]
-        print(
-            f"  {sum(map(bool, alarms))} alarms in {COMPARISONS} comparisons of unchanged {recipe}"
-        )
-        for row in sum(alarms, []):
-            print(f"    {row['kernel']}: {row['old_us']} us, then {row['new_us']}")
-    pairs, sides = slowed_pairs(inputs, caches), []
-    for side in (0, 1):
-        listing = caches.folder / "configs.txt"
-        listing.write_text("".join(f"{name} {pair[side]}\n" for name, pair in pairs.items()))
-        timing = (HERE / "time_configs.lua", inputs.inductor, "--configs", listing)
-        sides.append([saved(caches, f"side{side}-{i}", *timing) for i in range(COMPARISONS // 4)])
-    caught = [
-        row["kernel"]
-        for old, new in zip(*sides, strict=True)
-        for row in slower_rows(caches, old, new)
-    ]
-    tries = len(sides[0])
-    print(
-        f"  {len(pairs)} kernels made 5% slower, {tries} times each: {len(caught)} of {tries * len(pairs)} caught"
-    )
-    for kernel in json.loads(sides[0][0].read_text())["kernels"]:
-        if kernel["name"] in pairs and caught.count(kernel["name"]) < tries:
-            time, times = kernel["results"][0]["time_us"], caught.count(kernel["name"])
-            print(f"    one of {time:.2f} us was caught {times} times")
+    false_alarms(inputs, caches, "bench_kernels")
+    false_alarms(inputs, caches, "sweep_configs")
+    catches(inputs, caches)

@@ -57,14 +57,16 @@ local function replay(bytes)
   end
 end
 
-local RESULTS = [[{"format": "kscript-results", "version": 1, "device": {"name": "G", "arch": "sm_90"}, "timer": "cupti",
+local RESULTS = [[{"format": "kscript-results", "version": 1, "device": {"name": "G", "arch": "sm_90"},
+"timer": "cupti",
 "floor_curve": [{"bytes": 4096, "time_us": 1.5}], "kernels": [{"name": "k", "key": "a", "shape": {"n": 4}, "calls": 2,
 "bytes": 800, "flops": 9, "default": {"A": 1, "B": "x"}, "best": {"A": 2, "B": "x"}, "check": "default", "notes": ["n"],
 "meta": {"category": "cuda"}, "floor": {"time_us": 1.0}, "modules": [{"path": "p", "name": "m", "calls": 2}],
 "finish": {"outcome": "better", "rounds": 9, "results": [{"config": {"A": 2, "B": "x"}, "status": "ok", "time_us": 2}]},
 "results": [{"config": {"A": 1, "B": "x"}, "status": "crash", "message": "error: m", "regs": 8},
 {"config": {"A": 2, "B": "x"}, "status": "ok", "time_us": 2.5, "interval_us": [2, 3], "flags": ["noisy"]}]}]}]]
-local KERNEL_TUNER = [[{"device_name": "G", "kernel_name": "k", "tune_params_keys": ["a", "b"], "default_config": {"a": 1},
+local KERNEL_TUNER = [[{"device_name": "G", "kernel_name": "k", "tune_params_keys": ["a", "b"],
+"default_config": {"a": 1},
 "cache": {"1,2": {"a": 1, "b": [2, 3], "time": 0.5, "times": [0.4, NaN]},
 "2,2": {"a": 2, "b": [2, 3], "time": "CompilationFailedConfig"},]]
 local T4 = [[{"schema_version": "1.0.0", "metadata": {"timeunit": "ms"}, "results": [{"configuration": {"a": 1},
@@ -86,7 +88,8 @@ extern "C" { __global__ void e(void) {} }]]
 return {
   recording = { seeds = { RESULTS, KERNEL_TUNER, T4, GZIPPED }, run = replay },
   npy = {
-    seeds = { "\x93NUMPY\1\0" .. ("<s2"):pack("{'descr': '<i2', 'fortran_order': True, 'shape': (2, 3), }") .. ("ab"):rep(6) },
+    seeds = { "\x93NUMPY\1\0" .. ("<s2"):pack("{'descr': '<i2', 'fortran_order': True, 'shape': (2, 3), }")
+      .. ("ab"):rep(6) },
     run = function(bytes)
       local data, reason = npy.read(saved("in.npy", bytes), "f32", { 2, 3 })
       assert(data and #data == 24 or reason:find("in.npy"))
@@ -99,7 +102,8 @@ return {
       if message then assert(json.encode((frames.decode(frames.encode(message, blobs)))) == json.encode(message)) end
     end,
   },
-  python_frames = { seeds = { ("<s8s8"):pack("name", "blob!") }, program = "build/venv/bin/python -B tests/fuzz/frames_fuzz.py" },
+  python_frames = { seeds = { ("<s8s8"):pack("name", "blob!") },
+  program = "build/venv/bin/python -B tests/fuzz/frames_fuzz.py" },
   cache = {
     seeds = { frames.encode({ a = 1 }, { cubin = "code" }) },
     run = function(bytes) -- behind a right checksum, or the parser would never be reached
@@ -111,7 +115,8 @@ return {
   },
   compiler_output = {
     seeds = { "ptxas info : Compiling entry function 'k' for 'sm_90'\nptxas info : Function properties for k\n"
-      .. "0 bytes spill stores\nptxas info : Used 8 registers, 4 bytes smem\n.entry k(.param .u64 a, .param .b8 b[16])" },
+      .. "0 bytes spill stores\nptxas info : Used 8 registers, 4 bytes smem\n"
+      .. ".entry k(.param .u64 a, .param .b8 b[16])" },
     run = function(bytes)
       for _, kernel in pairs(facts.read(bytes, bytes).kernels) do
         for _, param in ipairs(kernel.params or {}) do

@@ -28,7 +28,9 @@ local function tokenize(text)
   for line in includes.without_comments(text):gsub("\\\n", " "):gmatch("[^\n]+") do
     if line:find("^%s*#") then
       local name, value = line:match("^%s*#%s*define%s+([%a_][%w_]*)%s+(%S+)%s*$")
-      if name and name == guarded and (tonumber(value) or math.huge) < math.huge then defaults[name] = tonumber(value) end
+      if name and name == guarded and (tonumber(value) or math.huge) < math.huge then
+        defaults[name] = tonumber(value)
+      end
       guarded = line:match("^%s*#%s*ifndef%s+([%w_]+)")
     else
       for word, mark in line:gsub("\\.", ""):gsub('"[^"]*"', '""'):gsub("'[^']?'", "0"):gmatch("([%w_]*)([^%w_]?)") do
@@ -113,7 +115,9 @@ local function kernel_in(tokens, ends, first, body)
   while at < body do
     local token = tokens[at]
     is_global = is_global or token == "__global__"
-    if token == "template" and tokens[at + 1] == "<" and not template[1] then template = read_list(tokens, at + 1, body) end
+    if token == "template" and tokens[at + 1] == "<" and not template[1] then
+      template = read_list(tokens, at + 1, body)
+    end
     -- What starts with two underscores is an attribute, such as __launch_bounds__.
     if is_global and tokens[at + 1] == "(" and ends[at + 1] and token:find("^[%a_]") and not token:find("^__") then
       local params = read_list(tokens, at + 1, ends[at + 1])

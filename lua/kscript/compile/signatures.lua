@@ -29,8 +29,9 @@ local signatures = {}
 ---@alias ks.Guess fun(name: string, declared: ks.Declared?): ks.Value?
 
 -- In the order of core/kernels/signature.h.
-local DTYPES = { "f64", "f32", "f16", "bf16", "f8e4m3", "f8e5m2", "i64", "i32", "i16", "i8", "u64", "u32", "u16", "u8", "bool" }
-local ALONE = "#include <cstdint>\n#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n#include <cuda_fp8.h>\n%s void %s(%s) {}"
+local DTYPES = { "f64", "f32", "f16", "bf16", "f8e4m3", "f8e5m2", "i64", "i32", "i16", "i8", "u64", "u32", "u16", "u8",
+  "bool" }
+local ALONE = "#include <cstdint>\n#include <cuda_fp8.h>\n%s void alone(%s) {}" -- that header has the other floats'
 local HIDDEN_PARAMS = 16 -- that a macro in the list may stand for
 
 ---@param path string
@@ -89,7 +90,7 @@ end
 ---@return ks.Signature
 local function signature_of(path, text, kernel, macros, guess)
   local template = util.map(kernel.template, function(one, i)
-    local name = one.name or "T" .. i
+    local name = one.name or ("T" .. i)
     return { name = name, value = guess(name, one) }
   end)
   local arguments = not template[1] and "" or ("<%s>"):format(table.concat(util.map(template, function(one)
@@ -99,7 +100,7 @@ local function signature_of(path, text, kernel, macros, guess)
   local codes, problem = probe(path, text, kernel.name .. arguments, count, macros, guess)
   -- Host code keeps NVRTC from the file, but not from the signature alone.
   local head = template[1] and ("template <%s> __global__"):format(joined(kernel.template)) or "__global__"
-  codes = codes or probe(path, ALONE:format(head, "alone", joined(kernel.params)), "alone" .. arguments, count, macros, guess)
+  codes = codes or probe(path, ALONE:format(head, joined(kernel.params)), "alone" .. arguments, count, macros, guess)
     or errors.input("%s does not compile, so the types of %s are not known:\n%s", path, kernel.name, problem)
   local params = util.map(codes, function(code, i)
     return param_of(code, #codes == #kernel.params and kernel.params[i] or { text = "argument " .. i })

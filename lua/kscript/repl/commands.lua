@@ -40,7 +40,9 @@ end
 function Commands:kernel()
   local kernel = rawget(self.globals, "kernel")
   if help.class_of(kernel) == "Kernel" then return kernel end
-  if self.opened and self.globals.kernels then return errors.input("`kernel` is not one of the module's; pick(1) sets it") end
+  if self.opened and self.globals.kernels then
+    return errors.input("`kernel` is not one of the module's; pick(1) sets it")
+  end
   return errors.input('no module is open; try open("examples/matmul")')
 end
 
@@ -63,7 +65,9 @@ function Commands:chosen(...)
   if kernel.unsupported then errors.input("%s cannot be run: %s", kernel.name, kernel.unsupported) end
   local c = kernel.default or kernel.space:first()
   for _, given in ipairs({ ... }) do
-    if type(given) ~= "table" then errors.input("give a config such as { VEC = 8 }, or a result, not a %s", type(given)) end
+    if type(given) ~= "table" then
+      errors.input("give a config such as { VEC = 8 }, or a result, not a %s", type(given))
+    end
     c = util.merge(c, help.class_of(given) == "Result" and given.config or given)
   end
   warn_if_edited(kernel)
@@ -105,19 +109,19 @@ end
 ---@param which integer|string its number in `kernels`, or a part of its name or key
 function verbs.pick(self, which)
   local kernels = self.opened and self.globals.kernels or { self:kernel() }
-  local named = util.filter(kernels, function(kernel)
-    return kernel.name == which
-  end)
-  local found = type(which) ~= "string" and { kernels[which] } or named[1] and named or util.filter(kernels, function(kernel)
-    return kernel.name:find(which, 1, true) or kernel.key:find(which, 1, true)
-  end)
-  if found[2] then
-    errors.input("'%s' fits %d kernels; give one's number: %s", which, #found, table.concat(util.map(found, function(kernel)
-      return util.find(kernels, kernel)
-    end), ", "))
+  local named, containing = {}, {}
+  for i, kernel in ipairs(kernels) do
+    local contains = type(which) == "string" and (kernel.name:find(which, 1, true) or kernel.key:find(which, 1, true))
+    named[#named + 1] = (which == i or which == kernel.name) and i or nil
+    containing[#containing + 1] = contains and i or nil
   end
-  self.globals.kernel = found[1] or errors.input("there is no kernel '%s' among the %d; `kernels` lists them", which, #kernels)
-  return found[1]
+  local found = named[1] and named or containing
+  if not found[1] then errors.input("there is no kernel '%s' among the %d; `kernels` lists them", which, #kernels) end
+  if found[2] then
+    errors.input("'%s' fits %d kernels; give one's number: %s", which, #found, table.concat(found, ", "))
+  end
+  self.globals.kernel = kernels[found[1]]
+  return self.globals.kernel
 end
 
 ---Checks and times one config: the default, with your changes.
@@ -134,7 +138,8 @@ end
 ---@param configs? ks.Config[] these in their place, such as kernel.space:sample(20)
 function verbs.sweep(self, configs)
   local kernel = self:chosen()
-  return ks.fastest_first(self:keep(kernel, self:runner():measure(kernel, configs or kernel.candidates, { fresh = true })))
+  local results = self:runner():measure(kernel, configs or kernel.candidates, { fresh = true })
+  return ks.fastest_first(self:keep(kernel, results))
 end
 
 ---Times two results again, and says which is faster.
@@ -159,7 +164,8 @@ function verbs.compare(self, a, b)
   local first, second = results[1].time_us, results[2].time_us
   local verdict = not (first and second) and "they cannot be compared without two times"
     or (first == second or ks.tie(results[1], results[2])) and "a tie: their intervals overlap"
-    or ("the %s is %.3fx as fast"):format(first < second and "first" or "second", math.max(first / second, second / first))
+    or first < second and ("the first is %.3fx as fast"):format(second / first)
+    or ("the second is %.3fx as fast"):format(first / second)
   return show.values({ results, n = 1 }) .. "\n" .. verdict
 end
 
@@ -215,7 +221,8 @@ end
 ---Opens the kernel's source in $VISUAL or $EDITOR, and then reloads.
 ---@param self ks.Commands
 function verbs.edit(self)
-  local editor, path = files.environment("VISUAL") or files.environment("EDITOR") or "vi", select(2, self:kernel():source())
+  local editor = files.environment("VISUAL") or files.environment("EDITOR") or "vi"
+  local _, path = self:kernel():source()
   if not os.execute(("%s '%s'"):format(editor, (path:find("^/") and path or "./" .. path):gsub("'", "'\\''"))) then
     errors.missing("the editor (%s) failed; set EDITOR, or edit %s elsewhere and reload()", editor, path)
   end

@@ -96,7 +96,8 @@ local function in_columns(names)
     local ends_row = i % math.max(WIDTH // width, 1) == 0
     cells[i] = util.printable(names[i]) .. (ends_row and "\n" or (" "):rep(width - #names[i]))
   end
-  return table.concat(cells):match("^(.*%S)") .. (#names > MOST_SHOWN and ("\n... and %d more"):format(#names - MOST_SHOWN) or "")
+  local rest = #names > MOST_SHOWN and ("\n... and %d more"):format(#names - MOST_SHOWN) or ""
+  return table.concat(cells):match("^(.*%S)") .. rest
 end
 
 ---@param text string the entry, up to the cursor

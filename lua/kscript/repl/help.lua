@@ -34,7 +34,8 @@ local function topic_of(comments, usage, name)
   for _, line in ipairs(comments) do
     local kind, rest = line:match("^@(%l+) (.*)")
     if not kind or (kind == "param" or kind == "return") and not rest:find("^[%l_]+ ks%.Commands") then
-      table.insert(lines, kind and ("  %s%s"):format(kind == "return" and "returns " or "", rest:gsub(" # ", ": ")) or line)
+      local indent = kind == "return" and "  returns " or "  "
+      table.insert(lines, kind and indent .. rest:gsub(" # ", ": ") or line)
     end
   end
   return { name = name, usage = usage, lines = lines }
@@ -170,7 +171,8 @@ local function of_name(text)
   end
   if parts[1] then return table.concat(parts, "\n\n") end
   local guess = errors.suggest(name or text, known)
-  return errors.input("there is no help on '%s'; %s", text, guess:find("^did") and guess or "help() lists what there is")
+  return errors.input("there is no help on '%s'; %s", text,
+    guess:find("^did") and guess or "help() lists what there is")
 end
 
 ---@param thing? any

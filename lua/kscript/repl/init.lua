@@ -12,6 +12,8 @@ local Runner = require("kscript.runner")
 local show = require("kscript.repl.show")
 
 local LOST = "CUDA is lost to this process: %s"
+local OFFER = "Restart now? The history is kept, and variables are not. [Y/n] "
+local GREETING = "kscript %s. help() lists what you can do; Ctrl-D leaves.\n"
 
 ---@class ks.Repl
 ---@field input ks.Input
@@ -53,14 +55,14 @@ function Repl:check_gpu()
   if not fault then return false end
   self.is_lost = true
   self:fail(errors.new(errors.FAILED, LOST, fault))
-  if self.input:agrees("Restart now? The history is kept, and variables are not. [Y/n] ") then self.commands:restart() end
+  if self.input:agrees(OFFER) then self.commands:restart() end
   log.say("restart() brings it back; a module's kernels run in a worker, and still work")
   return true
 end
 
 ---@param chunk function
 function Repl:run(chunk)
-  local ok, failure = xpcall(function()
+  local ok, failure = core.run_line(function()
     local values = table.pack(chunk())
     if values.n == 0 or core.interrupted() then return end
     self.globals._ = values[1]
@@ -105,7 +107,7 @@ return function()
   local commands <close> = Commands.new(opts.runner)
   local self = setmetatable({ input = input, commands = commands, globals = commands.globals, code = 0 }, Repl)
   core.interrupt_lines(input.editor ~= nil)
-  if input.editor then io.stderr:write(("kscript %s. help() lists what you can do; Ctrl-D leaves.\n"):format(ks.version())) end
+  if input.editor then io.stderr:write(GREETING:format(ks.version())) end
   if opts.modules[1] then
     self:run(function()
       return commands.globals.open(opts.modules, opts.kernel)

@@ -74,7 +74,7 @@ local function kernel_text(kernel)
   if kernel.unsupported then return kernel_title(kernel) .. "\nnot run: " .. util.printable(kernel.unsupported) end
   local facts = { tostring(kernel.meta.category or "kernel"), util.counted(kernel.calls, "call") }
   facts[#facts + 1] = kernel.bytes and ("%.4g MB a call"):format(kernel.bytes / 1e6)
-  local default = kernel.default and next(util.plain(kernel.default)) and "; default " .. config.format(kernel.default) or ""
+  local default = config.format(kernel.default or {}):gsub("^.", "; default %0")
   return ("%s\n%s\n%s%s"):format(kernel_title(kernel), util.printable(table.concat(facts, ", ")),
     util.printable(space_title(kernel.space) .. default), axes_text(kernel.space))
 end
@@ -88,7 +88,8 @@ local function result_line(r)
     .. (r.interval_us and (" (%.2f-%.2f)"):format(table.unpack(r.interval_us)) or "")
   parts[#parts + 1] = r.gbps and ("%.0f GB/s"):format(r.gbps)
   parts[#parts + 1] = r.tflops and ("%.1f TFLOP/s"):format(r.tflops)
-  parts[#parts + 1] = r.regs and r.regs .. " regs" .. ((r.spills or 0) > 0 and (", %s bytes spilled"):format(r.spills) or "")
+  parts[#parts + 1] = r.regs and r.regs .. " regs"
+  parts[#parts + 1] = (r.spills or 0) > 0 and r.spills .. " bytes spilled" or nil
   parts[#parts + 1] = r.origin == "recording" and "recorded" or nil
   parts[#parts + 1] = r.status and tabulate.status(r) or ("%s, %s"):format(r.timer, util.counted(r.samples, "sample"))
     .. (r.flags and r.flags[1] and (" [%s]"):format(table.concat(r.flags, ", ")) or "")

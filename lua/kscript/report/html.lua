@@ -86,7 +86,8 @@ end
 ---@param report table
 ---@return table
 local function view_of(report)
-  local view = { summary = "", warnings = report.warnings or {}, kernels = {}, floor = {}, columns = report.columns or {} }
+  local view = { summary = "", warnings = report.warnings or {}, kernels = {}, floor = {},
+    columns = report.columns or {} }
   view.rows = util.map(report.columns and report.rows or {}, function(row)
     return util.map(report.columns, function(name)
       local value = row[name]
