@@ -6,7 +6,8 @@ local t = require("support")
 local function recording(name, count)
   local results = {}
   for i = 1, count do
-    results[i] = { config = { N = i }, status = "ok", time_us = 100 - i, interval_us = { 99.9 - i, 100.1 - i } }
+    local n = i % 100
+    results[i] = { config = { N = i }, status = "ok", time_us = 100 - n, interval_us = { 99.9 - n, 100.1 - n } }
   end
   results[2] = { config = { N = 2 }, status = "crash", message = 'it said "no",\ntwice' }
   local kernel = {

@@ -230,6 +230,9 @@ end)
 
 --- What must be alike in the docs and on any GPU: all but figures, hashes, flags, and which of two times won.
 local function outline(text)
+  for _, flag in ipairs({ "noisy", "throttled" }) do
+    text = text:gsub("kscript: note: " .. flag .. ": [^\n]*\n", "")
+  end
   return (text:gsub("%f[%w]%x%x%x%x%x%x%x%x%x%x%f[%W]", "KEY"):gsub(" %[[%l_, ]+%]", "")
     :gsub("%-?%d[%d.]*e?%-?%d*", "N")
     :gsub("a tie: [^\n]*", "VERDICT"):gsub("the %l+ is Nx as fast", "VERDICT"):gsub("(this process: )[^\n]*", "%1")
