@@ -102,6 +102,12 @@ t.test("results that cannot be written are kept elsewhere", function()
   t.contains(files.read(run.stderr:match("No space left on device%); the results are in (%S+)")), "kscript-results")
 end)
 
+t.test("results sent to /dev/stdout follow what its log already holds", function()
+  local log = t.folder({ log = "earlier\n" }) .. "/log"
+  t.shell(t.command({ "sweep_configs", recording("k", 3), "--json", "/dev/stdout" }) .. " >>" .. t.quote(log))
+  t.assertStrMatches(files.read(log), 'earlier\n.*N=3 .*"kscript%-results".*}\n')
+end)
+
 t.test("results are written even when stdout is closed early", function()
   local path = t.folder() .. "/out.json"
   t.shell(t.command({ "sweep_configs", recording("k", 3000), "--all", "--json", path }) .. " | true")

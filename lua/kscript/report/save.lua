@@ -40,6 +40,7 @@ local WRITERS = {
 
 -- JSON holds the most, so it gets whatever room is left first.
 local FORMATS = { "json", "csv", "t4", "html" }
+local STREAMS = { ["/dev/stdout"] = io.stdout, ["/dev/stderr"] = io.stderr }
 
 ---Refuses paths that cannot be written, before anything is measured for them.
 ---@param output ks.Output
@@ -63,6 +64,12 @@ end
 ---@return boolean? written
 ---@return string? reason
 local function write(path, text)
+  -- Opening these anew would empty a log that they are sent to.
+  if STREAMS[path] then
+    local written, reason = STREAMS[path]:write(text)
+    if written then written, reason = STREAMS[path]:flush() end
+    return written ~= nil, reason
+  end
   -- Renaming over a link, a pipe or a device would replace it rather than write to it.
   local mode = lfs.symlinkattributes(path, "mode")
   if mode and mode ~= "file" or not uv.fs_access(files.parent(path), "W") then return files.write(path, text) end
