@@ -213,7 +213,7 @@ t.device_test("Ctrl-C while the REPL waits for a long kernel of its own costs no
   terminal:send('k:launch({ grid = 1, block = 1, args = { ks.i64(1.5e9) } }) print("queued")')
   uv.sleep(500)
   terminal:press("C-c")
-  terminal:wait("\n>$")
+  terminal:wait("interrupted\n>$")
   t.assertEquals(terminal:enter("x:get(0)"), "0.0")
 end)
 

@@ -69,9 +69,10 @@ function Repl:run(chunk)
     print(show.values(values))
   end, errors.adopt_with_callers)
   local had_stopped = Runner.close_stopped() -- and said so
-  if core.interrupted() then
+  local has_faulted = not core.interrupted() and self:check_gpu()
+  if core.interrupted() then -- in the line, or in that wait
     if not had_stopped then log.say("interrupted") end
-  elseif not self:check_gpu() and not ok then
+  elseif not (ok or has_faulted) then
     self:fail(failure)
     if self.is_lost and tostring(failure):find(", from cu") then log.say(LOST, "restart() brings it back") end
   end
