@@ -17,7 +17,7 @@ COMPILE = -std=c11 -D_GNU_SOURCE -Icore -isystem /usr/include/lua5.4 $(CUDA_FLAG
 # Everything but glibc is linked in, so the program runs on machines that have no Lua.
 LIBUV = $(if $(wildcard /usr/lib/*/libuv_a.a),uv_a,uv)
 LIBS = -Wl,-Bstatic -llua5.4-luv -llua5.4-filesystem -llua5.4 -l$(LIBUV) -ljansson -lxxhash -lz \
-       -ledit -ltinfo -lbsd -lmd -Wl,-Bdynamic -lm -ldl -lpthread
+       -lsqlite3 -ledit -ltinfo -lbsd -lmd -Wl,-Bdynamic -lm -ldl -lpthread
 ARGPARSE = $(lastword $(sort $(wildcard /usr/share/lua/5.*/argparse.lua)))
 CHARTS = /usr/share/javascript/chart.js/chart.min.js
 

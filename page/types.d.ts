@@ -32,7 +32,6 @@ interface Kernel {
   outcome?: string;
   now_us?: number;
   best_us?: number;
-  floor_us?: number;
   limit_us?: number;
   tuning_us?: number;
   win_us?: number;

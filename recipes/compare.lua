@@ -3,7 +3,7 @@ local ks = require("kscript")
 local opts = ks.options({
   about = "Say which kernels are faster or slower than they were.",
   arguments = { "OLD NEW", "two results files; a module in place of one is timed now, at its defaults" },
-  without = { "--t4", "--compile-only", "--bitwise", "--seed", "--strategy", "--budget", "--set" },
+  without = { "--t4", "--compile-only", "--bitwise", "--seed", "--strategy", "--budget", "--set", "--cache-only" },
   { "--threshold", "the least change that counts, as a share", type = "number", min = 0, default = 0.03 },
   { "--min-us", "and the least in microseconds", type = "number", min = 0, default = 0.2, value = "US" },
   { "--config", "what to compare of each kernel", choices = { "default", "best", "both" }, default = "both" },

@@ -11,7 +11,7 @@ manifest=$share/installed.txt
 
 # The libraries that are built into the program, whose licences ask to go with it.
 BUILT_IN=(liblua5.4-dev lua-filesystem lua-luv libuv1-dev libjansson-dev libxxhash-dev zlib1g-dev
-  lua-argparse libedit-dev libbsd-dev libmd-dev libncurses-dev libjs-chart.js)
+  lua-argparse libedit-dev libbsd-dev libmd-dev libncurses-dev libsqlite3-dev libjs-chart.js)
 
 # Takes the root, a mode, a file and its place under the root.
 put() {

@@ -79,7 +79,7 @@ cuda_flags() {
 setup_build() {
   apt_install gcc libc6-dev liblua5.4-dev lua-filesystem-dev lua-luv-dev libuv1-dev \
     libjansson-dev libxxhash-dev zlib1g-dev lua-argparse libedit-dev libbsd-dev libmd-dev \
-    libncurses-dev libjs-chart.js
+    libncurses-dev libsqlite3-dev libjs-chart.js
   local flags
   if ! flags=$(cuda_flags); then
     say "found no CUDA 12 or 13 toolkit"

@@ -27,6 +27,7 @@ void ks_bind_stream(lua_State *L);
 void ks_bind_timer(lua_State *L);
 void ks_bind_model(lua_State *L);
 void ks_bind_gzip(lua_State *L);
+void ks_bind_sqlite(lua_State *L);
 int ks_open_json(lua_State *L);
 // Makes `require` find the embedded modules first.
 void ks_search_embedded(lua_State *L);

@@ -29,6 +29,7 @@ static int open_core(lua_State *L) {
   ks_bind_timer(L);
   ks_bind_model(L);
   ks_bind_gzip(L);
+  ks_bind_sqlite(L);
   return 1;
 }
 

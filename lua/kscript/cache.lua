@@ -7,6 +7,7 @@ local frames = require("kscript.runner.frames")
 local json = require("kscript.json")
 local lfs = require("lfs")
 local log = require("kscript.log")
+local util = require("kscript.util")
 
 local cache = {}
 
@@ -120,11 +121,9 @@ end
 ---@return table # brings the cache within its limit when it is closed, if this process has added to it
 function cache.limiter()
   local most = limit()
-  return setmetatable({}, {
-    __close = function()
-      if has_grown then trim(most) end
-    end,
-  })
+  return util.finally(function()
+    if has_grown then trim(most) end
+  end)
 end
 
 return cache

@@ -13,6 +13,12 @@ function config.text_of(value)
   return math.type(value) == "float" and tonumber(short) ~= value and ("%.17g"):format(value) or short
 end
 
+---@param text string from a command line
+---@return ks.Value
+function config.value_of(text)
+  return tonumber(text) or text == "true" or text ~= "false" and text
+end
+
 ---@param c table<string, any>
 ---@return string # "A=1 B=2", with the names sorted
 function config.format(c)

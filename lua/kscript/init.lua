@@ -28,6 +28,7 @@ local ks = {
   save = require("kscript.report.save").write,
   write = require("kscript.report.save").text,
   fail = errors.input,
+  log = require("kscript.log").say,
   warn = require("kscript.log").warn,
   fastest_first = result.fastest_first,
   tie = result.tie,
@@ -40,13 +41,16 @@ local ks = {
   installed = installation.survey,
   cache = cache.usage,
   clear_cache = cache.clear,
+  store = require("kscript.store.archive").new,
 
   -- Tuning
   strategy = require("kscript.search.strategy").load,
   groups = require("kscript.search.group").sharing,
+  families = require("kscript.shapes").families,
   total = require("kscript.search.verdict").total,
   model = core.model,
   c_header = require("kscript.report.header"),
+  json_picks = require("kscript.report.dispatch").json,
   torch_picks = require("kscript.report.torch"),
 
   -- Modules

@@ -31,11 +31,11 @@ local function tried(find)
   return part
 end
 
+---@param found? ks.Python
 ---@param name "triton"|"torch"
 ---@return ks.Part
-local function package_part(name)
+local function package_part(found, name)
   return tried(function(part)
-    local found = python.best()
     part.path, part.version = found and found[name], found and found.versions[name]
     if not part.path then error(found and "it is not in " .. found.executable or "there is no Python", 0) end
   end)
@@ -45,7 +45,8 @@ end
 ---@return ks.Device[] gpus
 function installation.survey()
   local gpus, no_gpu = device.list()
-  local parts = { triton = package_part("triton"), torch = package_part("torch") }
+  local best = python.best()
+  local parts = { triton = package_part(best, "triton"), torch = package_part(best, "torch") }
   local driver = gpus[1] and gpus[1].driver_version
   parts.driver = { version = driver and ("%d.%d"):format(driver // 1000, driver % 1000 // 10), problem = no_gpu }
   parts.nvrtc = tried(function(part)
@@ -61,7 +62,7 @@ function installation.survey()
     if problem then error(problem, 0) end
   end)
   parts.python = tried(function(part)
-    local found = python.best() or error(python.commands()[1] .. " does not run", 0)
+    local found = best or error(python.commands()[1] .. " does not run", 0)
     part.path, part.version = found.executable, found.versions.python
   end)
   parts.nvdisasm = tried(function(part)

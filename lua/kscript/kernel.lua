@@ -7,6 +7,7 @@ local util = require("kscript.util")
 ---@field name string
 ---@field key string
 ---@field shape table<string, any>
+---@field ranges? table<string, ks.Range> of the sizes that vary, if it is one of the shapes of those
 ---@field space ks.Space
 ---@field default ks.Config absent from some recordings
 ---@field verdict? ks.Verdict of a recording: what the run that made it chose
@@ -72,6 +73,7 @@ local util = require("kscript.util")
 ---@class ks.Plan
 ---@field builds ks.Build[]
 ---@field lower fun(facts: ks.Facts[]): ks.Launch
+---@field outline? fun(): table plain data that, with the builds, decides the launch; a yardstick has none
 ---@field explain? fun(failure: ks.Facts): string? adds to a compile error; may raise a module error
 
 ---What a reader gives the runner: `replay`, or `plan` and `setup`.
@@ -91,6 +93,11 @@ local util = require("kscript.util")
 ---@field why_zero? string a likely cause of outputs that are all zero
 ---@field candidates fun(): ks.Config[]
 ---@field at? fun(shape: table): ks.Kernel
+---@field sizes? table<string, any> what `at` and --shape can set, if that is not its shape
+---@field dimensions? table<string, ks.Dimension> the sizes that its module lets vary
+---@field allows? fun(c: ks.Config, shape: table): any whether a config is valid at another shape
+---@field ranges? table<string, ks.Range>
+---@field family? table the same for all of one kernel's shapes in those ranges
 ---@field serial? integer counts the kernels in the order they were made
 
 local kernel = {}
@@ -105,15 +112,22 @@ local lowerings = setmetatable({}, { __mode = "k" })
 ---@return ks.Kernel
 local function at(self, shape)
   local reshape = lowerings[self].at or errors.blame("%s has only the shape it was read with", self.name)
-  errors.check_keys(shape, util.sorted_keys(self.shape), "the shape")
+  errors.check_keys(shape, util.sorted_keys(util.merge(self.shape, lowerings[self].sizes)), "the shape")
   return reshape(util.merge(util.plain(self.shape), util.plain(shape)))
+end
+
+---@param of ks.Kernel
+---@return ks.Lowering
+local function with_code(of)
+  if kernel.lowering(of).replay then errors.blame("%s is from a recording, which holds no code", of.name) end
+  return lowerings[of]
 end
 
 ---@param self ks.Kernel
 ---@return string text
 ---@return string path
 local function source(self)
-  local found = kernel.lowering(self).source or errors.blame("%s is from a recording, which holds no code", self.name)
+  local found = assert(with_code(self).source)
   return found.text, found.path
 end
 
@@ -137,6 +151,7 @@ function kernel.new(fields, lowering)
     __index = function(self, name)
       -- Listed on demand: a module's candidates are its whole space.
       if name == "candidates" then return lowering.candidates() end
+      if name == "ranges" then return lowering.ranges end
       if name == "verdict" then
         verdict = verdict or lowering.verdict and lowering.verdict(self)
         return verdict
@@ -150,9 +165,23 @@ function kernel.new(fields, lowering)
       return next, public, nil
     end,
   })
+  lowerings[made] = lowering
+  return kernel.put_last(made)
+end
+
+---@param of ks.Kernel
+---@return ks.Kernel # which reports now list after all the others so far
+function kernel.put_last(of)
   made_so_far = made_so_far + 1
-  lowerings[made], lowering.serial = lowering, made_so_far
-  return made
+  lowerings[of].serial = made_so_far
+  return of
+end
+
+---@param of ks.Kernel
+---@param text? string
+---@return boolean # whether its name or its key contains that
+function kernel.matches(of, text)
+  return not text or of.name:find(text, 1, true) ~= nil or of.key:find(text, 1, true) ~= nil
 end
 
 ---@param of ks.Kernel
@@ -171,7 +200,7 @@ end
 ---@param c? ks.Config
 ---@return ks.Config # that one or the default, of a kernel that has code to run
 function kernel.runnable(of, c)
-  if kernel.lowering(of).replay then errors.blame("%s is from a recording, which holds no code", of.name) end
+  with_code(of)
   if of.unsupported then errors.blame("%s cannot be run: %s", of.name, of.unsupported) end
   return util.freeze(kernel.members(of, { c or of.default })[1])
 end

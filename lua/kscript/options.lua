@@ -1,8 +1,10 @@
 -- A recipe's command line: its own options, and those that every recipe shares.
 local argparse = require("argparse")
+local config = require("kscript.config")
 local errors = require("kscript.errors")
 local save = require("kscript.report.save")
 local settings = require("kscript.runner.settings")
+local shapes = require("kscript.shapes")
 local strategy = require("kscript.search.strategy")
 local util = require("kscript.util")
 
@@ -21,6 +23,7 @@ local options = {}
 ---@type ks.Option[]
 local SHARED = {
   { "--kernel", "only kernels whose name or key contains this", value = "TEXT" },
+  { "--shape", "sizes to run at, as rows=512,4096 or rows=1..16384", value = "NAME=SIZES", many = true },
   { "--json", "also write the results there", value = "FILE" },
   { "--csv", "also write the results there", value = "FILE" },
   { "--html", "also write a page with plots there", value = "FILE" },
@@ -34,7 +37,12 @@ local SHARED = {
   { "--compile-timeout", "the limit for compiling one config (default: 120)", type = "number", value = "S" },
   { "--time-limit", "the limit for the whole run", type = "number", value = "S" },
   { "--jobs", "compile workers (default: one a core)", type = "integer" },
-  { "--devices", "the GPU, as CUDA numbers them (default: 0)", value = "N" },
+  { "--devices", "the GPUs, as CUDA numbers them (default: 0)", value = "N,N" },
+  { "--ray", "run the workers on this Ray cluster, such as auto or HOST:6379", value = "ADDRESS" },
+  { "--gpu", "the model to measure on, or with --cache-only to look up (default: the first's)", value = "NAME" },
+  { "--store", "keep times in this file (default: store.sqlite, in the cache's folder)", value = "FILE" },
+  { "--refresh", "measure again what the store has, and replace it", type = "flag" },
+  { "--cache-only", "measure nothing, and fail on what the store lacks", type = "flag" },
   { "--bitwise", "reject a config unless its output is the default's to the bit", type = "flag" },
   { "--seed", "for choosing configs at random", type = "integer", default = 0 },
   { "--strategy", "a .lua file, or one of " .. table.concat(strategy.names(), ", "), value = "NAME",
@@ -75,11 +83,12 @@ local function declare(parser, option)
 end
 
 ---@param text? string
----@return integer?
-local function device_of(text)
-  if not text then return nil end
-  if text:find(",") then errors.input("--devices takes one GPU: a run cannot use several yet") end
-  return text:find("^%d+$") and util.whole(tonumber(text)) or errors.input("--devices must be a number, not '%s'", text)
+---@return integer[]
+local function devices_of(text)
+  return util.map(text and util.split(text, ",") or {}, function(word)
+    return word:find("^%d+$") and util.whole(tonumber(word))
+      or errors.input("--devices must be a number, or several as in 0,1, not '%s'", text)
+  end)
 end
 
 ---@param assignments string[]
@@ -89,7 +98,7 @@ local function values_of(assignments)
   for _, text in ipairs(assignments) do
     local name, value = text:match("^([^=]+)=(.*)$")
     if not name then errors.input("--set takes KEY=VALUE, not '%s'", text) end
-    values[name] = tonumber(value) or value == "true" or value ~= "false" and value
+    values[name] = config.value_of(value)
   end
   return values
 end
@@ -143,7 +152,10 @@ function options.parse(spec)
   for _, name in ipairs(settings.NAMES) do
     parsed.runner[name] = shared[name]
   end
-  parsed.runner.device, parsed.runner.floors = device_of(shared.devices), shared.html and true
+  local devices = devices_of(shared.devices)
+  parsed.runner.device, parsed.runner.devices = devices[1], devices[2] and devices
+  parsed.runner.floors = shared.html and true
+  shapes.from_command_line = shared.shape and shapes.parse(shared.shape)
   parsed.output = { json = shared.json, csv = shared.csv, html = shared.html, t4 = shared.t4 }
   if parsed.search == nil then
     parsed.search = { budget = shared.budget, seed = shared.seed, options = values_of(shared.set or {}) }

@@ -120,6 +120,12 @@ function util.once(make)
   end
 end
 
+---@param action fun()
+---@return table # does that when it is closed
+function util.finally(action)
+  return setmetatable({}, { __close = function() action() end })
+end
+
 ---@param value any
 ---@return integer? # the value, if it is a whole number
 function util.whole(value)
@@ -136,6 +142,17 @@ function util.is_list(value)
     if value[count] == nil then return false end
   end
   return true
+end
+
+---@param text string
+---@param separator string one character that is not magic in a pattern
+---@return string[] # with the empty parts, and without the spaces around each
+function util.split(text, separator)
+  local parts = {}
+  for part in (text .. separator):gmatch("(.-)" .. separator) do
+    parts[#parts + 1] = part:match("^%s*(.-)%s*$")
+  end
+  return parts
 end
 
 ---@param count number

@@ -45,7 +45,12 @@
 ---@field remember fun(self, text: string)
 ---@field close fun(self)
 
+---@class ks.Database
+---@field run fun(self, statement: string, ...: string|number|nil): table[], integer its rows, and how many it changed
+---@field close fun(self)
+
 ---@class ks.Core
+---@field database fun(uri: string): ks.Database
 ---@field editor fun(lines_kept: integer): ks.Editor
 ---@field interrupt_lines fun(at_terminal: boolean) from now on, Ctrl-C raises an error inside `run_line`
 ---@field run_line fun(line: fun(), handler: fun(failure: any): any): boolean, any as xpcall

@@ -40,7 +40,7 @@ def _size_of(kind: str) -> int:
     return math.ceil(int(re.findall(r"\d+", kind)[0]) / 8)
 
 
-def _extent(tensor: Message) -> int:
+def extent(tensor: Message) -> int:
     dimensions = list(zip(tensor["shape"], tensor["strides"], strict=True))
     return all(tensor["shape"]) and 1 + sum((size - 1) * stride for size, stride in dimensions)
 
@@ -119,7 +119,7 @@ class Arguments:
             return {"widen": 1, "mismatches": FLIPPED_SHARE} if self.flow.calls & SUMS else None
         if _size_of(tensor["type"]) > 2 or "atomic" not in self.flow.kinds(name):
             return None
-        elements = max(_extent(tensor), 1)
+        elements = max(extent(tensor), 1)
         own = [access for access in self.flow.accesses if name in access.address.pointers]
         adds = sum(footprint.points(access.address, elements) for access in own) / elements
         self.notes.append(f"{name} is rounded after each atomic, so its check is loose")
@@ -142,7 +142,7 @@ class Arguments:
             if tensor["type"][0] in "iu" and tensor["role"] in ("input", "inout")
             if name not in fills
         }
-        extents = {name: _extent(tensor) for name, tensor in self.tensors.items()}
+        extents = {name: extent(tensor) for name, tensor in self.tensors.items()}
         fills |= indices.fills(self.flow, integers, extents, self.notes)
         for name, fill in fills.items():
             self.tensors[name]["fill"] = fill
@@ -157,7 +157,7 @@ class Arguments:
         for same in names.values():
             tensor = self.tensors[same[0]]
             dimensions = zip(tensor["shape"], tensor["strides"], strict=True)
-            most = min(_extent(tensor), math.prod(size for size, stride in dimensions if stride))
+            most = min(extent(tensor), math.prod(size for size, stride in dimensions if stride))
             own = [a for a in self.flow.accesses if a.address.pointers.intersection(same)]
             counts = footprint.read_and_written(own, most)
             read += counts[0].elements * _size_of(tensor["type"])

@@ -1,5 +1,6 @@
 """Describes one of Inductor's kernels as plain data, with an entry for each size it is run at."""
 
+import hashlib
 import re
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ import arguments
 import grids
 import metadata
 import picks
+import resizing
 import sources
 import spaces
 import templates
@@ -52,24 +54,30 @@ class Described:
             groups.setdefault(repr(self._work_of(launch.arguments)), []).append(launch)
         return list(groups.values()) or [[]]
 
-    def _flops(self, taken: arguments.Arguments) -> int | None:
+    def _flops(self, taken: arguments.Arguments, is_resized: bool) -> int | None:
         """Inductor's figure for a kernel with no matmul counts operators that run elsewhere."""
         if not taken.flow.calls & {"dot", "dot_scaled"}:
             return None
         counted = None if self.kernel.is_users else templates.flops(taken.tensors, taken.flow.scope)
-        if not counted and len(self.by_size) == 1:  # Inductor counts them at one size
+        if (
+            not counted and len(self.by_size) == 1 and not is_resized
+        ):  # Inductor counts them at one size
             counted = self.kernel.inductor_meta.get("kernel_flop")
         if not counted:
             taken.notes.append("its flops are not known, and may keep it far from its floor")
         return counted or None
 
-    def _launch(self, given: tuple[Any, ...]) -> Message:
+    def launch(self, given: tuple[Any, ...], resized_in: Message | None = None) -> Message:
+        """At other sizes it keeps its space, which is `resized_in`."""
         kernel = self.kernel
         named = arguments.by_name(kernel, given)
         numbers, taken = arguments.numbers_in(named), arguments.Arguments(kernel, named)
         listed = spaces.listed_configs(kernel)
-        choice = spaces.saved_choice(kernel, self.key, self.folder, taken.notes)
-        space = spaces.describe(kernel, listed, choice)
+        if space := resized_in:
+            resizing.check_limits(kernel, numbers, taken.tensors)
+        else:
+            choice = spaces.saved_choice(kernel, self.key, self.folder, taken.notes)
+            space = spaces.describe(kernel, listed, choice)
         return {
             "shape": {
                 name: number
@@ -79,7 +87,7 @@ class Described:
             },
             "arguments": taken.entries,
             "traffic": taken.traffic(),
-            "flops": self._flops(taken),
+            "flops": self._flops(taken, resized_in is not None),
             "space": space,
             "grids": grids.describe(kernel, space, listed, numbers),
             "notes": taken.notes,
@@ -96,7 +104,7 @@ class Described:
         reason = "no launch of it was found; give kscript the compiled module, or the whole folder"
         for given in tries:
             try:
-                return self._launch(given)
+                return self.launch(given)
             except Unsupported as error:
                 reason = str(error)
         return {"unsupported": reason, "meta": metadata.of_launch(self.kernel, {})}
@@ -115,7 +123,8 @@ def describe(key: str, defined: Defined, folder: Path, twins: dict[str, str]) ->
 
     def entry(launches: list[Launch], fields: Message) -> Message:
         places = [[launch.module, launch.position] for launch in launches]
-        return common | fields | {"launches": places, "meta": meta | fields.get("meta", {})}
+        where = {"launches": places, "symbols": launches[0].symbols if launches else {}}
+        return common | fields | where | {"meta": meta | fields.get("meta", {})}
 
     try:
         described = Described(key, defined, folder)
@@ -124,10 +133,19 @@ def describe(key: str, defined: Defined, folder: Path, twins: dict[str, str]) ->
         meta["fingerprint"] = picks.Source(defined.source).fingerprint()
         meta["tf32"] = bool(USES_TF32.search(defined.source)) or None
         common["name"] = defined.name or kernel.function.__name__
-        common["source"] = twins.setdefault(described.code(), key)
+        common["code"] = hashlib.sha256(described.code().encode()).hexdigest()
+        common["source"] = twins.setdefault(common["code"], key)
         return [entry(same, described.at_size(same)) for same in described.by_size]
     except Unsupported as error:
         reason = str(error)
     except Exception as error:
         reason = f"reading it failed with {type(error).__name__}: {error}; {torch_standin.LIMIT}"
     return [entry(defined.launches, {"unsupported": reason})]
+
+
+def resized(key: str, defined: Defined, launch: Launch, space: Message) -> Message:
+    """The fields of an entry that change with its sizes."""
+    try:
+        return Described(key, defined, Path()).launch(launch.arguments, space)
+    except Unsupported as error:
+        return {"unsupported": str(error)}

@@ -1,14 +1,33 @@
 """Messages to and from the runner. lua/kscript/runner/frames.lua defines the format."""
 
+import ctypes
 import json
+import os
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 Message = dict[str, Any]
 Blobs = dict[str, bytes]
 
 LENGTH = struct.Struct("<Q")
+DESCRIPTOR = 3
+PR_SET_PDEATHSIG = 1
+
+
+def follow(parent: int, signal_number: int) -> bool:
+    """Asks for this signal when the runner ends. Returns whether it is still there."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal_number)
+    return os.getppid() == parent
+
+
+@contextmanager
+def pipes() -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """From the runner, and to it."""
+    os.set_inheritable(DESCRIPTOR, False)
+    with open(DESCRIPTOR, "rb", closefd=False) as incoming, open(DESCRIPTOR, "wb") as outgoing:
+        yield incoming, outgoing
 
 
 def decode(body: bytes) -> tuple[Message, Blobs]:

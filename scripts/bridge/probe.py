@@ -35,6 +35,7 @@ def version_in(path: str) -> str:
 def main() -> None:
     versions = {"python": sys.version.split()[0]}
     found: dict[str, object] = {"executable": sys.executable, "folders": sys.path}
+    found["has_ray"] = importlib.util.find_spec("ray") is not None
     watched = list(sys.path)
     for package, names in WATCHED.items():
         spec = importlib.util.find_spec(package)

@@ -10,6 +10,9 @@ from typing import Any
 import tensors
 import torch_standin
 
+# Where a module takes a symbolic size from its inputs.
+SYMBOL = re.compile(r"(?m)^( +)(s\d+) = (\w+(?:\[\d+\])?)$")
+
 
 def key_of(source: str) -> str:
     """The name that Inductor gives a kernel's file."""
@@ -22,6 +25,7 @@ class Launch:
     module: int  # its place among the files that were given, from 1
     position: int  # among that module's launches, from 1
     arguments: tuple[Any, ...]
+    symbols: dict[str, int] = field(default_factory=dict)  # those that it depends on
 
 
 @dataclass
@@ -38,12 +42,19 @@ class Defined:
 class Trace:
     """Plays Inductor's AsyncCompile for one module, and keeps what the module did."""
 
-    def __init__(self, file: int) -> None:
-        self.file = file
+    def __init__(self, file: int, sizes: dict[str, int]) -> None:
+        self.file, self.sizes = file, sizes
+        self.symbols: dict[str, int] = {}
         self.kernels: list[Defined] = []
         self.warnings: list[str] = []
         self.launches = 0
         self.ignored: set[int] = set()
+
+    def symbol(self, name: str, value: Any) -> Any:
+        value = self.sizes.get(name, value)
+        if isinstance(value, int):
+            self.symbols.setdefault(name, value)
+        return value
 
     def triton(self, name: str, source: str, **kwargs: Any) -> SimpleNamespace:
         kernel = Defined(name, source, self.file)
@@ -99,12 +110,33 @@ def _name_operators(text: str, scope: dict[str, Any]) -> None:
         operators = re.findall(r"[^, ]+", listed)
 
 
-def trace(text: str, path: str, file: int) -> Trace:
-    made = Trace(file)
+def _with_symbols_hooked(text: str) -> str:
+    """Leaves the kernels' sources, which are quoted, as they are: a user's may have an s0 of its own."""
+    parts = text.split("'''")
+    parts[::2] = [SYMBOL.sub(r'\1\2 = __symbol__("\2", \3)', part) for part in parts[::2]]
+    return "'''".join(parts)
+
+
+def _forget_input_layouts(scope: dict[str, Any]) -> None:
+    """They are for the sizes that it was compiled with. Its assertions give those for others."""
+    call = scope["call"]
+
+    def forgetful(args: list[Any]) -> Any:
+        return call([tensors.Tensor() if isinstance(a, tensors.Tensor) else a for a in args])
+
+    scope["call"] = forgetful
+
+
+def trace(text: str, path: str, file: int, sizes: dict[str, int] | None = None) -> Trace:
+    """`sizes` has a value for every symbol, if it is given."""
+    made = Trace(file, sizes or {})
     torch_standin.KNOWN["torch._inductor.async_compile.AsyncCompile"] = lambda: made
     scope: dict[str, Any] = {"__name__": "compiled_module", "__file__": path, **tensors.BUILTINS}
+    scope["__symbol__"] = made.symbol
     try:
-        exec(compile(text, path, "exec"), scope)
+        exec(compile(_with_symbols_hooked(text), path, "exec"), scope)
+        if sizes:
+            _forget_input_layouts(scope)
         _name_operators(text, scope)
         if not scope.keys() & {"get_args", "benchmark_compiled_module"}:
             raise LookupError(f"it does not say what its inputs are; {torch_standin.LIMIT}")

@@ -1,7 +1,5 @@
 """The Python worker: describes Inductor's output as data, and compiles Triton kernels."""
 
-import ctypes
-import os
 import signal
 import sys
 import traceback
@@ -10,14 +8,13 @@ import frames
 import torch_standin
 from frames import Blobs, Message
 
-DESCRIPTOR = 3
-PR_SET_PDEATHSIG = 1
-
 
 def answer(request: Message, known: Blobs) -> tuple[Message, Blobs]:
-    if request.get("op") == "describe":
+    if "op" in request:
         import describe
 
+        if request["op"] == "resize":
+            return describe.resize(request, known)
         return describe.describe(request["files"], request["root"])
     import compiler
 
@@ -25,13 +22,11 @@ def answer(request: Message, known: Blobs) -> tuple[Message, Blobs]:
 
 
 def main(parent: int) -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent:
+    if not frames.follow(parent, signal.SIGKILL):
         return
-    os.set_inheritable(DESCRIPTOR, False)
     torch_standin.install()
     known: Blobs = {}
-    with open(DESCRIPTOR, "rb", closefd=False) as incoming, open(DESCRIPTOR, "wb") as outgoing:
+    with frames.pipes() as (incoming, outgoing):
         for request, blobs in frames.receive(incoming):
             known.update(blobs)
             try:

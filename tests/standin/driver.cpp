@@ -1,4 +1,5 @@
 #include <cuda.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstdio>
@@ -10,6 +11,7 @@
 
 static CUresult sticky = CUDA_SUCCESS; // as on a GPU, a fault fails every later call
 static std::map<CUdeviceptr, size_t> allocations;
+static int opened;
 
 long setting(const char *name, long absent) {
   const char *value = getenv(name);
@@ -23,6 +25,12 @@ unsigned long long nanoseconds() {
 template <typename T, typename U> static CUresult give(T *place, U value) {
   *place = (T)value;
   return CUDA_SUCCESS;
+}
+
+// A device faults on every launch once the folder in STANDIN_BROKEN has a file with its number.
+static bool is_broken() {
+  const char *folder = getenv("STANDIN_BROKEN");
+  return folder && access((std::string(folder) + "/" + std::to_string(opened)).c_str(), F_OK) == 0;
 }
 
 static size_t total_memory() {
@@ -76,7 +84,8 @@ CUresult cuDeviceGet(CUdevice *device, int index) {
   return give(device, index);
 }
 CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
-  (void)snprintf(name, (size_t)size, "Stand-in %d", device);
+  (void)snprintf(name, (size_t)size, "Stand-in %d",
+                 device < setting("STANDIN_ALIKE", 0) ? 0 : device);
   return CUDA_SUCCESS;
 }
 CUresult cuDeviceGetPCIBusId(char *id, int, CUdevice) {
@@ -88,7 +97,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) {
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice) {
   return give(bytes, total_memory());
 }
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) {
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+  opened = device;
   return give(context, &sticky);
 }
 CUresult cuCtxSetCurrent(CUcontext) {
@@ -162,6 +172,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction, in
   return give(blocks, 2048 / threads);
 }
 CUresult cuLaunchKernelEx(const CUlaunchConfig *, CUfunction function, void **arguments, void **) {
+  if (is_broken()) sticky = CUDA_ERROR_ECC_UNCORRECTABLE;
   if (sticky) return sticky;
   const uint64_t start = nanoseconds();
   try {

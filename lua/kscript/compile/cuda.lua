@@ -13,7 +13,9 @@ local cuda = {}
 ---@class ks.Build
 ---@field request table all that decides the result, as plain data; `compiler` says who takes it
 ---@field blobs table<string, string> the files that it names by hash
+---@field texts string[] what it is compiled from, with no path in them
 ---@field uncached? boolean
+---@field is_local? boolean it reads this machine's files
 
 cuda.ARCH_PATTERN = "^sm_%d%d%d?[af]?$"
 
@@ -89,10 +91,10 @@ function cuda.build(source, defines, flags, arch, names)
     arch = arch,
     names = distinct,
   })
-  request.blobs = nil
+  request.blobs, request.texts = nil, nil
   -- A header named by a macro, or by a flag, is read from disk and so is not in the key.
-  local unseen = source.computed or table.concat(flags, " "):find("%-include")
-  return { request = request, blobs = source.blobs, uncached = unseen and true or nil }
+  local unseen = (source.computed or table.concat(flags, " "):find("%-include")) and true or nil
+  return { request = request, blobs = source.blobs, texts = source.texts, uncached = unseen, is_local = unseen }
 end
 
 ---@type table<string, ks.Build>
@@ -106,7 +108,7 @@ function cuda.own_build(name, arch)
   if own_builds[key] then return own_builds[key] end
   local kernels = core.embedded("core/kernels/")
   local text = kernels[name]:gsub('#include "(.-)"', kernels)
-  local source = { name = name, main = core.hash(text), blobs = { [core.hash(text)] = text } }
+  local source = { name = name, main = core.hash(text), blobs = { [core.hash(text)] = text }, texts = { text } }
   source.headers, source.prelude, source.shielded, source.folders = {}, {}, {}, {}
   own_builds[key] = cuda.build(source, {}, {}, arch, {})
   return own_builds[key]

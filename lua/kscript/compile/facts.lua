@@ -14,6 +14,7 @@ local facts = {}
 ---@class ks.Facts
 ---@field log string the compiler's warnings or errors
 ---@field failed? boolean
+---@field transient? boolean the failure may be gone the next time
 ---@field mistake? string the module's key that is at fault
 ---@field kernels? table<string, ks.KernelFacts> by symbol
 ---@field symbols? table<string, string> by C++ expression

@@ -19,6 +19,7 @@ local includes = {}
 ---@field folders string[] where the user's headers were looked for
 ---@field computed? boolean it has `#include MACRO`, so not all of its headers are known
 ---@field blobs table<string, string>
+---@field texts string[] the source and its headers as they were written
 
 ---@return table<string, string> # stand-ins for the host headers that NVRTC lacks, by name
 includes.compat = util.once(function()
@@ -99,6 +100,7 @@ local function add_header(source, path)
     source.headers[name] = "being read"
     local text, reason = files.read_text(path)
     if not text then errors.input("cannot read the header %s", reason) end
+    table.insert(source.texts, text)
     source.headers[name] = keep(source, includes.line_marker(path) .. rewrite(source, text, files.parent(path), false))
   end
   return name
@@ -149,7 +151,7 @@ end
 ---@param folders string[] more to search
 ---@return ks.CudaSource
 function includes.gather(path, text, folders)
-  local source = { name = path, headers = {}, prelude = {}, shielded = {}, blobs = {} }
+  local source = { name = path, headers = {}, prelude = {}, shielded = {}, blobs = {}, texts = { text } }
   source.folders = util.extend({ files.parent(path) }, folders)
   source.main = keep(source, rewrite(source, text, files.parent(path), true))
   return source

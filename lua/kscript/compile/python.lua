@@ -16,7 +16,9 @@ local python = {}
 ---@field triton? string the package's folder
 ---@field torch? string
 ---@field versions table<string, string> of `python`, `triton` and `torch`
----@field stamps table<string, string> files whose change makes this out of date
+---@field has_ray boolean
+---@field watched string[] files whose change makes this out of date
+---@field stamps table<string, string> of those
 
 local ENVIRONMENT = { "PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "VIRTUAL_ENV", "PYENV_VERSION" }
 
@@ -75,11 +77,16 @@ function python.folders()
   return folders
 end
 
+---@return string[] # the user's choice alone, if there is one
+local function candidates()
+  return files.environment("KSCRIPT_PYTHON") and { files.environment("KSCRIPT_PYTHON") } or python.commands()
+end
+
 ---@return ks.Python? # the first with Triton and PyTorch, else with Triton, else that runs
 ---@return string tried what each lacks
 function python.best()
-  local chosen, tried, best = files.environment("KSCRIPT_PYTHON"), {}, nil
-  for i, command in ipairs(chosen and { chosen } or python.commands()) do
+  local tried, best = {}, nil
+  for i, command in ipairs(candidates()) do
     local found = probe(command)
     if found and found.triton and found.torch then return found, "" end
     if found and not (best and (best.triton or not found.triton)) then best = found end
@@ -96,33 +103,63 @@ python.with_triton = util.once(function()
   )
 end)
 
----@return string # changes with Triton, PyTorch, the bridge and the variables that steer Triton
-python.identity = util.once(function()
-  local found, packages, settings = python.with_triton(), {}, {}
-  for path, stamp in pairs(found.stamps) do
-    if not util.find(found.folders, path) then packages[path] = stamp end
-  end
+---@return table<string, string> # the variables that steer Triton
+function python.settings()
+  local settings = {}
   for name, value in pairs(uv.os_environ()) do
     local steers = name:find("^TRITON_") or name:find("^DISABLE_") or name:find("^LLVM_") or name == "PTXAS_OPTIONS"
     if steers and name ~= "TRITON_CACHE_DIR" and name ~= "TRITON_HOME" then settings[name] = value end
   end
-  return cache.key({ packages, settings, python.bridge() })
+  return settings
+end
+
+---@return string # changes with Triton, PyTorch, the bridge and those variables
+python.identity = util.once(function()
+  local found, packages = python.with_triton(), {}
+  for path, stamp in pairs(found.stamps) do
+    if not util.find(found.folders, path) then packages[path] = stamp end
+  end
+  return cache.key({ packages, python.settings(), python.bridge() })
 end)
 
----@param folder string a temporary one, for the bridge and for whatever Triton writes
----@return ks.Process
-function python.start_worker(folder)
-  local executable, home = python.with_triton().executable, folder .. "/bridge"
+---@return string # the path of a Python that has Ray
+function python.with_ray()
+  for _, command in ipairs(candidates()) do
+    local found = probe(command)
+    if found and found.has_ray then return found.executable end
+  end
+  return errors.missing("--ray needs a Python with Ray, but %s has none; `pip install ray`, or set KSCRIPT_PYTHON",
+    table.concat(candidates(), " or "))
+end
+
+---@param folder string a temporary one
+---@param name string one of the bridge's programs
+---@return string path
+function python.script(folder, name)
+  local home = folder .. "/bridge"
   if not files.is_folder(home) then
     files.make_folders(home)
-    for name, text in pairs(python.bridge()) do
-      assert(files.write(home .. "/" .. name, text))
+    for file, text in pairs(python.bridge()) do
+      assert(files.write(home .. "/" .. file, text))
     end
   end
-  return Process.start(executable, { home .. "/worker.py", ("%d"):format(uv.os_getpid()) }, {
-    environment = { TMPDIR = folder, TRITON_CACHE_DIR = folder .. "/triton" },
-    capture = true,
-  })
+  return home .. "/" .. name
+end
+
+---@param folder string a temporary one, for the bridge and for whatever Triton writes
+---@return string executable
+---@return string[] args
+---@return table<string, string> environment
+function python.worker_command(folder)
+  return python.with_triton().executable, { python.script(folder, "worker.py"), ("%d"):format(uv.os_getpid()) },
+    { TMPDIR = folder, TRITON_CACHE_DIR = folder .. "/triton" }
+end
+
+---@param folder string
+---@return ks.Process
+function python.start_worker(folder)
+  local executable, args, environment = python.worker_command(folder)
+  return Process.start(executable, args, { environment = environment, capture = true })
 end
 
 return python

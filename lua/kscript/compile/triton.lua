@@ -13,23 +13,25 @@ local triton = {}
 ---@field main string a file's name
 ---@field files table<string, string> hashes, by name
 ---@field blobs table<string, string>
+---@field texts string[]
 
 ---@param name string
 ---@param text string
 ---@return ks.TritonSource
 function triton.source(name, text)
   local hash = core.hash(text)
-  return { main = name, files = { [name] = hash }, blobs = { [hash] = text } }
+  return { main = name, files = { [name] = hash }, blobs = { [hash] = text }, texts = { text } }
 end
 
 ---@param path string
 ---@param main_text string that file's
 ---@return ks.TritonSource # with the files beside it that it imports
 function triton.read(path, main_text)
-  local source = { main = files.name(path), files = {}, blobs = {} }
+  local source = { main = files.name(path), files = {}, blobs = {}, texts = {} }
   local function add(name, text)
     local hash = core.hash(text)
     source.files[name], source.blobs[hash] = hash, text
+    table.insert(source.texts, text)
     for line in text:gmatch("[^\n]+") do
       for word in (line:find("import%s") and line or ""):gmatch("[%w_]+") do
         local beside = files.join(files.parent(path), word .. ".py")
@@ -50,7 +52,7 @@ end
 function triton.build(source, fields)
   local request = util.merge(fields, { compiler = "triton", python = python.identity() })
   request.main, request.files = source.main, source.files
-  return { request = request, blobs = source.blobs }
+  return { request = request, blobs = source.blobs, texts = source.texts }
 end
 
 local NULL = dtype.param("u64", 0)

@@ -1,12 +1,14 @@
 -- What `ks.kernel` makes: a module's table, checked, that can say which line each key is on.
 local errors = require("kscript.errors")
 local files = require("kscript.files")
+local shapes = require("kscript.shapes")
 local util = require("kscript.util")
 
 ---@class ks.Definition
 ---@field spec table
 ---@field place ks.Place
 ---@field folder string
+---@field dimensions table<string, ks.Dimension> the sizes that are lists or ranges
 local Definition = {}
 Definition.__index = Definition
 
@@ -123,9 +125,12 @@ function Definition:check()
     self:check_param(name, list)
   end
   for name, value in pairs(self.spec.shape or {}) do
-    if type(name) ~= "string" or not ("number string boolean"):find(type(value)) then
+    if type(name) ~= "string" or not ("number string boolean table"):find(type(value)) then
       self:fail("shape", "shape holds named numbers, strings or booleans, as in shape = { rows = 1024 }")
     end
+    local dimension, problem = shapes.dimension(value)
+    if problem then errors.at(self:locate(name, "shape"), "the shape's %s %s", name, problem) end
+    self.dimensions[name] = type(value) == "table" and dimension or nil
   end
 end
 
@@ -141,6 +146,7 @@ end
 function Definition.new(spec)
   local place = errors.caller() or { file = "?", line = 0 }
   local self = setmetatable({ spec = spec, place = place, folder = files.parent(place.file) }, Definition)
+  self.dimensions = {}
   self:check()
   return self
 end

@@ -123,6 +123,23 @@ function Planner:params(step, scratch)
 end
 
 ---@private
+---@param steps table[]
+---@param constants table<string, any>
+---@return table # all of a launch that is known before compiling; an entry is the first step that has it
+function Planner:outline(steps, constants)
+  local scratch, entries, set = { storages = {}, views = {}, storage_of = {} }, {}, {}
+  local outlined = util.map(steps, function(step, i)
+    entries[step.entry] = entries[step.entry] or i
+    return { entry = entries[step.entry], params = self:params(step, scratch), grid = step.grid, block = step.block,
+      shared = step.shared, cluster = step.cluster, cooperative = step.cooperative }
+  end)
+  for _, symbol in ipairs(util.sorted_keys(constants)) do
+    set[symbol] = self.arguments:param(constants[symbol], symbol, scratch, "constants")
+  end
+  return { outlined, set, scratch.storages, scratch.views }
+end
+
+---@private
 ---@param c ks.Config
 ---@param device table
 ---@return ks.Plan
@@ -170,7 +187,10 @@ function Planner:cuda_plan(c, device)
     end
     return cuda.hint(build, failure.log)
   end
-  return { builds = { build }, lower = lower, explain = explain }
+  local function outline()
+    return self:outline(steps, constants)
+  end
+  return { builds = { build }, lower = lower, explain = explain, outline = outline }
 end
 
 ---@private
@@ -215,7 +235,10 @@ function Planner:triton_plan(c, device)
   local function explain(failure)
     if failure.mistake then definition:fail(failure.mistake, "%s", failure.log) end
   end
-  return { builds = builds, lower = lower, explain = explain }
+  local function outline()
+    return self:outline(steps, {})
+  end
+  return { builds = builds, lower = lower, explain = explain, outline = outline }
 end
 
 ---@param c ks.Config

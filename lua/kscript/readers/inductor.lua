@@ -1,5 +1,6 @@
 -- Reads what Inductor generated. The Python bridge describes it as data, once for each content.
 local cache = require("kscript.cache")
+local config = require("kscript.config")
 local configs = require("kscript.readers.inductor_configs")
 local core = require("kscript.core")
 local errors = require("kscript.errors")
@@ -9,7 +10,9 @@ local Launch = require("kscript.readers.inductor_launch")
 local log = require("kscript.log")
 local Process = require("kscript.runner.process")
 local python = require("kscript.compile.python")
+local Runner = require("kscript.runner")
 local Space = require("kscript.space")
+local Stopwatch = require("kscript.stopwatch")
 local triton = require("kscript.compile.triton")
 local util = require("kscript.util")
 local uv = require("luv")
@@ -39,12 +42,10 @@ end
 local function ask_bridge(request)
   local folder = files.temporary_folder()
   local was_deferred = core.defer_interrupts(true)
-  local _ <close> = setmetatable({}, {
-    __close = function()
-      files.remove_tree(folder)
-      core.defer_interrupts(was_deferred)
-    end,
-  })
+  local _ <close> = util.finally(function()
+    files.remove_tree(folder)
+    core.defer_interrupts(was_deferred)
+  end)
   local process <close> = python.start_worker(folder)
   process:send(request)
   while not core.interrupted() do
@@ -101,21 +102,73 @@ local function modules_of(described, paths, graphs)
   return modules
 end
 
+---Asks a compile worker, which stays for the next size, and whose answers are cached.
 ---@param described table
----@param fields table what is known without it
----@param sources table<string, string>
----@param path string the file that defines it
+---@param module string the text of the one that first launches it
+---@param sizes table<string, integer>
+---@return table # its description at those sizes
+local function resized(described, module, sizes)
+  local _ <close> = Stopwatch.describing:start()
+  local request = { op = "resize", compiler = "triton", python = python.identity(), module = core.hash(module),
+    key = described.key, position = described.launches[1][2], space = described.space, sizes = sizes }
+  local blobs = { [request.module] = module }
+  local built = Runner.compile({ { request = request, blobs = blobs, texts = {}, is_local = true } })
+  local facts = built and built[1].facts or core.interrupted() and errors.interrupted()
+    or { unsupported = "the run was stopped before it was read at these sizes" }
+  if facts.failed then errors.missing("cannot read %s at %s: %s", described.name, config.format(sizes), facts.log) end
+  local meta = util.merge(described.meta, facts.meta)
+  meta.kernel_num_gb = nil -- Inductor counted it at the sizes that it compiled with
+  return util.merge(described, facts, { meta = meta, flops = facts.flops or false, symbols = sizes,
+    shape = util.merge(facts.shape, sizes) })
+end
+
+---@param described table
+---@param shape table
+---@return table<string, integer> # the symbols in it; its other sizes follow from those
+local function symbols_in(described, shape)
+  local sizes, changed = {}, nil
+  for name, value in pairs(util.merge(described.symbols, shape)) do
+    if described.symbols[name] then
+      sizes[name] = (util.whole(value) or 0) >= 1 and util.whole(value)
+        or errors.input("%s must be a whole number from 1, not '%s'", name, value)
+    elseif value ~= described.shape[name] then
+      changed = name
+    end
+  end
+  if changed and config.same(sizes, described.symbols) then
+    errors.blame("%s follows from %s; set that", changed, table.concat(util.sorted_keys(sizes), " and "))
+  end
+  return sizes
+end
+
+---Where a kernel was read from.
+---@class ks.InductorOrigin
+---@field sources table<string, string> by key
+---@field paths string[]
+---@field modules table[] that launch it
+---@field file string its own, or else the one that defines it
+
+---@param described table
+---@param origin ks.InductorOrigin
 ---@return ks.Kernel
-local function instantiate(described, fields, sources, path)
-  local own = { text = sources[described.key], path = path }
-  fields = util.merge(fields, { name = described.name, key = described.key, shape = described.shape,
-    calls = math.max(#described.launches, 1), unsupported = Launch.obstacle(described) })
+local function instantiate(described, origin)
+  local sources, symbols = origin.sources, next(described.symbols) and described.symbols
+  local own = { text = sources[described.key], path = origin.paths[described.file] }
+  local fields = { name = described.name, key = described.key, shape = described.shape, modules = origin.modules,
+    calls = math.max(#described.launches, 1), unsupported = Launch.obstacle(described),
+    meta = util.merge(described.meta, { source = origin.file, symbols = symbols and config.format(symbols) }) }
   if fields.unsupported then
     fields.space, fields.default = Space.of({}), {}
-    return kernel.new(fields, { candidates = util.merge, source = own })
+    return kernel.new(fields, { candidates = util.merge, source = own, sizes = described.symbols })
+  end
+  local function at(shape)
+    local module, reason = files.read(origin.paths[described.launches[1][1]])
+    return instantiate(resized(described, module or errors.input("cannot read %s", reason),
+      symbols_in(described, shape)), origin)
   end
   local launch, space, traffic = Launch.new(described), described.space, described.traffic
   local source = triton.source(described.source .. ".py", sources[described.source])
+  source.texts = { described.code }
   local function build_for(c, arch)
     return triton.build(source, { inductor = true, arch = arch, values = util.merge(space.fixed, c) })
   end
@@ -127,10 +180,12 @@ local function instantiate(described, fields, sources, path)
     bytes_read = traffic.read,
     bytes_written = traffic.written,
     bytes_upper_bound = traffic.is_upper_bound,
-    flops = described.flops,
+    flops = described.flops or nil,
   }), {
     notes = described.notes,
     source = own,
+    sizes = described.symbols,
+    at = symbols and at,
     candidates = function()
       return configs.candidates(space, build_for)
     end,
@@ -144,7 +199,10 @@ local function instantiate(described, fields, sources, path)
       local function lower(facts)
         return launch:lower(c, facts[1])
       end
-      return { builds = { build_for(c, device.arch) }, lower = lower }
+      local function outline()
+        return launch:outline(c)
+      end
+      return { builds = { build_for(c, device.arch) }, lower = lower, outline = outline }
     end,
   })
 end
@@ -168,9 +226,9 @@ function inductor.read(path)
   end
   return util.map(description.kernels, function(described)
     local own_file = ("%s/%s/%s.py"):format(root, described.key:sub(2, 3), described.key)
-    local meta = util.merge(described.meta, { source = files.is_file(own_file) and own_file or paths[described.file] })
-    local fields = { meta = meta, modules = modules_of(described, paths, description.graphs) }
-    return instantiate(described, fields, sources, paths[described.file])
+    return instantiate(described, { sources = sources, paths = paths,
+      modules = modules_of(described, paths, description.graphs),
+      file = files.is_file(own_file) and own_file or paths[described.file] })
   end)
 end
 

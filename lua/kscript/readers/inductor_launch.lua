@@ -1,4 +1,5 @@
 -- The arguments and the grid of an Inductor kernel, from the bridge's description to a launch.
+local cache = require("kscript.cache")
 local config = require("kscript.config")
 local dtype = require("kscript.dtype")
 local fill = require("kscript.fill")
@@ -10,6 +11,8 @@ local util = require("kscript.util")
 ---@field setup ks.Setup
 ---@field parameters table<any, any>
 ---@field private grids table[]
+---@field private deciding string[] the params that choose among the grids
+---@field private digest string of the params and the scratch
 ---@field private scratch ks.Scratch its workspace and semaphores, which belong to one config's run
 ---@field private params ks.Param[]
 local Launch = {}
@@ -86,6 +89,7 @@ function Launch.new(described)
     end
     self.parameters[i], self.parameters[argument.name] = value, value
   end
+  self.deciding, self.digest = util.sorted_keys(self.grids[1].when), cache.key({ self.params, self.scratch })
   return setmetatable(self, Launch)
 end
 
@@ -94,7 +98,7 @@ end
 ---@return integer[]
 function Launch:grid(c)
   local applying = util.filter(self.grids, function(grid)
-    return config.agree(c, grid.when, util.sorted_keys(grid.when))
+    return config.agree(c, grid.when, self.deciding)
   end)
   return util.map(applying[1].sizes, function(expression)
     return evaluate(expression, c)
@@ -107,6 +111,12 @@ end
 function Launch:lower(c, facts)
   local scratch = util.plain(self.scratch)
   return { steps = { triton.step(facts, 1, self:grid(c), self.params, scratch) }, scratch = scratch, constants = {} }
+end
+
+---@param c ks.Config
+---@return table # all of its launch that is known before compiling
+function Launch:outline(c)
+  return { self:grid(c), self.digest }
 end
 
 return Launch

@@ -1,7 +1,12 @@
 -- Opens modules of any kind. Only the readers know which kind a kernel came from.
+local config = require("kscript.config")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
+local kernel_type = require("kscript.kernel")
 local lfs = require("lfs")
+local Runner = require("kscript.runner")
+local shapes = require("kscript.shapes")
+local Stopwatch = require("kscript.stopwatch")
 local util = require("kscript.util")
 
 local READERS = { lua = "native", py = "inductor", json = "recording", gz = "recording" }
@@ -22,26 +27,57 @@ local function identify(path)
   error(errors.new(errors.BAD_INPUT, "%s has no module.lua, no kernels from Inductor and no results", path))
 end
 
+---@param kernels ks.Kernel[]
+---@param wanted table<string, any>
+local function check_names(kernels, wanted)
+  local known = {}
+  for _, kernel in ipairs(kernels) do
+    known = util.merge(known, kernel_type.lowering(kernel).sizes or kernel.shape)
+  end
+  for _, name in ipairs(util.sorted_keys(wanted)) do
+    if known[name] == nil then
+      errors.input("no kernel has a size '%s' that can be set; %s", name, next(known)
+        and "there are " .. config.format(known) or "of Inductor's sizes, only a symbol such as s77 can")
+    end
+  end
+end
+
+---@param kernels ks.Kernel[]
+---@param wanted table<string, any>
+---@return ks.Kernel[]
+local function at_their_shapes(kernels, wanted)
+  local _ <close> = next(wanted) and Runner.borrow() or nil -- Inductor's are described by its compile workers
+  local all = {}
+  for _, kernel in ipairs(kernels) do
+    util.extend(all, util.map(shapes.expand(kernel, wanted), kernel_type.put_last))
+  end
+  return all[1] and all or errors.input("nothing was recorded at the sizes that --shape gives")
+end
+
 ---@param modules string|string[]
----@param options? { match: string? }
+---@param options? { match: string?, shape: table<string, any>? }
 ---@return ks.Kernel[]
 return function(modules, options)
-  errors.check_keys(options or {}, { "match" }, "ks.open's options")
+  options = options or {}
+  errors.check_keys(options, { "match", "shape" }, "ks.open's options")
+  local _ <close> = Stopwatch.describing:start()
   local paths = type(modules) == "string" and { modules } or modules --[[@as string[] ]]
   if not (util.is_list(paths) and paths[1]) then
     errors.input("name a module: a folder with module.lua, Inductor's cache folder, or a results file")
   end
-  local kernels, match = {}, options and options.match
+  local kernels, match = {}, options.match
   for _, given in ipairs(paths) do
     local reader, path = identify(given)
     util.extend(kernels, require("kscript.readers." .. reader).read(path))
   end
   local kept = util.filter(kernels, function(kernel)
-    return not match or kernel.name:find(match, 1, true) or kernel.key:find(match, 1, true)
+    return kernel_type.matches(kernel, match)
   end)
   if not kept[1] then
     errors.input("no kernel's name or key contains '%s'; there %s %s, such as %s", match, kernels[2] and "are" or "is",
       util.counted(#kernels, "kernel"), kernels[1].name)
   end
-  return kept
+  local wanted = options.shape or shapes.from_command_line or {}
+  check_names(kernels, wanted)
+  return at_their_shapes(kept, wanted)
 end

@@ -2,6 +2,7 @@
 local Arguments = require("kscript.module.arguments")
 local cache = require("kscript.cache")
 local checking = require("kscript.module.checking")
+local config = require("kscript.config")
 local core = require("kscript.core")
 local Definition = require("kscript.module.definition")
 local errors = require("kscript.errors")
@@ -29,9 +30,10 @@ local function space_of(definition, shape)
   local objection = default and space:objection(default)
   if default and not objection then return space, space:canonical(default) end
   local first = space:first()
-  if not first then definition:fail("valid", "the space is empty: valid accepts no config; loosen it or add values") end
-  if objection then definition:fail("default", "the default is outside the space: %s", objection) end
-  return space, first --[[@as ks.Config]]
+  if first and not objection then return space, first end
+  local at = next(util.plain(shape)) and (" (at %s)"):format(config.format(shape)) or ""
+  if first then definition:fail("default", "the default is outside the space: %s%s", objection, at) end
+  return definition:fail("valid", "the space is empty: valid accepts no config; loosen it or add values%s", at)
 end
 
 ---A reference in the kernel's own source is compiled as the default config is.
@@ -100,14 +102,18 @@ local function instantiate(definition, given_shape)
     at = function(other)
       return instantiate(definition, other)
     end,
+    dimensions = definition.dimensions,
+    allows = spec.valid and function(c, other)
+      return errors.guard(spec.valid, c, other)
+    end,
     setup = function()
       return checking.setup(arguments, shape)
     end,
     parameters = function()
       return arguments:parameters()
     end,
-    plan = function(config, device)
-      return planner:plan(config, device)
+    plan = function(c, device)
+      return planner:plan(c, device)
     end,
     reference = reference and function(device)
       return reference:plan(util.freeze(default), device)
@@ -134,7 +140,11 @@ function native.read(path)
     errors.at({ file = path, line = last_line }, "a module must end with return { ks.kernel({ ... }) }")
   end
   return util.map(definitions, function(definition)
-    return instantiate(definition, definition.spec.shape or {})
+    local shape = util.merge(definition.spec.shape)
+    for name, dimension in pairs(definition.dimensions) do
+      shape[name] = dimension.values[#dimension.values]
+    end
+    return instantiate(definition, shape)
   end)
 end
 

@@ -27,6 +27,7 @@ local MAX_PARAMS = 1000
 ---@field limits? table
 ---@field best? ks.Config|false what the run chose, or that it chose nothing
 ---@field finish? table
+---@field dispatch? ks.Path[]
 
 ---@param folder string
 ---@return string[]

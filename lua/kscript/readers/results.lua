@@ -1,41 +1,27 @@
 -- Reads kscript's own results.
 local document = require("kscript.report.document")
 local errors = require("kscript.errors")
-local result = require("kscript.runner.result")
 local rules = require("kscript.readers.rules")
+local schema = require("kscript.readers.schema")
 local util = require("kscript.util")
-local verdict = require("kscript.search.verdict")
 
 local results = {}
 
-local a, optional, list_of, number, text = rules.a, rules.optional, rules.list_of, rules.number, rules.text
-local config, tables, record = optional(rules.config), list_of(a("table")), optional(a("table"))
+local a, optional, text = rules.a, rules.optional, rules.text
 
+local tables = rules.list_of(a("table"))
 local REPORT = { device = a("table"), timer = text, cache = text, kernels = tables, floor_curve = optional(tables) }
-local KERNEL = { name = a("string"), key = a("string"), shape = config, default = config, best = config, bytes = number,
-  flops = number, calls = number, meta = record, check = text, unsupported = text, recorded = record, finish = record,
-  notes = optional(list_of(a("string"))), results = tables, bytes_read = number, bytes_written = number,
-  bytes_upper_bound = optional(a("boolean")), modules = optional(tables), floor = record, ceiling = record }
-local MODULE = { path = a("string"), name = a("string"), calls = rules.amount }
+local ENTRY = util.merge(schema.KERNEL, { best = optional(rules.config), check = text, results = tables,
+  notes = optional(rules.list_of(a("string"))), recorded = optional(a("table")), finish = optional(a("table")),
+  floor = optional(a("table")), ceiling = optional(a("table")), dispatch = optional(rules.list_of(schema.is_path)) })
 local LIMIT = { time_us = rules.amount }
 local POINT = { time_us = rules.amount, bytes = rules.amount }
-local FIELDS = { "name", "key", "shape", "default", "bytes", "bytes_read", "bytes_written", "bytes_upper_bound",
-  "flops", "calls", "modules", "meta", "unsupported" }
-local FINISH = { outcome = rules.one_of(verdict.OUTCOMES), rounds = a("number"), results = tables }
-local RESULT = {
-  config = rules.config, time_us = number, samples = number, regs = number, spills = number, shared = number,
-  message = text, timer = text, same_as = config, flags = optional(list_of(a("string"))),
-  status = rules.one_of(result.STATUSES),
-  interval_us = optional(function(value)
-    return list_of(a("number"))(value) and #value == 2
-  end),
-}
 
 ---@param list table[]
 ---@param where string
 local function check_results(list, where)
   for i, r in ipairs(list) do
-    rules.check(r, RESULT, ("%s, result %d"):format(where, i))
+    rules.check(r, schema.RESULT, ("%s, result %d"):format(where, i))
   end
 end
 
@@ -44,21 +30,18 @@ end
 ---@param where string
 ---@return ks.Recorded
 local function read_kernel(entry, report, where)
-  rules.check(entry, KERNEL, where)
+  rules.check(entry, ENTRY, where)
   check_results(entry.results, where)
   if entry.finish then
-    rules.check(entry.finish, FINISH, where .. "'s finish")
+    rules.check(entry.finish, schema.FINISH, where .. "'s finish")
     check_results(entry.finish.results, where .. "'s finish")
-  end
-  for _, module in ipairs(entry.modules or {}) do
-    rules.check(module, MODULE, where .. "'s module")
   end
   local limits = { floor = entry.floor, ceiling = entry.ceiling }
   for name, limit in pairs(limits) do
     rules.check(limit, LIMIT, ("%s's %s"):format(where, name))
   end
   local source, fields = entry.recorded or report, {}
-  for _, name in ipairs(FIELDS) do
+  for name in pairs(schema.KERNEL) do
     fields[name] = entry[name]
   end
   local device = type(source.device) == "table" and source.device or {}
@@ -75,6 +58,7 @@ local function read_kernel(entry, report, where)
     limits = util.merge(limits, { curve = report.floor_curve }),
     best = entry.best or false,
     finish = entry.finish,
+    dispatch = entry.dispatch,
   }
 end
 

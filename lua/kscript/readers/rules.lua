@@ -64,4 +64,15 @@ function rules.check(value, fields, where)
   end
 end
 
+---@param fields table<string, ks.Rule>
+---@return ks.Rule
+function rules.record(fields)
+  return function(value)
+    for name, holds in pairs(fields) do
+      if type(value) ~= "table" or not holds(value[name]) then return false end
+    end
+    return true
+  end
+end
+
 return rules

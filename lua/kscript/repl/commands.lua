@@ -4,6 +4,7 @@ local core = require("kscript.core")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
 local help = require("kscript.repl.help")
+local kernel_type = require("kscript.kernel")
 local ks = require("kscript")
 local log = require("kscript.log")
 local show = require("kscript.repl.show")
@@ -111,7 +112,7 @@ function verbs.pick(self, which)
   local kernels = self.opened and self.globals.kernels or { self:kernel() }
   local named, containing = {}, {}
   for i, kernel in ipairs(kernels) do
-    local contains = type(which) == "string" and (kernel.name:find(which, 1, true) or kernel.key:find(which, 1, true))
+    local contains = type(which) == "string" and kernel_type.matches(kernel, which)
     named[#named + 1] = (which == i or which == kernel.name) and i or nil
     containing[#containing + 1] = contains and i or nil
   end

@@ -100,8 +100,8 @@ end
 return function()
   local opts = ks.options({
     about = "Explore kernels at a prompt. help() there lists what you can do.",
-    only = { "--kernel", "--compile-only", "--arch", "--timer", "--cache", "--precision", "--timeout",
-      "--compile-timeout", "--jobs", "--devices", "--bitwise" },
+    only = { "--kernel", "--shape", "--compile-only", "--arch", "--timer", "--cache", "--precision", "--timeout",
+      "--compile-timeout", "--jobs", "--devices", "--ray", "--gpu", "--store", "--bitwise" },
   })
   rawset(_G, "ks", ks)
   local input <close> = Input.new()

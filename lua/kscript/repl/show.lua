@@ -90,7 +90,7 @@ local function result_line(r)
   parts[#parts + 1] = r.tflops and ("%.1f TFLOP/s"):format(r.tflops)
   parts[#parts + 1] = r.regs and r.regs .. " regs"
   parts[#parts + 1] = (r.spills or 0) > 0 and r.spills .. " bytes spilled" or nil
-  parts[#parts + 1] = r.origin == "recording" and "recorded" or nil
+  parts[#parts + 1] = r.origin == "recording" and "recorded" or r.origin == "store" and "stored" or nil
   parts[#parts + 1] = r.status and tabulate.status(r) or ("%s, %s"):format(r.timer, util.counted(r.samples, "sample"))
     .. (r.flags and r.flags[1] and (" [%s]"):format(table.concat(r.flags, ", ")) or "")
   return util.printable(table.concat(parts, "  "))

@@ -1,5 +1,6 @@
 -- A run's results as plain data, in the form of the JSON file.
 local json = require("kscript.json")
+local Stopwatch = require("kscript.stopwatch")
 local util = require("kscript.util")
 
 local document = {}
@@ -57,18 +58,16 @@ local function result_entry(r)
 end
 
 ---@param v ks.Verdict
+---@param entry_of fun(r: ks.Result): table
 ---@return table
-local function finish_entry(v)
-  local results = util.map(v.results, result_entry)
+function document.finish_entry(v, entry_of)
   return { outcome = v.outcome, rounds = v.rounds, default_us = v.default_us, pick_us = v.pick_us, speedup = v.speedup,
-    results = results }
+    results = util.map(v.results, entry_of) }
 end
 
----@param runner ks.Runner
----@param session ks.Session
----@return table
-local function kernel_entry(runner, session)
-  local kernel, best = session.kernel, runner:best(session.kernel)
+---@param kernel ks.Kernel
+---@return table # the fields of its entry that no measurement changes
+function document.description(kernel)
   return {
     name = kernel.name,
     key = kernel.key,
@@ -81,18 +80,38 @@ local function kernel_entry(runner, session)
     flops = kernel.flops,
     calls = kernel.calls,
     modules = util.plain(kernel.modules),
+    default = object(kernel.default),
+    unsupported = kernel.unsupported,
+  }
+end
+
+---@param paths ks.Path[]
+---@return table[]
+function document.dispatch_entry(paths)
+  return util.map(paths, function(path)
+    return { ranges = object(path.ranges), config = object(path.config) }
+  end)
+end
+
+---@param runner ks.Runner
+---@param session ks.Session
+---@return table
+local function kernel_entry(runner, session)
+  local kernel, best, twin = session.kernel, runner:best(session.kernel), session:twin()
+  local verdict = (session.group or session.verdict) and runner:verdict(kernel)
+  return util.merge(document.description(kernel), {
     floor = util.plain(session.floor),
     ceiling = util.plain(session.ceiling),
-    default = object(kernel.default),
     best = object(best and best.config),
-    finish = (session.group or session.verdict) and finish_entry(runner:verdict(kernel)) or nil,
-    unsupported = kernel.unsupported,
+    finish = verdict and document.finish_entry(verdict, result_entry),
+    dispatch = verdict and verdict.dispatch and document.dispatch_entry(verdict.dispatch),
+    same_as = twin and twin.name,
     error = session.failure and session.failure.message,
     check = session.check,
     notes = util.plain(session.notes),
     recorded = session.lowering.recorded and object(session.lowering.recorded),
     results = util.map(runner:results(kernel), result_entry),
-  }
+  })
 end
 
 ---@param runner ks.Runner
@@ -101,7 +120,7 @@ end
 function document.build(runner, seconds)
   local options, first = runner.options, runner.sessions[1]
   local device = runner:device_if_known()
-  local recorded = not runner.gpu.device and first and first.lowering.recorded
+  local recorded = not runner.gpus.device and first and first.lowering.recorded
   if options.compile_only and device then device = { name = device.name, arch = device.arch } end
   local report = {
     format = document.FORMAT,
@@ -112,7 +131,10 @@ function document.build(runner, seconds)
     floor_curve = util.plain(runner.floor_curve or recorded and (first.lowering.limits or {}).curve or nil),
     stopped = runner.stopped,
     compiled = runner.compilers.compiled,
-    seconds = util.merge(runner.seconds, { total = seconds }),
+    measured = runner.gpus:measured(),
+    devices = runner.gpus:describe(),
+    seconds = util.merge(runner.seconds, { total = seconds, describing = Stopwatch.describing:seconds(),
+      compiling = runner.compilers.compiling:seconds(), measuring = runner.gpus.measuring:seconds() }),
   }
   report.kernels = util.map(runner:own_sessions(), function(session)
     return kernel_entry(runner, session)
@@ -123,16 +145,21 @@ end
 ---@param report table
 ---@return string # one line that says where its times come from
 function document.summary(report)
-  local counts, origins = { configs = 0, failed = 0 }, {}
+  local counts, origins = { configs = 0, failed = 0, stored = 0 }, {}
   for _, kernel in ipairs(report.kernels) do
     for _, r in ipairs(kernel.results) do
       counts.configs = counts.configs + 1
       counts.failed = counts.failed + (r.message and 1 or 0)
-      origins[r.origin == "recording" and r.origin or r.time_us and "measured" or "untimed"] = true
+      counts.stored = counts.stored + (r.origin == "store" and 1 or 0)
+      origins[r.origin ~= "measured" and r.origin or r.time_us and "measured" or "untimed"] = true
     end
   end
   local conditions = ("on %s (%s timer, %s cache)"):format(report.device.name, report.timer, report.cache)
-  local source = origins.measured and "measured " .. conditions .. (origins.recording and ", or replayed" or "")
+  local is_live = origins.measured or origins.store and (report.measured or 0) > 0
+  local reused = origins.store and (", %d of them earlier, and read from the store"):format(counts.stored) or ""
+  local replayed = origins.recording and ", or replayed" or ""
+  local source = is_live and "measured " .. conditions .. reused .. replayed
+    or origins.store and "read from the store, and measured earlier " .. conditions .. replayed
     or origins.recording and "replayed from a recording made " .. conditions
     or report.device.arch and "built for " .. report.device.arch .. ", none timed"
     or "none timed"

@@ -1,6 +1,8 @@
 -- Picks as a C header.
+local c = require("kscript.report.c")
 local config = require("kscript.config")
 local core = require("kscript.core")
+local dispatch = require("kscript.report.dispatch")
 local util = require("kscript.util")
 
 local OPENING = [[
@@ -8,30 +10,6 @@ local OPENING = [[
  * Each param is a macro with its kernel's prefix. Define KSCRIPT_USE_<prefix> before including this
  * to get that kernel's params under their own names too. */
 ]]
-
----@param text string
----@return string
-local function identifier(text)
-  return (text:upper():gsub("[^%w]+", "_"):gsub("^_", ""):gsub("_$", ""):gsub("^%f[%d]", "K"))
-end
-
----@param text string
----@return string # with nothing that could end a comment, or join it to the next line
-local function commented(text)
-  return ("/* %s */"):format(text:gsub("[%c*\\?]", " "))
-end
-
----A name, such as a type's, stays a name. Any other text becomes a string.
----@param value ks.Value
----@return string
-local function literal(value)
-  if type(value) == "boolean" then return value and "1" or "0" end
-  if type(value) ~= "string" then return (value < 0 and "(%s)" or "%s"):format(config.text_of(value)) end
-  if value:find("^[%a_][%w_: ]*$") or value:find("^%d[%w.]*$") then return value end
-  return '"' .. value:gsub('[%c"\\?\128-\255]', function(character)
-    return ("\\%03o"):format(character:byte())
-  end) .. '"'
-end
 
 ---@param v ks.Verdict
 ---@return string? # why it cannot be in a header
@@ -49,11 +27,11 @@ end
 ---@param owners table<string, ks.Verdict> by prefix
 ---@return string
 local function prefix_of(v, all, owners)
-  local name = identifier(v.kernel.name)
+  local name = c.prefix(v.kernel.name)
   local rivals = util.filter(all, function(other)
-    return identifier(other.kernel.name) == name and not config.same(other.pick, v.pick)
+    return c.prefix(other.kernel.name) == name and not config.same(other.pick, v.pick)
   end)
-  local stem = rivals[1] and identifier(name .. " " .. config.format(v.kernel.shape)) or name
+  local stem = rivals[1] and c.prefix(name .. " " .. config.format(v.kernel.shape)) or name
   stem = stem ~= "" and stem or "KERNEL"
   local prefix, count = stem, 1
   while owners[prefix] and not config.same(owners[prefix].pick, v.pick) do
@@ -68,7 +46,7 @@ end
 local function caption(v)
   local name = (v.kernel.name .. " " .. config.format(v.kernel.shape)):gsub(" $", "")
   local against = v.speedup and (", %.3fx the default's speed"):format(v.speedup) or ""
-  return commented(("%s: %.2f us on %s%s"):format(name, v.pick_us or 0, v.device.name, against))
+  return c.comment(("%s: %.2f us on %s%s"):format(name, v.pick_us or 0, v.device.name, against))
 end
 
 ---@param prefix string
@@ -77,10 +55,31 @@ end
 local function macros(prefix, pick)
   local prefixed, bare = {}, {}
   for i, name in ipairs(util.sorted_keys(pick)) do
-    prefixed[i] = ("#define %s_%s %s\n"):format(prefix, name, literal(pick[name]))
+    prefixed[i] = ("#define %s_%s %s\n"):format(prefix, name, c.literal(pick[name]))
     bare[i] = ("#define %s %s_%s\n"):format(name, prefix, name)
   end
   return ("%s#ifdef KSCRIPT_USE_%s\n%s#endif\n"):format(table.concat(prefixed), prefix, table.concat(bare))
+end
+
+---@param verdicts ks.Verdict[] that have dispatch tables
+---@return string text
+---@return string[] prefixes
+local function functions(verdicts)
+  local tables, counts, taken, prefixes = dispatch.tables(verdicts), {}, {}, {}
+  for _, one in ipairs(tables) do
+    counts[c.prefix(one.verdict.kernel.name)] = (counts[c.prefix(one.verdict.kernel.name)] or 0) + 1
+  end
+  return table.concat(util.map(tables, function(one, i)
+    local name = c.prefix(one.verdict.kernel.name)
+    local stem = (counts[name] > 1 and c.prefix(name .. " " .. config.format(one.shape)) or name):gsub("^$", "KERNEL")
+    local prefix, count = stem, 1
+    while taken[prefix] do
+      count = count + 1
+      prefix = stem .. "_" .. count
+    end
+    prefixes[i], taken[prefix] = prefix, true
+    return "\n" .. dispatch.c(one, prefix)
+  end)), prefixes
 end
 
 ---@param verdicts ks.Verdict[]
@@ -89,17 +88,21 @@ end
 return function(verdicts)
   local left_out, owners, captions, prefixes = {}, {}, {}, {}
   local taken = util.filter(verdicts, function(v)
-    left_out[v] = obstacle(v)
-    return not left_out[v]
+    left_out[v] = not v.dispatch and obstacle(v) or nil
+    return not (left_out[v] or v.dispatch)
   end)
+  -- These come first, where no param is a macro yet.
+  local dispatching, stems = functions(util.filter(verdicts, function(v)
+    return v.dispatch
+  end))
   for _, v in ipairs(taken) do
     local prefix = prefix_of(v, taken, owners)
     if not owners[prefix] then table.insert(prefixes, prefix) end
     owners[prefix], captions[prefix] = v, (captions[prefix] or "") .. caption(v) .. "\n"
   end
-  local body = table.concat(util.map(prefixes, function(prefix)
+  local body = dispatching .. table.concat(util.map(prefixes, function(prefix)
     return "\n" .. captions[prefix] .. macros(prefix, owners[prefix].pick)
   end))
-  local guard = "KSCRIPT_PICKS_" .. core.hash(table.concat(prefixes, " ")):sub(1, 8):upper()
-  return taken[1] and ("%s#ifndef %s\n#define %s\n%s\n#endif\n"):format(OPENING, guard, guard, body), left_out
+  local guard = "KSCRIPT_PICKS_" .. core.hash(table.concat(util.extend(stems, prefixes), " ")):sub(1, 8):upper()
+  return stems[1] and ("%s#ifndef %s\n#define %s\n%s\n#endif\n"):format(OPENING, guard, guard, body), left_out
 end

@@ -25,7 +25,7 @@ local function standing(kernel)
   local now_us = finish.default_us or default and default.time_us or best_us
   local floor_us, ceiling_us = kernel.floor and kernel.floor.time_us, kernel.ceiling and kernel.ceiling.time_us
   local limit_us = (floor_us or ceiling_us) and math.max(floor_us or 0, ceiling_us or 0)
-  local fields = { now_us = now_us, best_us = best_us, floor_us = floor_us, limit_us = limit_us }
+  local fields = { now_us = now_us, best_us = best_us, limit_us = limit_us }
   if not now_us then return fields end
   fields.tuning_us = math.max(0, now_us - (best_us or now_us)) * kernel.calls
   fields.win_us = math.max(fields.tuning_us, (now_us - (limit_us or now_us)) * kernel.calls)

@@ -62,6 +62,15 @@ local COLUMNS = {
       return row.interval_us and ("%.2f-%.2f"):format(row.interval_us[1], row.interval_us[2])
     end,
   },
+  ranges = {
+    title = "sizes",
+    value = function(row)
+      return row.ranges and table.concat(util.map(util.sorted_keys(row.ranges), function(name)
+        local range = row.ranges[name]
+        return ("%s=%s..%s%s"):format(name, range.min, range.max, (range.step or 1) > 1 and "/" .. range.step or "")
+      end), " ")
+    end,
+  },
   status = { title = "status", value = tabulate.status },
 }
 

@@ -22,6 +22,9 @@ local function obstacle(v)
       or meta.category == "triton" and "nothing says that Inductor made it; pass the pick where you launch it"
       or "these results are too old to identify it; tune it again"
   end
+  if v.dispatch and not util.filter(v.dispatch, function(path) return config.same(path.config, v.pick) end)[1] then
+    return "its pick does not work at every size in its range"
+  end
   for name, value in pairs(full_config(v)) do
     local is_text = type(value) == "string" and meta.category == "user_autotune"
     if not (util.whole(value) or is_text) then return ("%s is not a whole number"):format(name) end

@@ -1,22 +1,26 @@
 -- The runner: runs each kernel's task as a coroutine, and keeps the workers busy meanwhile. It
 -- never touches the GPU itself.
+local Cluster = require("kscript.runner.cluster")
 local Compilers = require("kscript.runner.compilers")
 local config = require("kscript.config")
 local core = require("kscript.core")
 local document = require("kscript.report.document")
 local errors = require("kscript.errors")
-local Gpu = require("kscript.runner.gpu")
+local Gpus = require("kscript.runner.gpus")
 local group = require("kscript.search.group")
 local inspecting = require("kscript.runner.inspecting")
-local kernel_type = require("kscript.kernel")
+local Ledger = require("kscript.runner.ledger")
 local limits = require("kscript.runner.limits")
 local log = require("kscript.log")
+local measuring = require("kscript.runner.measuring")
 local Process = require("kscript.runner.process")
 local Progress = require("kscript.runner.progress")
 local Queue = require("kscript.runner.queue")
+local ranging = require("kscript.runner.ranging")
 local result = require("kscript.runner.result")
 local Session = require("kscript.runner.session")
 local settings = require("kscript.runner.settings")
+local Stopwatch = require("kscript.stopwatch")
 local tuning = require("kscript.runner.tuning")
 local util = require("kscript.util")
 local uv = require("luv")
@@ -25,11 +29,15 @@ local BEGIN_AT_ONCE = 8 -- jobs lowered between two looks at the workers
 local MOST_IN_FLIGHT = 512 -- jobs lowered and not finished; it bounds the runner's memory
 local MOST_RESERVED, SHARE_RESERVED = 15, 0.25 -- of a time limit, kept from searches for their finish
 
----@class ks.Runner: ks.Tuning, ks.Limits, ks.Inspecting
+---@class ks.Runner: ks.Measuring, ks.Tuning, ks.Ranging, ks.Limits, ks.Inspecting
 ---@field options ks.RunnerOptions
 ---@field compilers ks.Compilers
 ---@field progress ks.Progress
----@field gpu ks.Gpu
+---@field gpus ks.Gpus
+---@field ledger ks.Ledger
+---@field intake ks.Queue of jobs to begin
+---@field probes table<ks.Kernel, table<string, ks.Kernel|string>> a kernel at other sizes, or why there is none
+---@field closed? boolean
 ---@field sessions ks.Session[]
 ---@field yardsticks table<string, ks.Kernel>
 ---@field floor_curve? ks.Limit[]
@@ -37,31 +45,30 @@ local MOST_RESERVED, SHARE_RESERVED = 15, 0.25 -- of a time limit, kept from sea
 ---@field stopped? string why the run ended early
 ---@field timer? string the one that results came from
 ---@field private session_of table<ks.Kernel, ks.Session>
----@field private intake ks.Queue
+---@field private cluster? ks.Cluster
 ---@field private tasks table<thread, { wake: (fun(): boolean)? }>
+---@field private needs_device? boolean
 ---@field private target? table the device, as modules see it
 ---@field private code integer the worst error so far
 ---@field private started number
----@field private closed? boolean
-local Runner = util.merge(tuning, limits, inspecting, { __name = "kscript.Runner" })
+local Runner = util.merge(measuring, tuning, ranging, limits, inspecting, { __name = "kscript.Runner" })
 Runner.__index = Runner
 
 ---@type ks.Runner[]
 local open_runners = {}
 
----@return number
-local function clock()
-  return uv.hrtime() / 1e9
-end
+local clock = Stopwatch.now
 
 ---@param options? table
 ---@return ks.Runner
 function Runner.new(options)
   local self = setmetatable({ options = settings.resolve(options), started = clock(), code = 0 }, Runner)
-  self.compilers = Compilers.new(self.options.jobs, self.options.compile_timeout)
-  self.gpu, self.progress, self.intake = Gpu.new(self.options), Progress.new(), Queue.new()
+  self.cluster, self.ledger = self.options.ray and Cluster.new(self.options.ray), Ledger.new(self.options)
+  self.compilers = Compilers.new(self.options, self.cluster)
+  self.gpus = Gpus.new(self.options, self.cluster, self.ledger)
+  self.progress, self.intake = Progress.new(), Queue.new()
   self.sessions, self.session_of, self.tasks, self.seconds = {}, {}, {}, { checking = 0, timing = 0 }
-  self.yardsticks = {}
+  self.yardsticks, self.probes = {}, {}
   table.insert(open_runners, self)
   core.defer_interrupts(true)
   core.survive_broken_pipes() -- a closed stdout must not keep the results from being saved
@@ -83,23 +90,23 @@ function Runner:device_if_known()
   local options = self.options
   if not self.target and options.compile_only and options.arch then
     self.target = util.freeze(settings.absent_device(options.arch))
-  elseif not self.target and self.gpu.device then
-    self.target = util.freeze(util.merge(self.gpu.device, { arch = options.arch }))
+  elseif not self.target and self.gpus.device then
+    self.target = util.freeze(util.merge(self.gpus.device, { arch = options.arch }))
   end
   return self.target
 end
 
----@return ks.Session[] # without those of the yardsticks
+---@return ks.Session[] # without those of yardsticks and probes
 function Runner:own_sessions()
   return util.filter(self.sessions, function(session)
-    return session.is_own
+    return session.is_own and not session.is_probe
   end)
 end
 
 ---@return table? # nil if the run was stopped
 function Runner:device()
   if not (self:device_if_known() or self.stopped) then
-    self.gpu:start()
+    self.needs_device = true
     self:wait(function()
       return self:device_if_known() ~= nil
     end)
@@ -116,25 +123,10 @@ function Runner:account(reply)
   self.timer = reply.timer and (self.timer or reply.timer) ~= reply.timer and "mixed" or reply.timer or self.timer
 end
 
----Drains the kernel that the GPU holds before moving to another.
----@private
-function Runner:feed_gpu()
-  while not self.options.compile_only do
-    local holding = self.gpu.holding
-    if holding and holding:is_preparing() then return end
-    local chosen = holding and holding:has_work() and holding or nil
-    for _, session in ipairs(chosen and {} or self.sessions) do
-      if session.unfinished > 0 and session:has_work() then chosen = chosen or session end
-    end
-    if not (chosen and self.gpu:has_room()) then return end
-    chosen:feed(self.gpu)
-  end
-end
-
 ---@private
 ---@return boolean # whether more could be begun at once
 function Runner:begin_jobs()
-  if self.intake:peek() and not self:device_if_known() then self.gpu:start() end
+  if (self.needs_device or self.intake:peek()) and not self:device_if_known() then self.gpus:start() end
   for _ = 1, BEGIN_AT_ONCE do
     local in_flight = self.progress.total - self.progress.done - self.intake:size()
     if not (self.intake:peek() and self:device_if_known()) or in_flight >= MOST_IN_FLIGHT then return false end
@@ -168,11 +160,13 @@ end
 ---@param now number
 ---@return boolean busy
 function Runner:step(now)
-  self.gpu:step(now)
+  if self.cluster then self.cluster:step(now) end
+  self.gpus:step(now)
   local more = self:begin_jobs()
+  local waiting = self.intake:size() -- a job that ends can release a twin's
   self.compilers:step(now)
-  self:feed_gpu()
-  return self:resume_tasks() or more
+  self.gpus:feed(self.sessions)
+  return self:resume_tasks() or more or self.intake:size() > waiting
 end
 
 ---Works until `finished` says so, or the run is stopped.
@@ -214,7 +208,7 @@ end
 ---@param reason string
 function Runner:stop(reason)
   self.stopped = reason
-  self.gpu:stop()
+  self.gpus:stop()
   self.compilers:stop()
   if reason ~= "error" then
     log.say("%s after %d of %d configs", reason == "interrupted" and reason or "out of time", self.progress.done,
@@ -250,7 +244,6 @@ function Runner:each(kernels, work)
 end
 
 ---Suspends the running task until `wake` says so; outside a task, does the runner's work meanwhile.
----@private
 ---@param wake fun(): boolean
 function Runner:wait(wake)
   for _, task in ipairs(self.tasks) do
@@ -277,12 +270,17 @@ function Runner:build(builds)
   return all
 end
 
+---@return ks.Runner? # a new one to close, unless one is open: its workers then last over several calls of `compile`
+function Runner.borrow()
+  return not open_runners[1] and Runner.new() or nil
+end
+
 ---Compiles with the workers of the open runner, if there is one.
 ---@param builds ks.Build[]
 ---@return ks.Built[]? # nil if the run was stopped
 function Runner.compile(builds)
-  local own <close> = not open_runners[1] and Runner.new() or nil
-  return (own or open_runners[#open_runners]):build(builds)
+  local _ <close> = Runner.borrow()
+  return open_runners[#open_runners]:build(builds)
 end
 
 ---Closes the runners that were stopped, for a program that goes on after that.
@@ -293,108 +291,6 @@ function Runner.close_stopped()
   end)
   util.map(stopped, Runner.close)
   return stopped[1] ~= nil
-end
-
----@private
----@param session ks.Session
----@param configs ks.Config[]
----@param options table
----@return ks.Job[]
-function Runner:submit(session, configs, options)
-  local members, replay = kernel_type.members(session.kernel, configs), session.lowering.replay
-  local batch = { leaders = options.fresh and {} or session.leaders, give_up = options.give_up }
-  return util.map(members, function(c)
-    local job, is_new = session:ask(c, batch, options.fresh)
-    if is_new then self.progress:add() end
-    if is_new and replay then
-      session:replay(job)
-    elseif is_new then
-      self.intake:push({ session = session, job = job })
-    end
-    return job
-  end)
-end
-
----@private
----@param session ks.Session
----@param jobs ks.Job[]
----@return ks.Result[]? # nil if the run was stopped
-function Runner:collect(session, jobs)
-  local settled = 0
-  self:wait(function()
-    while jobs[settled + 1] and jobs[settled + 1].result do
-      settled = settled + 1
-    end
-    return settled == #jobs or session.failure ~= nil
-  end)
-  if session.failure then error(session.failure) end
-  return settled == #jobs and util.map(jobs, function(job)
-    return job.result
-  end) or nil
-end
-
----Runs a config in a session of its own, on the inputs that checking it would use.
----@param kernel ks.Kernel
----@param c ks.Config
----@return table? outcome nil if the run was stopped
-function Runner:run_unchecked(kernel, c)
-  if not self:measure(kernel, { kernel.default }) then return nil end
-  local session = Session.new(self, kernel, { positive = self:session(kernel).positive })
-  table.insert(self.sessions, session)
-  local jobs = self:submit(session, { c }, {})
-  self:collect(session, jobs)
-  table.remove(self.sessions, util.find(self.sessions, session))
-  return jobs[1].outcome
-end
-
----For --bitwise, the default runs before anything that is held against it.
----@private
----@param session ks.Session
-function Runner:learn_digest(session)
-  local kernel = session.kernel
-  if session.lowering.replay then errors.input("--bitwise compares outputs, and a recording holds none") end
-  local results = self:collect(session, self:submit(session, { kernel.default }, {}))
-  if results and not session.digest then
-    errors.missing("%s: --bitwise needs the default's output, but it failed: %s", kernel.name, results[1].message)
-  end
-end
-
----Compiles, checks and times the configs.
----@param kernel ks.Kernel
----@param configs ks.Config[]
----@param options? { fresh: boolean?, give_up: number? }
----@return ks.Result[]? results in the order asked; nil if the run was stopped
----@return string? reason
-function Runner:measure(kernel, configs, options)
-  if self.closed then errors.blame("the runner is closed") end
-  errors.check_keys(options or {}, { "fresh", "give_up" }, "measure's options")
-  local session = self:session(kernel)
-  if kernel.unsupported then return {} end
-  if session.failure then error(session.failure) end
-  if session.is_bitwise and not session.digest then self:learn_digest(session) end
-  local results = self:collect(session, self:submit(session, configs, options or {}))
-  return results, not results and self.stopped or nil
-end
-
----Times configs that have worked, briefly and one after another, starting one further on in each round.
----@param kernel ks.Kernel
----@param configs ks.Config[]
----@param rounds integer
----@return ks.Result[][]? # by config and round; nil if the run was stopped
-function Runner:take_turns(kernel, configs, rounds)
-  local session, jobs = self:session(kernel), {}
-  for round = 1, rounds do
-    local batch = { leaders = {}, is_round = true }
-    for turn = 1, #configs do
-      local i = (round + turn) % #configs + 1
-      self.progress:add()
-      jobs[(i - 1) * rounds + round] = session:again(configs[i], batch)
-    end
-  end
-  local results = self:collect(session, jobs)
-  return results and util.map(configs, function(_, i)
-    return table.move(results, (i - 1) * rounds + 1, i * rounds, 1, {})
-  end)
 end
 
 ---@param kernel ks.Kernel
@@ -456,9 +352,11 @@ function Runner:close()
   table.remove(open_runners, util.find(open_runners, self))
   log.status()
   io.stdout:flush()
-  self.gpu:stop()
+  self.gpus:stop()
+  self.ledger:close()
   self.compilers:close()
-  self.gpu:close()
+  self.gpus:close()
+  if self.cluster then self.cluster:close() end
   core.defer_interrupts(open_runners[1] ~= nil)
 end
 Runner.__close = Runner.close

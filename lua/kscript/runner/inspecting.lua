@@ -6,6 +6,7 @@ local core = require("kscript.core")
 local errors = require("kscript.errors")
 local kernel_type = require("kscript.kernel")
 local sass = require("kscript.compile.sass")
+local Session = require("kscript.runner.session")
 local util = require("kscript.util")
 
 ---@class ks.Inspecting
@@ -55,6 +56,21 @@ function inspecting.sass(self, kernel, c)
   end)
 end
 
+---Runs a config in a session of its own, on the inputs that checking it would use.
+---@param runner ks.Runner
+---@param kernel ks.Kernel
+---@param c ks.Config
+---@return table? outcome nil if the run was stopped
+local function run_unchecked(runner, kernel, c)
+  if not runner:measure(kernel, { kernel.default }) then return nil end
+  local session = Session.new(runner, kernel, { positive = runner:session(kernel).positive })
+  table.insert(runner.sessions, session)
+  local jobs = runner:submit(session, { c }, {})
+  runner:collect(session, jobs)
+  table.remove(runner.sessions, util.find(runner.sessions, session))
+  return jobs[1].outcome
+end
+
 ---Runs a config once in the worker, unchecked, so that a wrong result can be looked at too.
 ---@param self ks.Runner
 ---@param kernel ks.Kernel
@@ -63,7 +79,8 @@ end
 function inspecting.outputs(self, kernel, given)
   local c = kernel_type.runnable(kernel, given)
   if self.options.compile_only then errors.input("--compile-only runs nothing, so there are no outputs") end
-  local outcome = self:run_unchecked(kernel, c)
+  if self.options.cache_only then errors.input("--cache-only runs nothing, and the store holds no outputs") end
+  local outcome = run_unchecked(self, kernel, c)
   if not outcome then return nil end
   if outcome.message then
     errors.missing("%s with %s: %s: %s", kernel.name, config.format(c), outcome.status, outcome.message)

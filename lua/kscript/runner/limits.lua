@@ -45,7 +45,8 @@ end
 ---@param session ks.Session
 ---@return boolean
 local function can_time(runner, session)
-  return not (session.kernel.unsupported or session.lowering.replay or runner.options.compile_only)
+  local options = runner.options
+  return not (session.kernel.unsupported or session.lowering.replay or options.compile_only or options.cache_only)
 end
 
 ---Times a kernel that only reads and writes as many bytes as this one does.

@@ -7,10 +7,18 @@ local util = require("kscript.util")
 local uv = require("luv")
 
 local OUTPUT_KEPT = 16384
+local MOST_FORGIVEN = 2
+
+---Where a worker can run: on this machine, or in an actor of Ray's.
+---@class ks.WorkerPlace
+---@field start fun(kind: string): ks.Process
+---@field is_remote? boolean
+---@field node? string
+---@field lost? string why nothing can run there any more
 
 ---@class ks.Process
 ---@field pid integer
----@field printed string if that is captured: the end of what it printed, or all of it
+---@field printed string if that is captured: the end of what it printed
 ---@field ending? string how it ended, once it has
 ---@field private pipes any[] frames first
 ---@field private open_pipes integer
@@ -21,8 +29,13 @@ local OUTPUT_KEPT = 16384
 local Process = {}
 Process.__index = Process
 
----@package
----@param chunk string
+---@return ks.Process # one that has sent nothing yet
+function Process.blank()
+  local self = { printed = "", open_pipes = 0, chunks = {}, buffered = 0, wanted = frames.HEADER_BYTES, inbox = {} }
+  return setmetatable(self, Process)
+end
+
+---@param chunk string more of what it has sent
 function Process:collect(chunk)
   table.insert(self.chunks, chunk)
   self.buffered = self.buffered + #chunk
@@ -64,13 +77,13 @@ end
 ---children can be killed with it. Unless it is captured, what it prints goes to stderr.
 ---@param command string
 ---@param args string[]
----@param options? { environment: table<string, string>?, capture: (boolean|"all")? }
+---@param options? { environment: table<string, string>?, capture: (boolean|fun(chunk: string))? }
 ---@return ks.Process
 function Process.start(command, args, options)
   options = options or {}
   core.survive_broken_pipes()
-  local self = setmetatable({ printed = "", open_pipes = 0, chunks = {}, buffered = 0, inbox = {} }, Process)
-  self.wanted, self.pipes = frames.HEADER_BYTES, { uv.new_pipe() }
+  local self = Process.blank()
+  self.pipes = { uv.new_pipe() }
   local output = options.capture and assert(uv.pipe({ nonblock = true }, {}))
   local stdio = { nil, output and output.write or 2, output and output.write or 2, self.pipes[1] }
   local settings = { args = args, stdio = stdio, env = environment(options.environment), detached = true }
@@ -94,8 +107,8 @@ function Process.start(command, args, options)
   if output then
     self.pipes[2] = uv.new_pipe()
     self.pipes[2]:open(output.read)
-    self:read_from(self.pipes[2], function(chunk)
-      self.printed = (self.printed .. chunk):sub(options.capture == "all" and 1 or -OUTPUT_KEPT)
+    self:read_from(self.pipes[2], type(options.capture) == "function" and options.capture or function(chunk)
+      self.printed = (self.printed .. chunk):sub(-OUTPUT_KEPT)
     end)
   end
   return self
@@ -128,13 +141,30 @@ function Process:is_finished()
   return self.ending ~= nil and self.open_pipes == 0 and not self.inbox[1]
 end
 
+---@return boolean # whether something else ended it, as when its machine is short of memory or is shutting down
+function Process:was_killed()
+  return self.ending == "was killed by signal 9" or self.ending == "was killed by signal 15"
+end
+
+---@param work { kills: integer? } what a worker was doing when it was killed
+---@return boolean # whether that gets another try
+function Process.forgives(work)
+  work.kills = (work.kills or 0) + 1
+  return work.kills <= MOST_FORGIVEN
+end
+
+---Drops what it has sent.
+function Process:discard()
+  self.open_pipes, self.inbox = 0, {}
+end
+
 ---Kills it and its children, and stops listening. `ending` is set once it is gone.
 function Process:kill()
   if not self.ending then uv.kill(-self.pid, "sigkill") end
   for _, pipe in ipairs(self.pipes) do
     if not pipe:is_closing() then pipe:close() end
   end
-  self.open_pipes, self.inbox = 0, {}
+  self:discard()
 end
 
 ---Kills it, and waits until it is gone.
@@ -162,15 +192,18 @@ end
 ---@return string? printed if it ran and succeeded
 ---@return string? reason
 function Process.output(command, args)
-  local ok, started = pcall(Process.start, command, args, { capture = "all" })
+  local chunks = {}
+  local ok, started = pcall(Process.start, command, args, { capture = function(chunk)
+    table.insert(chunks, chunk)
+  end })
   if not ok then return nil, tostring(started) end
   local process <close> = started
   while not process:is_finished() do
     if core.interrupted() then errors.interrupted() end
     Process.wait()
   end
-  if process.ending == "exited with code 0" then return process.printed end
-  return nil, ("it %s\n%s"):format(process.ending, process.printed)
+  if process.ending == "exited with code 0" then return table.concat(chunks) end
+  return nil, ("it %s\n%s"):format(process.ending, table.concat(chunks))
 end
 
 return Process

@@ -8,13 +8,14 @@ local result = {}
 ---@class ks.Result
 ---@field config ks.Config
 ---@field status "ok"|"compiled"|"compile_error"|"launch_error"|"wrong_result"|"crash"|"timeout"
----@field origin "measured"|"recording"
+---@field origin "measured"|"store"|"recording"
 ---@field score number the time, or what the objective makes of the result; math.huge for a failure
 ---@field message? string
 ---@field time_us? number
 ---@field interval_us? number[]
 ---@field samples? integer
 ---@field timer? string
+---@field device? integer which GPU it is from, in a run with several
 ---@field gb? number
 ---@field gbps? number
 ---@field tflops? number
@@ -28,7 +29,7 @@ local result = {}
 result.STATUSES = { "ok", "compiled", "compile_error", "launch_error", "wrong_result", "crash", "timeout" }
 
 local KEPT = { "status", "origin", "message", "time_us", "interval_us", "samples", "timer", "regs", "spills", "shared",
-  "same_as" }
+  "same_as", "device" }
 
 ---The most that any step of a launch uses.
 ---@param launch ks.Launch
@@ -74,7 +75,7 @@ function result.new(kernel, c, outcome, runner)
     fields.tflops = kernel.flops and kernel.flops > 0 and kernel.flops / time / 1e6 or nil
   end
   local device, objective = runner and runner:device_if_known(), runner and runner.options.objective
-  local peak = fields.origin == "measured" and device and device.peak_gbps
+  local peak = fields.origin ~= "recording" and device and device.peak_gbps
   if peak and (fields.gbps or 0) > peak then table.insert(fields.flags, "above_peak") end
   if kernel.bytes_upper_bound and not util.find(fields.flags, "upper_bound") then
     table.insert(fields.flags, "upper_bound")

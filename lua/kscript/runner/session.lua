@@ -1,9 +1,9 @@
--- One kernel's way through the runner: its jobs, from config to result, and the baseline that they
--- are checked against.
+-- One kernel's way through the runner: its jobs, from config to result.
+local Account = require("kscript.runner.account")
 local cache = require("kscript.cache")
-local Compilers = require("kscript.runner.compilers")
 local config = require("kscript.config")
 local errors = require("kscript.errors")
+local feeding = require("kscript.runner.feeding")
 local kernel_type = require("kscript.kernel")
 local log = require("kscript.log")
 local Queue = require("kscript.runner.queue")
@@ -14,6 +14,10 @@ local util = require("kscript.util")
 ---@field config ks.Config
 ---@field batch? ks.Batch absent for a job that is only a baseline
 ---@field is_reference? boolean
+---@field code? string its key in the store
+---@field is_recalled? boolean its outcome is from the store, or from a twin
+---@field is_begun? boolean it has gone to be compiled
+---@field kills? integer
 ---@field built? ks.Built[]
 ---@field launch? ks.Launch
 ---@field facts? table registers, spills and shared memory
@@ -26,9 +30,17 @@ local util = require("kscript.util")
 ---@class ks.Batch
 ---@field leaders table<string, ks.Job> by the hash of their code and launch
 ---@field give_up? number
----@field is_round? boolean of a finish: a short measurement that replaces no result
+---@field reuses? boolean what is known already need not be measured
+---@field heat? { gpu: ks.Gpu?, is_split: boolean? } of rounds: short measurements on one GPU, which replace no result
 
----@class ks.Session
+---How a kernel's configs are checked, as its baseline showed.
+---@class ks.Checking
+---@field check string
+---@field notes string[]
+---@field weak? string
+---@field positive? boolean
+
+---@class ks.Session: ks.Feeding
 ---@field kernel ks.Kernel
 ---@field lowering ks.Lowering
 ---@field asked string[] config keys, in the order they were first asked for
@@ -49,14 +61,18 @@ local util = require("kscript.util")
 ---@field positive? boolean checking refilled the inputs with positive values
 ---@field is_bitwise? boolean
 ---@field digest? string of the default's outputs, for --bitwise
----@field private runner ks.Runner
----@field private ready ks.Queue compiled, and waiting for the GPU
----@field private baselines ks.Queue the first that has not failed is the one
----@field private blobs? table<string, string>
----@field private preparing? boolean
----@field private unusable? table the outcome of every job, once the arguments could not be set up
----@field private fastest? number
-local Session = {}
+---@field is_probe? boolean at a size that a dispatch table asked about: scored and filtered, but not reported
+---@field account? ks.Account
+---@field runner ks.Runner
+---@field ready ks.Queue compiled, and waiting for a GPU
+---@field baselines ks.Queue the first that has not failed is the one
+---@field blobs? table<string, string>
+---@field is_prepared? boolean some GPU has set it up
+---@field refusals table<ks.Gpu, table> the outcomes of the GPUs that could not
+---@field fastest? number
+---@field kills? integer
+---@field private has_recalled? boolean
+local Session = util.merge(feeding)
 Session.__index = Session
 
 ---@param runner ks.Runner
@@ -65,7 +81,7 @@ Session.__index = Session
 ---@return ks.Session
 function Session.new(runner, kernel, unchecked)
   local lowering = kernel_type.lowering(kernel)
-  local self = { runner = runner, kernel = kernel, lowering = lowering, unfinished = 0 }
+  local self = { runner = runner, kernel = kernel, lowering = lowering, unfinished = 0, refusals = {} }
   self.asked, self.jobs, self.results, self.leaders, self.notes = {}, {}, {}, {}, util.plain(lowering.notes or {})
   self.ready, self.baselines, self.check = Queue.new(), Queue.new(), lowering.recorded and lowering.recorded.check
   self.unchecked, self.is_own = unchecked, not (unchecked or lowering.is_yardstick)
@@ -82,6 +98,7 @@ function Session:guarded(step, ...)
   if ok then return end
   self.failure, self.ready = failure, Queue.new()
   self.runner.progress:abandon(self.unfinished)
+  if self.account then self.account:abandon() end
 end
 
 ---@param text string
@@ -89,16 +106,40 @@ function Session:note(text)
   if not util.find(self.notes, text) then table.insert(self.notes, text) end
 end
 
+---@return ks.Kernel? # an earlier kernel that differs only in its name, if this one's tuning shares its times
+function Session:twin()
+  return self.has_recalled and self.account:twin() or nil
+end
+
+---@param checking ks.Checking
+function Session:learn(checking)
+  self.check, self.positive = checking.check, checking.positive
+  for _, text in ipairs(checking.notes) do
+    self:note(text)
+  end
+  if checking.weak then log.warn("%s: %s", self.kernel.name, checking.weak) end
+end
+
+---@param c ks.Config
+---@param outcome table
+---@param filtered? boolean
+---@return ks.Result
+function Session:result_of(c, outcome, filtered)
+  if filtered then outcome = util.merge(outcome, { flags = util.extend({ "filtered" }, outcome.flags or {}) }) end
+  return result.new(self.kernel, c, outcome, self.is_own and self.runner or nil)
+end
+
 ---@param job ks.Job
 ---@param outcome table
 function Session:finish(job, outcome)
   if job.outcome then return end
-  job.outcome = outcome
+  job.outcome, self.digest = outcome, self.digest or outcome.digest
   if job.batch then
     local fields = util.merge(job.facts, outcome)
-    if job.filtered then fields.flags = util.extend({ "filtered" }, fields.flags or {}) end
-    job.result = result.new(self.kernel, job.config, fields, self.is_own and self.runner or nil)
-    if not job.batch.is_round then self.results[config.key(job.config)] = job.result end
+    if job.code and not job.is_recalled then self.account:keep(job, fields) end
+    if job.is_recalled then self.runner:account({ timer = outcome.timer }) end
+    job.result = self:result_of(job.config, fields, job.filtered)
+    if not job.batch.heat then self.results[config.key(job.config)] = job.result end
     self.unfinished = self.unfinished - 1
     self.fastest = math.min(self.fastest or math.huge, job.result.time_us or math.huge)
     if not self.failure then self.runner.progress:finish() end
@@ -143,15 +184,23 @@ function Session:replay(job)
   if outcome.message or not self:screen(job, outcome) then self:finish(job, outcome) end
 end
 
----Times a config that has worked once more, with the code and launch that it had then.
----@param c ks.Config
+---@param c ks.Config one that has worked
+---@return ks.Job # that has its code and launch, or will have: a result from the store comes without
+function Session:with_code(c)
+  local known = self.jobs[config.key(c)]
+  local job = known.launch and known or { config = known.config }
+  if not known.launch then self:guarded(self.compile, job) end
+  return job
+end
+
+---Times a config once more, with the code and launch that it had.
+---@param model ks.Job
 ---@param batch ks.Batch
 ---@return ks.Job
-function Session:again(c, batch)
-  local known = self.jobs[config.key(c)]
-  local job = { config = known.config, batch = batch, built = known.built, launch = known.launch, facts = known.facts }
+function Session:again(model, batch)
+  local job = { config = model.config, batch = batch, built = model.built, launch = model.launch, facts = model.facts }
   self.unfinished = self.unfinished + 1
-  self:guarded(self.enqueue, job)
+  self:guarded(model.launch and self.enqueue or self.finish, job, model.outcome)
   return job
 end
 
@@ -184,7 +233,9 @@ function Session:compiled(job, plan, built)
     if one.facts.failed then
       local hint = plan.explain and not one.timed_out and plan.explain(one.facts)
       local message = one.facts.log:match("^%s*(.-)%s*$") .. (hint and "\nhint: " .. hint or "")
-      return self:finish(job, { status = one.timed_out and "timeout" or "compile_error", message = message })
+      local limits = one.timed_out and { compile_timeout = self.runner.options.compile_timeout } or nil
+      return self:finish(job, { status = limits and "timeout" or "compile_error", message = message, limits = limits,
+        transient = one.facts.transient and not limits })
     end
   end
   local facts = util.map(built, function(one)
@@ -195,162 +246,69 @@ function Session:compiled(job, plan, built)
   self:enqueue(job)
 end
 
----@private
 ---@param job ks.Job
-function Session:compile(job)
+---@param plan? ks.Plan
+function Session:compile(job, plan)
   local device = assert(self.runner:device_if_known())
-  local plan = job.is_reference and self.lowering.reference(device) or self.lowering.plan(job.config, device)
-  job.built, job.launch = nil, nil
+  plan = plan or job.is_reference and self.lowering.reference(device) or self.lowering.plan(job.config, device)
+  job.built, job.launch, job.is_begun = nil, nil, true
   self.runner.compilers:submit_all(plan.builds, function(built)
     self:guarded(self.compiled, job, plan, built)
   end)
 end
 
----Starts a job. The first also settles the arguments, and starts the baseline.
+---@private
+function Session:settle()
+  local runner = self.runner
+  self.setup, self.blobs = self.lowering.setup()
+  if self.unchecked then self.setup = util.merge(self.setup, self.unchecked, { check = "off" }) end
+  local first = self.lowering.reference and { config = self.kernel.default, is_reference = true }
+  if self.setup.check == "default" and not runner.options.compile_only then first = { config = self.kernel.default } end
+  if first and self.setup.check ~= "off" then self.baselines:push(first) end
+  self.account = self.is_own and not runner.options.compile_only and Account.new(self, runner) or nil
+end
+
+---Takes the outcome from the store or from a twin, or has the job wait for a twin.
+---@private
+---@param job ks.Job
+---@param account ks.Account
+---@return boolean # false if it has to be measured
+function Session:recall(job, account)
+  local outcome = account:recall(job)
+  self.has_recalled = true
+  if outcome then
+    job.is_recalled = true
+    if account.book.checking then self:learn(account.book.checking) end
+    if outcome.regs and self:screen(job, outcome) then return true end
+    if outcome.status ~= "compiled" then
+      if outcome.status == "ok" and self.setup.check == "default" then self.baselines:push({ config = job.config }) end
+      self:finish(job, outcome)
+      return true
+    end
+    job.is_recalled = nil -- another recipe's filter kept it from being timed
+  end
+  if self.runner.options.cache_only then account:miss("the config " .. config.format(job.config)) end
+  return account:defers(job)
+end
+
+---Queues a job to be begun.
+---@param job ks.Job
+function Session:submit(job)
+  self.runner.intake:push({ session = self, job = job })
+end
+
+---Starts a job. The first also settles the arguments.
 ---@param job ks.Job
 function Session:begin(job)
-  if not self.setup then
-    self.setup, self.blobs = self.lowering.setup()
-    if self.unchecked then self.setup = util.merge(self.setup, self.unchecked, { check = "off" }) end
-    local first = self.lowering.reference and { config = self.kernel.default, is_reference = true }
-    if self.setup.check == "default" and not self.runner.options.compile_only then
-      first = { config = self.kernel.default }
-    end
-    if first and self.setup.check ~= "off" then
-      self.baselines:push(first)
-      self:compile(first)
-    end
-  end
+  if job.outcome then return end
+  if not self.setup then self:settle() end
+  local plan, account = self.lowering.plan(job.config, assert(self.runner:device_if_known())), self.account
+  job.code = account and account:code(job.config, plan)
+  if account and job.batch.reuses and self:recall(job, account) then return end
+  if not self.runner.options.compile_only then self.runner.gpus:warm_up() end
+  self:start_baseline()
   if self.setup.check == "default" then self.baselines:push(job) end
-  self:compile(job)
-end
-
----Whether the GPU can be given something. Drops the baselines that have failed.
----@return boolean
-function Session:has_work()
-  local baseline = self.baselines:peek()
-  while baseline and baseline.outcome and baseline.outcome.status ~= "ok" do
-    if baseline.is_reference then
-      self:guarded(function()
-        self.lowering.blame_reference(baseline.outcome)
-      end)
-      return false
-    end
-    self.baselines:pop()
-    baseline = self.baselines:peek()
-  end
-  while self.ready:peek() and (self.ready:peek().outcome or self.unusable) do
-    self:finish(self.ready:pop(), self.unusable)
-  end
-  return not self.preparing and self.ready:peek() ~= nil and (not baseline or baseline.launch ~= nil)
-end
-
----A job's part of a request. If the cache has lost its code, the job is compiled again.
----@private
----@param job ks.Job
----@param blobs table<string, string>
----@return table?
-function Session:payload(job, blobs)
-  local hashes = {}
-  for i, built in ipairs(job.built) do
-    hashes[i] = built.facts.cubin
-    blobs[hashes[i]] = Compilers.cubin(built)
-    if not blobs[hashes[i]] then return self:guarded(self.compile, job) end
-  end
-  return { launch = job.launch, cubins = hashes }
-end
-
----@private
----@param baseline? ks.Job
----@param reply table
-function Session:prepared(baseline, reply)
-  local has_outputs = util.filter(self.setup.views, function(view)
-    return view.role ~= "input"
-  end)[1]
-  self.check = self.setup.check == "off" and "off" or not has_outputs and "none" or reply.weak and "weak"
-    or self.setup.check
-  self.positive = reply.positive
-  for _, text in ipairs(reply.notes or {}) do
-    self:note(text)
-  end
-  if reply.weak then
-    local hint = reply.has_zeros and self.lowering.why_zero
-    local text = ("the check is weak: %s%s"):format(reply.weak, hint and "; " .. hint or "")
-    self:note(text)
-    log.warn("%s: %s", self.kernel.name, text)
-  end
-  if has_outputs and baseline and not config.same(baseline.config, self.kernel.default) then
-    self:note("the default config failed, so outputs are checked against " .. config.format(baseline.config))
-  end
-end
-
----@private
----@param baseline ks.Job
----@param reply table
-function Session:baseline_failed(baseline, reply)
-  local outcome = { status = reply.status, message = reply.message }
-  local twin = not baseline.is_reference and self.jobs[config.key(baseline.config)]
-  baseline.outcome = baseline.batch and baseline.outcome
-  if twin and not twin.outcome then
-    twin.facts = twin.facts or baseline.facts
-    self:finish(twin, outcome)
-  end
-  baseline.outcome = outcome
-end
-
----@private
----@param gpu ks.Gpu
-function Session:prepare(gpu)
-  local baseline, blobs = self.baselines:peek(), util.merge(self.blobs)
-  local message = { op = "prepare", setup = self.setup, baseline = baseline and self:payload(baseline, blobs) }
-  if baseline and not message.baseline then return end
-  self.preparing, gpu.holding = true, self
-  gpu:send({
-    message = message,
-    blobs = blobs,
-    answered = function(reply, stage)
-      self.preparing = false
-      if not reply.status then return self:prepared(baseline, reply) end
-      gpu.holding = gpu.holding ~= self and gpu.holding or nil
-      if stage == "baseline" then return self:baseline_failed(baseline, reply) end
-      self.unusable = { status = reply.status, message = reply.message }
-    end,
-    returned = function()
-      self.preparing = false
-    end,
-  })
-end
-
----Sends the GPU its next request for this kernel.
----@param gpu ks.Gpu
-function Session:feed(gpu)
-  if gpu.holding ~= self then return self:prepare(gpu) end
-  local job, blobs = self.ready:pop(), {}
-  local message = job.built and self:payload(job, blobs)
-  if not message then return end
-  local give_up = job.batch.give_up and self.fastest and self.fastest < math.huge and job.batch.give_up * self.fastest
-  message.op = self.unchecked and "outputs" or "measure"
-  message.give_up_us, message.brief = give_up or nil, job.batch.is_round
-  if self.is_bitwise then
-    message.digest = config.same(job.config, self.kernel.default) or self.digest
-  end
-  gpu:send({
-    message = message,
-    blobs = blobs,
-    answered = function(reply)
-      self.digest = self.digest or reply.digest
-      self.runner:account(reply)
-      self:finish(job, reply)
-    end,
-    returned = function()
-      self.ready:push_front(job)
-    end,
-  })
-end
-
----@return boolean
-function Session:is_preparing()
-  return self.preparing == true
+  self:compile(job, plan)
 end
 
 return Session

@@ -12,8 +12,13 @@ local settings = {}
 ---@field timeout number
 ---@field compile_timeout number
 ---@field time_limit number
----@field jobs integer
----@field device integer
+---@field jobs? integer
+---@field devices integer[]
+---@field gpu? string
+---@field ray? string
+---@field store? string
+---@field refresh? boolean
+---@field cache_only? boolean
 ---@field timer "cupti"|"events"
 ---@field cache "cold"|"hot"|"dirty"
 ---@field precision? number
@@ -26,12 +31,29 @@ local settings = {}
 settings.TIMERS = { "cupti", "events" }
 settings.CACHES = { "cold", "hot", "dirty" }
 settings.NAMES = { "compile_only", "arch", "timeout", "compile_timeout", "time_limit", "jobs", "device", "timer",
-  "cache", "precision", "bitwise", "floors" }
+  "cache", "precision", "bitwise", "floors", "devices", "gpu", "ray", "store", "refresh", "cache_only" }
 local FUNCTIONS = { "objective", "filter", "combine" }
+local MOST_JOBS = 4096
+local EXCLUSIVE = { { "refresh", "cache_only" }, { "compile_only", "cache_only" }, { "ray", "cache_only" } }
 
 ---@return integer
-local function cores()
+function settings.cores()
   return uv.available_parallelism and uv.available_parallelism() or #uv.cpu_info()
+end
+
+---@param options table
+---@return integer[]
+local function devices_of(options)
+  if options.ray and (options.devices or options.device) then
+    errors.input("--devices and --ray cannot go together: Ray chooses the GPUs")
+  end
+  local devices = options.devices or { options.device or 0 }
+  if not (util.is_list(devices) and devices[1]) then errors.blame("devices must be a list, such as { 0, 1 }") end
+  return util.map(devices, function(number, i)
+    if (util.whole(number) or -1) < 0 then errors.blame("a device is a whole number from 0, not '%s'", number) end
+    if util.find(devices, number) < i then errors.input("--devices names GPU %d twice", number) end
+    return util.whole(number)
+  end)
 end
 
 ---@param given? table
@@ -39,15 +61,24 @@ end
 function settings.resolve(given)
   errors.check_keys(given or {}, util.extend(util.plain(settings.NAMES), FUNCTIONS), "the runner's options")
   local options = util.merge({ compile_only = false, timeout = 10, compile_timeout = 120, time_limit = math.huge,
-    jobs = cores(), device = 0, timer = "cupti", cache = "cold" }, given)
+    timer = "cupti", cache = "cold" }, given)
   local function need(name, holds, wanted)
     if not holds then errors.input("--%s must be %s, not '%s'", name:gsub("_", "-"), wanted, options[name]) end
   end
   for _, name in ipairs({ "timeout", "compile_timeout", "time_limit", options.precision and "precision" }) do
     need(name, type(options[name]) == "number" and options[name] > 0, "a number above 0")
   end
-  need("jobs", (util.whole(options.jobs) or 0) >= 1, "a whole number from 1")
-  need("device", (util.whole(options.device) or -1) >= 0, "a whole number from 0")
+  need("jobs", options.jobs == nil or (util.whole(options.jobs) or 0) >= 1, "a whole number from 1")
+  need("device", (util.whole(options.device or 0) or -1) >= 0, "a whole number from 0")
+  for _, name in ipairs({ "gpu", "ray", "store" }) do
+    need(name, options[name] == nil or type(options[name]) == "string" and options[name] ~= "", "some text")
+  end
+  for _, pair in ipairs(EXCLUSIVE) do
+    if options[pair[1]] and options[pair[2]] then
+      errors.input("--%s and --%s cannot go together", pair[1]:gsub("_", "-"), (pair[2]:gsub("_", "-")))
+    end
+  end
+  options.jobs, options.devices = options.jobs and math.min(options.jobs, MOST_JOBS), devices_of(options)
   need("timer", util.find(settings.TIMERS, options.timer), table.concat(settings.TIMERS, " or "))
   need("cache", util.find(settings.CACHES, options.cache), table.concat(settings.CACHES, " or "))
   need("arch", not options.arch or tostring(options.arch):find(cuda.ARCH_PATTERN), "like sm_90")

@@ -45,7 +45,9 @@ end
 function tuning.finish(self, target, options)
   local verdicts = finish.run(self, group.of(target), options or {})
   for _, verdict in ipairs(verdicts) do
-    self:session(verdict.kernel).verdict = verdict
+    local session = self:session(verdict.kernel)
+    session.verdict = verdict
+    if session.account then session.account:keep_pick(verdict) end
   end
   return table.unpack(verdicts)
 end
@@ -78,15 +80,7 @@ end
 function tuning.retime(self, kernel, configs, options)
   local rounds, results = finish.settings(options or {}).rounds, self:measure(kernel, configs)
   if not results or self:session(kernel).lowering.replay then return results end
-  local working = util.filter(results, function(r)
-    return r.status == "ok"
-  end)
-  local entrants = finish.retime(self, { kernel }, util.map(working, function(r)
-    return r.config
-  end), rounds)
-  return entrants and util.map(results, function(r)
-    return r.status == "ok" and entrants[util.find(working, r)].result or r
-  end)
+  return finish.in_turns(self, kernel, results, rounds)
 end
 
 return tuning

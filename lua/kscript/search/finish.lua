@@ -119,9 +119,11 @@ local function judge(runner, kernels, entrants, rounds)
       results[#results + 1] = #kernels == 1 and entrant.result or entrant.result.parts[i]
     end
     local tried, recorded = #runner:results(kernel), kernel_type.lowering(kernel).recorded
+    local twin = runner:session(kernel):twin()
     local has_run = tried > 0 and (recorded or not runner.options.compile_only)
     return verdict.new(kernel, { pick = pick, outcome = has_run and outcome or "not run", results = results,
-      rounds = rounds, tried = tried, device = recorded and recorded.device or runner:device_if_known() })
+      rounds = rounds, tried = tried, device = recorded and recorded.device or runner:device_if_known(),
+      same_as = twin and twin.name })
   end)
 end
 
@@ -140,11 +142,12 @@ end
 ---@param kernels ks.Kernel[]
 ---@param configs ks.Config[] that have worked for every kernel
 ---@param count integer
+---@param stored? boolean rounds from the store will do
 ---@return ks.Entrant[]? # nil if the run was stopped
-function finish.retime(runner, kernels, configs, count)
+local function retime(runner, kernels, configs, count, stored)
   local rounds = {} -- by kernel, config and round
   for k, kernel in ipairs(kernels) do
-    rounds[k] = runner:take_turns(kernel, configs, count)
+    rounds[k] = runner:take_turns(kernel, configs, count, stored)
     if not rounds[k] then return nil end
   end
   return util.map(configs, function(c, i)
@@ -157,6 +160,24 @@ function finish.retime(runner, kernels, configs, count)
     local low, high = range_of(runner, kernels, own)
     return { result = whole, low = low, high = high }
   end)
+end
+
+---@param runner ks.Runner
+---@param kernel ks.Kernel
+---@param results ks.Result[]
+---@param count integer
+---@param stored? boolean
+---@return ks.Result[]? # with those that worked timed again; nil if the run was stopped
+function finish.in_turns(runner, kernel, results, count, stored)
+  local working = util.filter(results, function(r)
+    return r.status == "ok"
+  end)
+  local entrants = working[1] and retime(runner, { kernel }, util.map(working, function(r)
+    return r.config
+  end), count, stored)
+  return (entrants or not working[1]) and util.map(results, function(r)
+    return r.status == "ok" and entrants[util.find(working, r)].result or r
+  end) or nil
 end
 
 ---@param options table
@@ -187,7 +208,7 @@ function finish.run(runner, kernels, options)
     end
   end
   local is_live = working[1] and not kernel_type.lowering(kernels[1]).replay
-  local entrants = is_live and finish.retime(runner, kernels, working, settings.rounds)
+  local entrants = is_live and retime(runner, kernels, working, settings.rounds, true)
   if not entrants then return finish.untimed(runner, kernels, settings.finalists) end
   return judge(runner, kernels, util.extend(failed, entrants), settings.rounds)
 end

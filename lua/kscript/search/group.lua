@@ -7,6 +7,8 @@ local util = require("kscript.util")
 
 local group = {}
 
+local STORED = { stored = true }
+
 ---@param given ks.Kernel|ks.Kernel[]
 ---@return ks.Kernel[]
 function group.of(given)
@@ -105,12 +107,12 @@ end
 ---@param configs ks.Config[] of the first kernel's space
 ---@return ks.Result[] # short if the run was stopped
 function group.measure(runner, kernels, configs)
-  if #kernels == 1 then return runner:measure(kernels[1], configs) or {} end
+  if #kernels == 1 then return runner:measure(kernels[1], configs, STORED) or {} end
   for _, kernel in ipairs(kernels) do
     local own = util.filter(configs, function(c)
       return kernel.space:contains(c)
     end)
-    if not runner:measure(kernel, own) then return {} end
+    if not runner:measure(kernel, own, STORED) then return {} end
   end
   return util.map(configs, function(c)
     return assert(group.known(runner, kernels, kernels[1].space:canonical(c)))

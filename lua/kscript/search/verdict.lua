@@ -19,6 +19,8 @@ verdict.OUTCOMES = { "better", "tie", "default", "no default", "failed", "not ru
 ---@field results ks.Result[] the default's and the finalists'
 ---@field rounds integer how often they were timed again
 ---@field tried integer
+---@field same_as? string the name of the kernel whose times it shares
+---@field dispatch? ks.Path[]
 ---@field device? { name: string, arch: string? } where the times are from
 
 ---A config in the finish: its result, and the range that its score lies in.
@@ -79,6 +81,7 @@ function verdict.recorded(kernel, recorded, outcome_of)
   local default = outcome_of(kernel.default)
   local listed = finish and finish.results or util.extend({ default }, { best ~= default and best or nil })
   local fields = { rounds = 0, tried = kernel.space:size(), device = recorded.conditions.device }
+  fields.dispatch = util.freeze(recorded.dispatch)
   fields.results = util.map(listed, function(outcome)
     return result.new(kernel, outcome.config, util.merge(outcome, { origin = "recording" }))
   end)

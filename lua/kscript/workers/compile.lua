@@ -9,7 +9,8 @@ local uv = require("luv")
 local ROOM_FOR_HEADERS = 1 << 28
 
 ---@param folder string a temporary one that the runner removes
-return function(folder)
+---@param toolkit? ks.Toolkit this machine's, where the requests name another's
+return function(folder, toolkit)
   core.keep_freed_memory()
   local own, known = ("%s/%d"):format(folder, uv.os_getpid()), {}
   files.make_folders(own)
@@ -18,6 +19,7 @@ return function(folder)
     for hash, bytes in pairs(blobs) do
       known[hash] = bytes
     end
+    request.toolkit = toolkit or request.toolkit
     local ok, facts, made = pcall(nvrtc.run, request, known, files.room(own) >= ROOM_FOR_HEADERS and own or nil)
     if ok then
       frames.send(facts, { cubin = made.cubin })

@@ -100,19 +100,27 @@ function Worker:outputs(request, blobs)
   return { status = "ok", outputs = workspace.written }, contents
 end
 
----@param request { device: integer, settings: table, describe_only: boolean? }
+---@param request { index: integer }
+---@return table reply
+function Worker.describe(_, request)
+  -- The worker uses one stream, and each further connection slows making and ending a context.
+  if not os.getenv("CUDA_DEVICE_MAX_CONNECTIONS") then uv.os_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1") end
+  return { properties = device.describe(request.index) }
+end
+
+---Ends with a kernel of kscript's own, so that a GPU on which everything faults is not taken for a bad config.
+---@param request { index: integer, settings: table }
 ---@return table reply
 function Worker:start(request)
   self.settings = request.settings
-  -- The worker uses one stream, and each further connection slows making and ending a context.
-  if not os.getenv("CUDA_DEVICE_MAX_CONNECTIONS") then uv.os_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1") end
-  -- Sent at once: the compilers need only this, and making a context takes far longer.
-  frames.send({ device = device.describe(request.device) })
-  if request.describe_only then return {} end
   if request.settings.timer == "cupti" then timer.open_cupti() end
-  device.open(request.device)
+  device.open(request.index)
   core.start_monitor()
   device.need_support()
+  local trial = core.buffer("u64", { 1 })
+  core.fill(trial, { kind = "integers", low = 0, high = 1 }, 0)
+  core.synchronize()
+  trial:close()
   return {}
 end
 
@@ -129,7 +137,7 @@ return function()
   local worker = setmetatable({}, Worker)
   for request, blobs in frames.receive do
     local ok, reply, contents = pcall(Worker[request.op], worker, request, blobs)
-    if not ok and request.op == "start" then
+    if not ok and (request.op == "describe" or request.op == "start") then
       reply = { fatal = tostring(reply), code = errors.code_of(reply, errors.FAILED), lost = true }
     elseif not ok then
       reply = reply_to_failure(reply)

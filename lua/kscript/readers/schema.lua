@@ -1,0 +1,63 @@
+-- The form of what results files and the store have in common. Both are data, and are checked as they are read.
+local result = require("kscript.runner.result")
+local rules = require("kscript.readers.rules")
+local util = require("kscript.util")
+local verdict = require("kscript.search.verdict")
+
+local schema = {}
+
+local a, optional, list_of, number, text = rules.a, rules.optional, rules.list_of, rules.number, rules.text
+local config, texts, flag = optional(rules.config), list_of(a("string")), optional(a("boolean"))
+
+---What a kernel is, whatever was measured of it.
+schema.KERNEL = { name = a("string"), key = a("string"), shape = config, default = config, bytes = number,
+  bytes_read = number, bytes_written = number, bytes_upper_bound = flag, flops = number, calls = number,
+  meta = optional(a("table")), unsupported = text,
+  modules = optional(list_of(rules.record({ path = a("string"), name = a("string"), calls = rules.amount }))) }
+
+schema.RESULT = {
+  config = rules.config, time_us = number, samples = number, regs = number, spills = number, shared = number,
+  message = text, timer = text, same_as = config, flags = optional(texts), device = number,
+  status = rules.one_of(result.STATUSES),
+  interval_us = optional(function(value)
+    return list_of(a("number"))(value) and #value == 2
+  end),
+}
+schema.is_result = rules.record(schema.RESULT)
+
+local has_extras = rules.record({ digest = text, limits = optional(a("table")) })
+
+---@param value any
+---@return boolean # whether it is all that a run needs of a result in the store
+function schema.is_measurement(value)
+  if not (schema.is_result(value) and has_extras(value)) then return false end
+  for name, seconds in pairs(value.limits or {}) do
+    if not ((name == "timeout" or name == "compile_timeout") and rules.amount(seconds)) then return false end
+  end
+  if value.status ~= "ok" then return not value.time_us and (value.message ~= nil or value.status == "compiled") end
+  return value.time_us ~= nil and value.samples ~= nil and not value.message
+end
+
+schema.FINISH = { outcome = rules.one_of(verdict.OUTCOMES), rounds = a("number"), results = list_of(a("table")) }
+
+schema.is_pick = rules.record({ best = config,
+  finish = rules.record(util.merge(schema.FINISH, { results = list_of(schema.is_result), pick_us = number })) })
+
+schema.is_checking = rules.record({ check = a("string"), notes = texts, weak = text, positive = flag })
+
+---@param value any
+---@return boolean
+local function is_size(value)
+  return (util.whole(value) or 0) >= 1
+end
+local is_range = rules.record({ min = is_size, max = is_size, step = optional(is_size) })
+
+---A row of a dispatch table.
+schema.is_path = rules.record({ config = rules.config, ranges = function(ranges)
+  for name, range in pairs(type(ranges) == "table" and ranges or { false }) do
+    if type(name) ~= "string" or not is_range(range) or range.min > range.max then return false end
+  end
+  return true
+end })
+
+return schema

@@ -1,0 +1,183 @@
+-- The store as a whole, for ks.store: listing, exporting, merging and pruning it.
+local database = require("kscript.store.database")
+local document = require("kscript.report.document")
+local errors = require("kscript.errors")
+local files = require("kscript.files")
+local json = require("kscript.json")
+local schema = require("kscript.readers.schema")
+local Store = require("kscript.store")
+local util = require("kscript.util")
+local uv = require("luv")
+
+local DAY = 86400
+
+---@alias ks.StoreFilter { kernel: string?, gpu: string?, older_than: number? }
+
+---@class ks.Store
+---@field path string
+local Archive = { __name = "kscript.Store" }
+Archive.__index = Archive
+
+local CHOSEN = [[(?1 IS NULL OR instr(name, ?1) OR instr(key, ?1)) AND (?2 IS NULL OR instr(lower(gpu), lower(?2)))
+  AND (?3 IS NULL OR used <= ?3)]]
+local LISTED = [[SELECT subject, name, key, gpu, compiler, timer, cache, settings, kernel, checking, used,
+  (SELECT count(*) FROM measurements AS m WHERE m.subject = s.subject) AS configs,
+  (SELECT value FROM picks AS p WHERE p.subject = s.subject) AS pick
+  FROM subjects AS s WHERE ]] .. CHOSEN .. " ORDER BY gpu, name, rowid"
+
+---@param filter? ks.StoreFilter
+---@return any ... the values for CHOSEN
+local function values_of(filter)
+  filter = filter or {}
+  errors.check_keys(filter, { "kernel", "gpu", "older_than" }, "a filter")
+  return filter.kernel, filter.gpu, filter.older_than and os.time() - filter.older_than * DAY
+end
+
+---@param path? string
+---@return ks.Store
+function Archive.new(path)
+  return setmetatable({ path = path or Store.default_path() }, Archive)
+end
+
+---@generic T
+---@param path string
+---@param is_writing boolean
+---@param work fun(db: ks.Database): T
+---@return T
+local function with(path, is_writing, work)
+  local ok, outcome = pcall(function()
+    local db <close> = database.open(path, is_writing)
+    return work(db)
+  end)
+  if ok or errors.is(outcome) then return ok and outcome or error(outcome) end
+  return errors.input("cannot use the store %s: %s", path, outcome)
+end
+
+---@param text any
+---@return { best: ks.Config?, finish: table? } # empty if it is damaged
+local function pick_of(text)
+  local pick = Store.decode(text)
+  return schema.is_pick(pick) and pick or {}
+end
+
+---@param row table
+---@return table # as in a results file; what is damaged is left out
+local function kernel_of(row)
+  local given = Store.decode(row.kernel) or {}
+  local kernel = { name = tostring(row.name), key = tostring(row.key), calls = 1, shape = {} }
+  for name, holds in pairs(schema.KERNEL) do
+    if given[name] ~= nil and holds(given[name]) then kernel[name] = given[name] end
+  end
+  return kernel
+end
+
+---@param filter? ks.StoreFilter
+---@return table[] # a row for each kernel, shape and set of conditions
+function Archive:list(filter)
+  return with(self.path, false, function(db)
+    return util.map(db:run(LISTED, values_of(filter)), function(row)
+      local pick = pick_of(row.pick)
+      return { name = row.name, key = row.key, shape = kernel_of(row).shape, gpu = row.gpu, compiler = row.compiler,
+        timer = row.timer, cache = row.cache, settings = row.settings, configs = row.configs, pick = pick.best,
+        pick_us = pick.finish and pick.finish.pick_us, used = util.whole(row.used) or 0 }
+    end)
+  end)
+end
+
+---@param r table
+---@return table
+local function result_of(r)
+  return util.merge(r, { config = json.object(r.config), origin = "store", flags = r.flags or {} })
+end
+
+---@param db ks.Database
+---@param row table
+---@return table # with the latest measurement of each config
+local function entry_of(db, row)
+  local entry, pick, checking = kernel_of(row), pick_of(row.pick), Store.decode(row.checking)
+  local gpu = db:run("SELECT properties FROM gpus WHERE name = ?", row.gpu)[1]
+  local device = util.merge(gpu and Store.decode(gpu.properties), { name = tostring(row.gpu) })
+  local latest, fastest = {}, nil
+  for _, found in ipairs(db:run("SELECT value FROM measurements WHERE subject = ? ORDER BY made", row.subject)) do
+    local r = Store.decode(found.value)
+    if r and schema.is_measurement(r) then latest[json.encode(r.config)] = result_of(r) end
+  end
+  entry.results = util.map(util.sorted_keys(latest), function(key)
+    if (latest[key].time_us or math.huge) < (fastest and fastest.time_us or math.huge) then fastest = latest[key] end
+    return latest[key]
+  end)
+  if checking and schema.is_checking(checking) then entry.check, entry.notes = checking.check, checking.notes end
+  if pick.finish then entry.finish = util.merge(pick.finish, { results = util.map(pick.finish.results, result_of) }) end
+  entry.best = pick.best or not pick.finish and fastest and fastest.config or nil
+  for _, name in ipairs({ "shape", "meta", "default", "best" }) do
+    entry[name] = entry[name] and json.object(entry[name]) or json.null
+  end
+  entry.recorded = { device = device, timer = tostring(row.timer), cache = tostring(row.cache) }
+  return entry
+end
+
+---@param filter? ks.StoreFilter
+---@return table # in the form of a results file; each kernel's `recorded` has its own conditions
+function Archive:report(filter)
+  local kernels = with(self.path, false, function(db)
+    return util.map(db:run(LISTED, values_of(filter)), function(row)
+      return entry_of(db, row)
+    end)
+  end)
+  local conditions = util.plain(kernels[1] and kernels[1].recorded or { device = { name = "no GPU" } })
+  for _, kernel in ipairs(kernels) do
+    local own = kernel.recorded
+    if own.device.name ~= conditions.device.name then conditions.device = { name = "several GPUs" } end
+    if own.timer ~= conditions.timer then conditions.timer = "mixed" end
+    if own.cache ~= conditions.cache then conditions.cache = "mixed" end
+  end
+  return util.merge(conditions, { format = document.FORMAT, version = document.VERSION, kernels = kernels })
+end
+
+---Takes in another store's rows. Where both have one, the later stays.
+---@param path string
+---@param filter? ks.StoreFilter
+---@return integer # the measurements that were added or replaced
+function Archive:merge(path, filter)
+  if not files.is_file(path) then errors.input("there is no store %s", path) end
+  if uv.fs_realpath(path) == uv.fs_realpath(self.path) then errors.input("%s cannot be merged into itself", path) end
+  local is_empty = not Archive.new(path):list(filter)[1] -- and it is a store
+  return with(self.path, true, function(db)
+    if is_empty then return 0 end
+    local chosen, changed = "SELECT subject FROM other.subjects WHERE " .. CHOSEN, {}
+    db:run("ATTACH ? AS other", database.uri(path, false))
+    database.transaction(db, function()
+      db:run("INSERT OR IGNORE INTO gpus SELECT * FROM other.gpus")
+      db:run(([[INSERT INTO subjects SELECT * FROM other.subjects WHERE %s ON CONFLICT DO UPDATE SET
+        used = max(used, excluded.used), checking = coalesce(checking, excluded.checking)]]):format(CHOSEN),
+        values_of(filter))
+      for _, kind in ipairs(database.OF_SUBJECTS) do
+        changed[kind] = select(2, db:run(([[INSERT INTO %s SELECT * FROM other.%s WHERE subject IN (%s)
+          ON CONFLICT DO UPDATE SET value = excluded.value, made = excluded.made WHERE excluded.made > made]])
+          :format(kind, kind, chosen), values_of(filter)))
+      end
+    end)
+    return changed.measurements
+  end)
+end
+
+---@param filter? ks.StoreFilter
+---@return integer # the measurements that were removed
+function Archive:prune(filter)
+  if not files.is_file(self.path) then return 0 end
+  return with(self.path, true, function(db)
+    local removed = {}
+    database.transaction(db, function()
+      db:run("DELETE FROM subjects WHERE " .. CHOSEN, values_of(filter))
+      for _, kind in ipairs(database.OF_SUBJECTS) do
+        local orphans = ("DELETE FROM %s WHERE subject NOT IN (SELECT subject FROM subjects)"):format(kind)
+        removed[kind] = select(2, db:run(orphans))
+      end
+      db:run("DELETE FROM gpus WHERE name NOT IN (SELECT gpu FROM subjects)")
+    end)
+    pcall(db.run, db, "VACUUM") -- it only gives the room back, and needs some to do so
+    return removed.measurements
+  end)
+end
+
+return Archive

@@ -1,0 +1,121 @@
+-- The store's file: its schema, and opening it so that any number of processes can share it.
+local core = require("kscript.core")
+local files = require("kscript.files")
+local lfs = require("lfs")
+local uv = require("luv")
+
+local database = {}
+
+database.VERSION = 1
+local APPLICATION = 0x6B736372 -- "kscr"
+local BUSY_MS, RETRY_MS = 60000, 5
+
+-- docs/store.md describes the columns. Rows refer to each other by hashes, so two stores merge as they are.
+local SCHEMA = {
+  [[CREATE TABLE gpus (name TEXT PRIMARY KEY, properties TEXT NOT NULL) WITHOUT ROWID]],
+  [[CREATE TABLE subjects (subject TEXT PRIMARY KEY, work TEXT NOT NULL, gpu TEXT NOT NULL, compiler TEXT NOT NULL,
+      timer TEXT NOT NULL, cache TEXT NOT NULL, settings TEXT NOT NULL, name TEXT NOT NULL, key TEXT NOT NULL,
+      kernel TEXT NOT NULL, checking TEXT, used INTEGER NOT NULL)]],
+  [[CREATE INDEX subjects_by_work ON subjects (work)]],
+  [[CREATE TABLE measurements (subject TEXT, code TEXT, value TEXT NOT NULL, made INTEGER NOT NULL,
+      PRIMARY KEY (subject, code)) WITHOUT ROWID]],
+  [[CREATE TABLE rounds (subject TEXT NOT NULL, code TEXT NOT NULL, value TEXT NOT NULL, made INTEGER NOT NULL,
+      PRIMARY KEY (subject, code))]],
+  [[CREATE TABLE picks (subject TEXT NOT NULL, code TEXT NOT NULL, value TEXT NOT NULL, made INTEGER NOT NULL,
+      PRIMARY KEY (subject, code))]],
+  ("PRAGMA application_id = %d"):format(APPLICATION),
+  ("PRAGMA user_version = %d"):format(database.VERSION),
+}
+database.OF_SUBJECTS = { "measurements", "rounds", "picks" }
+
+-- A write-ahead log needs shared memory, which the clients of these do not have. The keys are statfs's.
+local NETWORKED = { [0x6969] = "NFS", [0xFF534D42] = "CIFS", [0xFE534D42] = "SMB", [0x0BD00BD0] = "Lustre",
+  [0x47504653] = "GPFS", [0x00C36400] = "Ceph", [0x19830326] = "BeeGFS", [0x65735546] = "FUSE" }
+
+---@param path string
+---@param is_writing boolean
+---@return string
+function database.uri(path, is_writing)
+  local whole = path:find("^/") and path or uv.cwd() .. "/" .. path
+  -- Reading a database that has a log takes a file beside it, unless nothing can change it.
+  local is_sealed = not (is_writing or uv.fs_access(files.parent(whole), "W") or lfs.attributes(whole .. "-wal"))
+  return "file://" .. whole:gsub("[^%w/._-]", function(character)
+    return ("%%%02X"):format(character:byte())
+  end) .. (is_sealed and "?immutable=1" or "")
+end
+
+---@param db ks.Database
+---@param work fun()
+function database.transaction(db, work)
+  db:run("BEGIN IMMEDIATE")
+  local ok, failure = pcall(function()
+    work()
+    db:run("COMMIT")
+  end)
+  if ok then return end
+  pcall(db.run, db, "ROLLBACK") -- after some errors, SQLite has done so
+  error(failure, 0)
+end
+
+---@param db ks.Database
+---@return boolean # whether it has no tables yet; what is neither that nor a store of this version is an error
+local function is_blank(db)
+  local found = db:run([[SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) AS tables
+    FROM pragma_application_id, pragma_user_version]])[1]
+  if found.application_id == 0 and found.tables == 0 then return true end
+  if found.application_id ~= APPLICATION then error("it is another program's database", 0) end
+  if found.user_version ~= database.VERSION then
+    error(("it has schema version %d, and this kscript reads %d; upgrade kscript"):format(found.user_version,
+      database.VERSION), 0)
+  end
+  return false
+end
+
+---A commit to the log is one write with no wait for the disk, and still outlives its process.
+---@param db ks.Database
+---@param path string
+local function choose_journal(db, path)
+  local disk = uv.fs_statfs(files.parent(path))
+  local mode = disk and NETWORKED[disk.type & 0xFFFFFFFF] and "TRUNCATE" or "WAL"
+  for waited = 0, BUSY_MS, RETRY_MS do -- SQLite does not wait for the lock that this takes
+    local ok, failure = pcall(db.run, db, "PRAGMA journal_mode = " .. mode)
+    if ok then break end
+    if waited == BUSY_MS or not tostring(failure):find("locked") then error(failure, 0) end
+    uv.sleep(RETRY_MS)
+  end
+  db:run("PRAGMA synchronous = NORMAL")
+end
+
+---@param db ks.Database
+local function create(db)
+  database.transaction(db, function()
+    for _, statement in ipairs(is_blank(db) and SCHEMA or {}) do -- another process may have been first
+      db:run(statement)
+    end
+  end)
+end
+
+---@param path string
+---@param is_writing boolean
+---@return ks.Database # for reading, one that is not there is empty; errors are plain strings
+function database.open(path, is_writing)
+  if files.is_folder(path) then error("it is a folder", 0) end
+  if is_writing then files.make_folders(files.parent(path)) end
+  local is_absent = not (is_writing or lfs.attributes(path))
+  local db = core.database(is_absent and ":memory:" or database.uri(path, is_writing))
+  local ok, failure = pcall(function()
+    db:run(("PRAGMA busy_timeout = %d"):format(BUSY_MS))
+    local was_blank = is_blank(db)
+    if is_writing then choose_journal(db, path) end
+    if was_blank and not is_writing then
+      db:close()
+      db = core.database(":memory:")
+    end
+    if was_blank then create(db) end
+  end)
+  if ok then return db end
+  db:close()
+  error(failure, 0)
+end
+
+return database
