@@ -42,6 +42,7 @@ local function row_of(kernel)
     calls = kernel.calls, gb = kernel.bytes and kernel.bytes / 1e9, upper_bound = kernel.bytes_upper_bound == true,
     time_us = r.time_us, gbps = r.gbps, tflops = r.tflops, floor_us = floor.time_us, ceiling_us = ceiling.time_us,
     status = r.status or "not run", flags = { table.unpack(r.flags or {}) }, message = r.message, flagged = false }
+  row.shape = (opts.shape[1] or kernel.ranges) and ks.format(kernel.shape) or nil
   if not row.time_us then return row end
   local limit_us = math.max(row.floor_us or 0, row.ceiling_us or 0)
   if limit_us > 0 then row.of_limit, row.saving_us = limit_us / row.time_us, excess_us(row) * row.calls end
@@ -98,7 +99,8 @@ local share, saving = column("share", "share", "%.1f%%", 100), column("saving_us
 print(ks.table(rows, {
   { title = "", value = function(row) return row.flagged and "SLOW" or nil end },
   "key", "category", "time_us", "gb", "gbps", "calls", share, column("floor_us", "floor us", "%.2f"), "tflops",
-  column("ceiling_us", "ceiling us", "%.2f"), column("of_limit", "of limit", "%.0f%%", 100), saving, "status", "kernel",
+  column("ceiling_us", "ceiling us", "%.2f"), column("of_limit", "of limit", "%.0f%%", 100), saving, "status",
+  "shape", "kernel",
 }))
 print(ks.footnotes(runner, kernels))
 local sums = table.move(modules, 1, #modules, 1, {})

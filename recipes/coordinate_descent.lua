@@ -62,7 +62,8 @@ for _, group in ipairs(groups) do
   end
 end
 local verdicts = runner:verdicts(kernels)
-print(ks.table(verdicts, { "key", "calls", "tried", "default", "default_us", "pick", "pick_us", "speedup", "outcome" }))
+print(ks.table(verdicts, { "key", "calls", "tried", "default", "default_us", "pick", "pick_us", "speedup", "outcome",
+  (opts.shape[1] or ks.families(kernels)[1]) and "shape" or nil }))
 io.write(ks.footnotes(runner, kernels), ks.total_line(verdicts))
 
 local report = runner:report()

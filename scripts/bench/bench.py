@@ -9,12 +9,16 @@ from exporting import export
 from gating import gate
 from harness import ROOT
 from inputs import Inputs
+from profiling import dispatch, graph, ray, store
 from reporting import bandwidth, coverage
 from sweeping import faults, full, inductor, rmsnorm, spin, truth
 from tuning import tune
 
-ON_INDUCTOR = (inductor, truth, full, tune, bandwidth, coverage, gate)
-PARTS = {part.__name__: part for part in (rmsnorm, spin, faults, export, *ON_INDUCTOR)}
+ON_INDUCTOR = (inductor, truth, full, tune, bandwidth, coverage, gate, graph)
+PARTS = {
+    part.__name__: part
+    for part in (rmsnorm, spin, faults, export, dispatch, store, ray, *ON_INDUCTOR)
+}
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from harness import KSCRIPT, Caches, Run
 
 HERE = Path(__file__).parent
 FLUX = Path("inductor", "flux")
+LEADERS = 5  # of a full sweep, timed again; the fastest of them then is its best
 
 
 @dataclass
@@ -42,21 +43,32 @@ class Inputs:
         return max(self.modules(self.inductor), key=lambda path: path.stat().st_size)
 
     def gpu_name(self) -> str:
-        return self.caches().run(KSCRIPT, "-e", "print(ks.device().name)").stdout.strip()
+        name = "print((ks.devices()[1] or { name = 'no GPU' }).name)"
+        return self.caches().run(KSCRIPT, "-e", name).stdout.strip()
 
 
 def key_of(config: dict[str, Any]) -> str:
     return ",".join(f"{name}={config[name]}" for name in sorted(config))
 
 
+def leaders(kernel: dict[str, Any]) -> list[dict[str, Any]]:
+    timed = [r for r in kernel["results"] if r["status"] == "ok" and "same_as" not in r]
+    return [r["config"] for r in sorted(timed, key=lambda r: r["time_us"])[:LEADERS]]
+
+
 def time_together(
-    inputs: Inputs, caches: Caches, listed: dict[int, list[tuple[str, str]]]
+    inputs: Inputs,
+    caches: Caches,
+    listed: dict[int, list[tuple[str, str]]],
+    module: tuple[object, ...] = (),
 ) -> dict[int, dict[str, float]]:
     """Times labelled configs in turns, by each kernel's position. A label gets its least time."""
     listing = inputs.scratch / "configs.txt"
     lines = (f"{i + 1} {label} {config}\n" for i, own in listed.items() for label, config in own)
     listing.write_text("".join(lines))
-    run = caches.run(KSCRIPT, HERE / "time_together.lua", inputs.inductor, "--configs", listing)
+    run = caches.run(
+        KSCRIPT, HERE / "time_together.lua", *(module or [inputs.inductor]), "--configs", listing
+    )
     times: dict[int, dict[str, float]] = {}
     for position, label, time in map(str.split, run.stdout.splitlines()):
         own = times.setdefault(int(position) - 1, {})

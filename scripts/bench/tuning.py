@@ -4,10 +4,9 @@ import json
 import statistics
 from typing import Any
 
-from inputs import HERE, Inputs, key_of, row, time_together
+from inputs import HERE, Inputs, key_of, leaders, row, time_together
 
 RECIPES = {"tune": ["tune"], "coordinate_descent": ["coordinate_descent", "--all-directions"]}
-LEADERS = 5  # of a full sweep, timed again; the fastest of them then is its best
 
 
 def time_picks(inputs: Inputs, picks: dict[str, list[Any]]) -> list[dict[str, float]]:
@@ -19,9 +18,8 @@ def time_picks(inputs: Inputs, picks: dict[str, list[Any]]) -> list[dict[str, fl
     caches, sweep = inputs.full_sweep
     labelled = {}
     for i, kernel in enumerate(sweep.report["kernels"]):
-        timed = [r for r in kernel["results"] if r["status"] == "ok" and "same_as" not in r]
-        timed.sort(key=lambda result: result["time_us"])
-        listed = [("best", result["config"]) for result in timed[:LEADERS]]
+        timed = leaders(kernel)
+        listed = [("best", config) for config in timed]
         listed += [("default", kernel["default"]), *((name, of[i]) for name, of in picks.items())]
         labelled[i] = [(label, key_of(c)) for label, c in listed if timed and c]
     return list(time_together(inputs, caches, labelled).values())

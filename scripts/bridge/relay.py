@@ -50,9 +50,11 @@ class Slot:
             try:
                 work(*args)
             except Exception as error:
-                lines = str(getattr(error, "cause", None) or error).strip().splitlines()
-                reason = lines[0] if lines else type(error).__name__
-                self.outbox.send({"slot": self.number, "lost": f"Ray lost its actor: {reason}"})
+                cause = getattr(error, "cause", None)  # of an error in the actor's own code
+                reason = f"its actor failed: {cause}" if cause else "Ray lost its actor or its node"
+                self.outbox.send(
+                    {"slot": self.number, "lost": f"{reason} ({type(error).__name__})"}
+                )
 
         thread = threading.Thread(target=guarded, daemon=True)
         thread.start()
