@@ -47,11 +47,12 @@
 ---@field config ks.Config # its params' values
 ---@field status string # ok, compiled, compile_error, launch_error, wrong_result, crash or timeout
 ---@field message? string # why it failed, in full
----@field origin "measured"|"recording" # where its time is from
+---@field origin "measured"|"store"|"recording" # where its time is from
 ---@field time_us? number # the median
 ---@field interval_us? number[] # holds the true median with 95% confidence
 ---@field samples? integer # how many launches were timed
 ---@field timer? string # cupti or events
+---@field device? integer # the GPU that it is from, in a run with several
 ---@field flags string[] # such as noisy or throttled
 ---@field score number # the time, or what the objective returns; math.huge for a failure
 ---@field gb? number # the kernel's bytes, in GB
@@ -80,6 +81,18 @@
 ---@field tflops? number # of a ceiling
 ---@field unit? string # of a ceiling: the type that it multiplies
 
+---The sizes that one name in a shape can have.
+---@class ks.Range
+---@field min integer # the least
+---@field max integer # the most
+---@field step? integer # each is a multiple of this
+---@field sizes? integer[] # of a kernel's range: its ends and its hints, in order
+
+---A row of a dispatch table.
+---@class ks.Path
+---@field ranges table<string, ks.Range> # the sizes that it is for
+---@field config ks.Config # the one to launch
+
 ---A kernel's pick, and how it compares with the default.
 ---@class ks.Verdict
 ---@field kernel ks.Kernel # whose it is
@@ -90,6 +103,8 @@
 ---@field pick_us? number # the pick's time
 ---@field speedup? number # the first over the second
 ---@field tried integer # how many configs
+---@field same_as? string # the kernel whose times it shares, as they differ only in their names
+---@field dispatch? ks.Path[] # its kernel's table, if its sizes vary
 ---@field rounds integer # how often the finalists were timed again
 ---@field device? { name: string, arch: string? } # where the times are from
 ---@field result? ks.Result # the pick's
@@ -161,6 +176,7 @@ function Space:objection(config) end
 ---@field name string # names can repeat
 ---@field key string # a hash of its source
 ---@field shape ks.Shape # its sizes
+---@field ranges? table<string, ks.Range> # of the sizes that vary, if any do
 ---@field space ks.Space # its configs
 ---@field default ks.Config # the one in use; a recording may have none
 ---@field candidates ks.Config[] # those that a sweep times
@@ -218,7 +234,7 @@ function Runner:each(kernels, work) end
 ---Compiles, checks and times the configs.
 ---@param kernel ks.Kernel
 ---@param configs ks.Config[]
----@param options? { fresh: boolean?, give_up: number? }
+---@param options? { fresh: boolean?, give_up: number?, stored: boolean? }
 ---@return ks.Result[] # in the order asked; nil if the run was stopped
 function Runner:measure(kernel, configs, options) end
 
@@ -228,6 +244,27 @@ function Runner:measure(kernel, configs, options) end
 ---@param options? { rounds: integer? }
 ---@return ks.Result[]
 function Runner:retime(kernel, configs, options) end
+
+---Times the configs in turns at other sizes, or finds that in the store. It is no part of the report.
+---@param kernel ks.Kernel
+---@param sizes ks.Shape
+---@param configs ks.Config[]
+---@param options? { rounds: integer? }
+---@return ks.Result[]
+function Runner:race(kernel, sizes, configs, options) end
+
+---Why a config cannot serve these ranges: it must be valid all over them, and pass its check at their ends.
+---@param kernel ks.Kernel
+---@param config ks.Config
+---@param ranges table<string, ks.Range>
+---@return string?
+function Runner:objection(kernel, config, ranges) end
+
+---Gives a finished family its dispatch table, and returns that with neighbours of one config joined.
+---@param kernels ks.Kernel[]
+---@param paths ks.Path[]
+---@return ks.Path[]
+function Runner:dispatch(kernels, paths) end
 
 ---Times a kernel that only moves as many bytes.
 ---@param kernel ks.Kernel
@@ -311,6 +348,34 @@ function Runner:exit_code() end
 
 ---Ends the workers.
 function Runner:close() end
+
+---@alias ks.StoreFilter { kernel: string?, gpu: string?, older_than: number? }
+
+---A store of times and picks.
+---@class ks.Store
+---@field path string # of its file
+local Store = {}
+
+---A row for each kernel, shape and set of conditions.
+---@param filter? ks.StoreFilter
+---@return table[]
+function Store:list(filter) end
+
+---What it holds, in the form of a results file.
+---@param filter? ks.StoreFilter
+---@return table
+function Store:report(filter) end
+
+---Takes in another store, and returns how many measurements were new or later.
+---@param path string
+---@param filter? ks.StoreFilter
+---@return integer
+function Store:merge(path, filter) end
+
+---Removes what the filter takes, or everything, and returns how many measurements that was.
+---@param filter? ks.StoreFilter
+---@return integer
+function Store:prune(filter) end
 
 ---Seeded random numbers. rng(), rng(n) and rng(m, n) are as math.random.
 ---@class ks.Random
@@ -471,7 +536,7 @@ function Argument:view(options) end
 ---@field name string # also its C++ name, unless there is an entry
 ---@field source string # the path of a .cu, or of a Triton .py
 ---@field launch fun(c: table, s: ks.Shape, device: ks.Device, args: table): ks.Launch|ks.Launch[] # for a config
----@field shape? ks.Shape # named numbers, strings or booleans
+---@field shape? ks.Shape # named numbers, strings or booleans; or lists of them; or { min, max, hints, step }
 ---@field params? table<string, ks.Value[]> # the space's axes
 ---@field valid? fun(c: table, s: ks.Shape): any # whether a combination is in the space
 ---@field default? ks.Config|fun(s: ks.Shape): ks.Config # without it, the first valid config
@@ -622,7 +687,7 @@ function ks.options(spec) end
 
 ---The kernels of a module, or of a list of them.
 ---@param paths string|string[]
----@param options? { match: string? }
+---@param options? { match: string?, shape: ks.Shape? }
 ---@return ks.Kernel[]
 function ks.open(paths, options) end
 
@@ -673,6 +738,10 @@ function ks.save(report, output) end
 ---@param path string
 ---@param text string
 function ks.write(path, text) end
+
+---Prints a message on stderr, once.
+---@param format string
+function ks.log(format, ...) end
 
 ---Prints a warning on stderr, once.
 ---@param format string
@@ -726,6 +795,11 @@ function ks.cache() end
 ---Empties the compile cache.
 function ks.clear_cache() end
 
+---The store at a path, or the default one.
+---@param path? string
+---@return ks.Store
+function ks.store(path) end
+
 ---The function of a shipped strategy, or of a file.
 ---@param name string
 ---@return fun(search: ks.Search)
@@ -735,6 +809,12 @@ function ks.strategy(name) end
 ---@param kernels ks.Kernel[]
 ---@return ks.Kernel[][]
 function ks.groups(kernels) end
+
+---Sorts kernels into families, each one kernel at the sizes of its ranges, and those that have no range.
+---@param kernels ks.Kernel[]
+---@return ks.Kernel[][] families
+---@return ks.Kernel[] fixed
+function ks.families(kernels) end
 
 ---The total of verdicts, weighted by calls.
 ---@param verdicts ks.Verdict[]
@@ -756,6 +836,12 @@ function ks.model(weights) end
 ---@return string? text
 ---@return table<ks.Verdict, string> left_out
 function ks.c_header(verdicts) end
+
+---The picks and dispatch tables as JSON.
+---@param verdicts ks.Verdict[]
+---@return string? text
+---@return table<ks.Verdict, string> left_out
+function ks.json_picks(verdicts) end
 
 ---The picks as a file for torch.compile.
 ---@param verdicts ks.Verdict[]

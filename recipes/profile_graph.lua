@@ -49,13 +49,13 @@ end
 ---@return integer # the largest size for the lower one's pick
 local function crossover(below, above, axis)
   local a, b = runner:verdict(below).pick, runner:verdict(above).pick
-  local low, high, step = below.shape[axis], above.shape[axis], below.ranges[axis].step
+  local low, high, step = below.shape[axis], above.shape[axis], below.ranges[axis].step or 1
   if not (a and b) or ks.same(a, b) then return low end
   local resolution = below.space:contains(b) and above.space:contains(a) and opts.resolution or 0
   while high - low > math.max(step, resolution * low) do
     local middle = math.floor(math.sqrt(low + 0.0) * math.sqrt(high + 0.0) / step) * step
     middle = math.min(math.max(middle, low + step), high - step)
-    local results = runner:race(below, { [axis] = middle }, { a, b }, RACE)
+    local results = runner:race(below, { [axis] = middle }, { a, b }, RACE) --[[@as ks.Result[] ]]
     if results[1].message or results[2].message then resolution = 0 end
     if results[1].score <= results[2].score then low = middle else high = middle end
   end
@@ -68,7 +68,7 @@ end
 local function serving(kernel, cell)
   local pick = runner:verdict(kernel).pick
   local objection = pick and runner:objection(kernel, pick, cell)
-  if not objection then return pick end
+  if not (pick and objection) then return pick end
   for _, result in ipairs(ks.fastest_first(runner:results(kernel))) do
     if result.score < math.huge and not runner:objection(kernel, result.config, cell) then
       ks.warn("%s: %s takes the place of %s: %s", kernel.name, ks.format(result.config), ks.format(pick), objection)
@@ -81,10 +81,9 @@ end
 ---@param family ks.Kernel[]
 ---@return ks.Path[]?
 local function table_of(family)
-  local axis, lines, line_of, paths = nil, {}, {}, {}
+  local axis, most, lines, line_of, paths = "", 0, {}, {}, {}
   for name, range in pairs(family[1].ranges) do -- crossovers are found along the size with the most hints
-    local most = axis and #family[1].ranges[axis].sizes or 0
-    if #range.sizes > most or #range.sizes == most and name > axis then axis = name end
+    if #range.sizes > most or #range.sizes == most and name > axis then axis, most = name, #range.sizes end
   end
   for _, kernel in ipairs(family) do
     local others = {}

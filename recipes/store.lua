@@ -14,10 +14,14 @@ local action, paths = opts.modules[1] or "list", { table.unpack(opts.modules, 2)
 local actions = {}
 
 function actions.list()
-  local rows, configs = store:list(filter), 0
-  for _, row in ipairs(rows) do
-    row.key, row.used, configs = ks.short_key(row.key), os.date("!%Y-%m-%d", row.used), configs + row.configs
-    row.shape, row.pick = ks.format(row.shape), row.pick and ks.format(row.pick)
+  local rows, configs = {}, 0
+  for i, row in ipairs(store:list(filter)) do
+    rows[i] = { key = ks.short_key(row.key), used = os.date("!%Y-%m-%d", row.used), shape = ks.format(row.shape),
+      pick = row.pick and ks.format(row.pick) }
+    for name, value in pairs(row) do
+      rows[i][name] = rows[i][name] or value
+    end
+    configs = configs + row.configs
   end
   local columns = { "key", "configs", "pick", "pick_us", "gpu", "timer", "cache", "settings", "used", "shape", "name",
     "compiler" }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian or Ubuntu, and says so.
 #   build   compiler, Lua and libraries, CUDA's headers; writes build/config.mk
-#   test    the test library, a terminal, a browser, libFuzzer, Triton and PyTorch's files
+#   test    the test library, a terminal, a browser, libFuzzer, Ray, Triton and PyTorch's files
 #   bench   the peers
 #   lint    linters and type checkers
 # System packages come from apt. Everything else goes under build/.
@@ -95,6 +95,8 @@ setup_test() {
   # Ubuntu has Chromium only as a snap. Without a browser, the page's tests are skipped.
   if grep -qs '^ID=debian' /etc/os-release; then apt_install chromium chromium-driver; fi
   has_modules "$venv/bin/python" selenium || pip_install selenium==4.27.1
+  has_modules "$venv/bin/python" ray || pip_install ray==2.61.0 ||
+    say "Ray has no wheel for this Python, so its tests are skipped"
   has_modules "$venv/bin/python" atheris || pip_install --only-binary=:all: 'atheris<4' ||
     say "atheris has no wheel for this Python, so its fuzz target is skipped"
   has_modules "$python" triton torch || has_modules "$venv/bin/python" triton torch ||

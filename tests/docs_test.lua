@@ -35,6 +35,7 @@ t.test("the stubs have every public name, field and method, and nothing that is 
   local kernel = ks.open("examples/scale")[1]
   local runner <close> = ks.runner()
   local objects = { Space = kernel.space, Runner = runner, Model = ks.model({ 1 }), Kernel = kernel,
+    Store = ks.store(),
     Program = ks.compile("", { arch = "sm_90" }), Buffer = ks.array("f32", { 1 }), Argument = ks.input("f32", { 1 }) }
   for class, object in pairs(objects) do
     t.assertEquals(help.class_of(object), class)

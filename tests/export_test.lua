@@ -8,12 +8,7 @@ local util = require("kscript.util")
 local CACHE = "tests/inductor/cache"
 local MODULE = files.list(CACHE .. "/ay")[1]
 
-local function export(module, name, ...)
-  local path = t.folder() .. "/" .. name
-  local run = t.run({ "export", module, "--out", path, ... })
-  run.path, run.text = path, files.read(path)
-  return run
-end
+local export, printed_by = t.export, t.printed_by
 
 local function run_python(environment, ...)
   local words = util.map({ python.with_triton().executable, "-B", ... }, t.quote)
@@ -24,15 +19,6 @@ end
 
 local function pin(environment, picks, module, gpu, major)
   return run_python(environment, "tests/inductor/fake_torch.py", picks, module or MODULE, gpu or "Some GPU", major or 9)
-end
-
---- What a C program that includes the header prints.
-local function printed_by(header, before, arguments)
-  local source = ('#include <stdio.h>\n%s\n#include "p.h"\nint main(void) { printf(%s); }\n'):format(before, arguments)
-  local folder = t.folder({ ["p.h"] = header, ["m.c"] = source })
-  local run = t.shell(("cd %s && cc -Wall -Werror -trigraphs m.c && ./a.out"):format(t.quote(folder)))
-  t.assertEquals(run.code, 0, run.stderr)
-  return run.stdout
 end
 
 local inductor_results = util.once(function()

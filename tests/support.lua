@@ -107,6 +107,7 @@ function t.repl(lines, args, environment)
 end
 
 function t.read_report(run, path)
+  run.path = path
   run.report = files.is_file(path) and json.decode(files.read(path)) or nil
   run.kernel = run.report and (run.report.kernels or {})[1]
   run.results = run.kernel and run.kernel.results
@@ -213,6 +214,53 @@ function t.pauses(values, microseconds, shape)
     name = "pause_for", params = { N = %s }, shape = %s, defines = {}, args = function() return {} end,
     launch = function(c, s) return { grid = 1, block = 1, args = { ks.i64(math.floor(1000 * (%s))) } } end,
   ]]):format(values, shape or "{}", microseconds))
+end
+
+--- The same environment with a store of its own, and the stand-in's pauses free of noise.
+function t.fresh(env)
+  return util.merge(env, { KSCRIPT_CACHE_DIR = t.folder(), STANDIN_EXACT = 1 })
+end
+
+--- A field of each item.
+function t.each(list, field)
+  return util.map(list, function(item)
+    return item[field] or false
+  end)
+end
+
+--- A module of `count` kernels, each with its own pauses of about this many microseconds. N=2 is the fastest of each.
+function t.many_pauses(count, microseconds)
+  local kernels = {}
+  for i = 1, count do
+    kernels[i] = ([[name = "k%d", entry = "pause_for", params = { N = ks.range(1, 6) }, defines = {},
+      args = function() return {} end,
+      launch = function(c) return { grid = 1, block = 1, args = { ks.i64(%d * (1 + math.abs(c.N - 2)) + c.N) } } end,
+    ]]):format(i, 1000 * microseconds + 10 * i)
+  end
+  return t.module(kernels)
+end
+
+--- A shell loop that waits until the store in this environment has that many measurements, or the process $run ends.
+function t.until_stored(count, env)
+  local code = ("local n = 0 for _, row in ipairs(ks.store():list()) do n = n + row.configs end return n >= %d")
+  return ("while kill -0 $run && ! %s; do sleep 0.02; done"):format(t.command({ "-e", code:format(count) }, env))
+end
+
+--- What a C program that includes the header, as p.h, prints. It must be C++ too.
+function t.printed_by(header, before, arguments)
+  local source = ('#include <stdio.h>\n%s\n#include "p.h"\nint main(void) { printf(%s); }\n'):format(before, arguments)
+  local folder = t.folder({ ["p.h"] = header, ["m.c"] = source })
+  local command = "cd %s && c++ -Wall -Werror -fsyntax-only -x c++ m.c && cc -Wall -Werror -trigraphs m.c && ./a.out"
+  local run = t.shell(command:format(t.quote(folder)))
+  lu.assertEquals(run.code, 0, run.stderr)
+  return run.stdout
+end
+
+function t.export(module, name, ...)
+  local path = t.folder() .. "/" .. name
+  local run = t.run({ "export", module, "--out", path, ... })
+  run.path, run.text = path, files.read(path)
+  return run
 end
 
 --- A results file. Each kernel is a list of { time, fields... } for the configs N=1, N=2..., and may have fields too.

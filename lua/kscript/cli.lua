@@ -84,6 +84,7 @@ local function main(args)
     io.stderr:write(usage())
     return errors.BAD_INPUT
   end
+  collectgarbage("generational") -- as the lua program has it; most of a run's tables are short-lived
   core.defer_interrupts(false)
   local _ <close> = cache.limiter()
   if not first or first == "-i" then

@@ -42,7 +42,14 @@ end
 ---@param b ks.Config?
 ---@return boolean
 function config.same(a, b)
-  return a ~= nil and b ~= nil and config.key(a) == config.key(b)
+  if a == nil or b == nil then return false end
+  for name, value in pairs(a) do
+    if b[name] ~= value then return false end
+  end
+  for name in pairs(b) do
+    if a[name] == nil then return false end
+  end
+  return true
 end
 
 ---@param a ks.Config

@@ -93,6 +93,7 @@ local util = require("kscript.util")
 ---@field why_zero? string a likely cause of outputs that are all zero
 ---@field candidates fun(): ks.Config[]
 ---@field at? fun(shape: table): ks.Kernel
+---@field anchor? ks.Config a config that stands for any default, where a plan's outline holds all of the setup
 ---@field sizes? table<string, any> what `at` and --shape can set, if that is not its shape
 ---@field dimensions? table<string, ks.Dimension> the sizes that its module lets vary
 ---@field allows? fun(c: ks.Config, shape: table): any whether a config is valid at another shape

@@ -50,6 +50,23 @@ function layout.bytes(view)
   return math.min(count * dtype.get(view.dtype).size, layout.finish(view) - view.offset)
 end
 
+---@param view ks.Layout
+---@return boolean # whether its elements, in some order, fill their span once each
+function layout.is_dense(view)
+  local dimensions, span = {}, 1
+  for d, size in ipairs(view.shape) do
+    if size > 1 then table.insert(dimensions, d) end
+  end
+  table.sort(dimensions, function(a, b)
+    return view.strides[a] < view.strides[b]
+  end)
+  for _, d in ipairs(dimensions) do
+    if view.strides[d] ~= span then return false end
+    span = span * view.shape[d]
+  end
+  return true
+end
+
 ---@param shape integer[]
 ---@param index integer in row-major order
 ---@return integer[] indices counted from 0

@@ -1,17 +1,19 @@
 -- Helpers for tables and text.
 local util = {}
 
+local function in_order(a, b)
+  if type(a) ~= type(b) then return type(a) < type(b) end
+  return type(a) == "number" and a < b or type(a) ~= "number" and tostring(a) < tostring(b)
+end
+
 ---@param t table
 ---@return any[] keys numbers first, then strings, each in order
 function util.sorted_keys(t)
-  local keys = {}
+  local keys, are_names = {}, true
   for key in pairs(t) do
-    keys[#keys + 1] = key
+    keys[#keys + 1], are_names = key, are_names and type(key) == "string"
   end
-  table.sort(keys, function(a, b)
-    if type(a) ~= type(b) then return type(a) < type(b) end
-    return type(a) == "number" and a < b or type(a) ~= "number" and tostring(a) < tostring(b)
-  end)
+  table.sort(keys, not are_names and in_order or nil)
   return keys
 end
 

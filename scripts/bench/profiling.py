@@ -84,9 +84,8 @@ def dispatched(caches: Caches, results: Path) -> list[str]:
     fields = ", ".join(f"c->{name}" for name in PARAMS)
     calls = "".join(f'c = rmsnorm_dispatch({n}); printf("{form}\\n", {fields});' for n in UNSEEN)
     source, program = caches.folder / "main.c", caches.folder / "main"
-    source.write_text(
-        f'#include <stdio.h>\n#include "picks.h"\nint main(void) {{ const rmsnorm_config *c; {calls} }}'
-    )
+    main = f"int main(void) {{ const rmsnorm_config *c; {calls} }}"
+    source.write_text(f'#include <stdio.h>\n#include "picks.h"\n{main}')
     caches.run("cc", "-std=c99", "-Wall", "-Wextra", "-Werror", source, "-o", program)
     return caches.run(program).stdout.split()
 

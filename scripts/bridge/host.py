@@ -5,6 +5,7 @@ It travels to the node by value, so it imports nothing from the rest of the brid
 
 import contextlib
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -19,7 +20,7 @@ OUTPUT_KEPT = 4096
 
 class Host:
     def __init__(self, program: bytes) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="kscript-"))
+        self.folder = Path(tempfile.gettempdir(), f"kscript-{secrets.token_hex(8)}")
         # In memory, since a node's temporary folder may not let programs run.
         writable = os.memfd_create("kscript")
         with open(writable, "wb") as file:
@@ -29,6 +30,7 @@ class Host:
 
     def start(self, kind: str) -> str:
         """Returns the node's name. Ray has set CUDA_VISIBLE_DEVICES to this actor's GPU."""
+        self.folder.mkdir(mode=0o700, exist_ok=True)  # not before, or one never used would stay
         self.pipe, theirs = socket.socketpair()
         own = str(os.getpid())
         words = ["gpu", own] if kind == "gpu" else ["remote", own, kind]
@@ -76,4 +78,7 @@ class Host:
 
     def close(self) -> None:
         self.kill()
+        if pid := self.pid:  # it must have stopped writing there
+            with contextlib.suppress(ChildProcessError):
+                os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
         shutil.rmtree(self.folder, ignore_errors=True)

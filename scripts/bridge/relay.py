@@ -1,4 +1,4 @@
-"""Ray's driver: puts kscript's workers on a cluster as actors, and carries their pipes over its own.
+"""Ray's driver: runs kscript's workers in actors, and carries their pipes over its own.
 
 lua/kscript/runner/cluster.lua is the other end. A slot is an actor, and a channel is one of the
 workers that it runs in turn.
@@ -43,6 +43,7 @@ class Slot:
         self.number, self.actor, self.outbox = number, actor, outbox
         self.commands: queue.SimpleQueue[tuple[Message, Blobs]] = queue.SimpleQueue()
         self.reader: threading.Thread | None = None
+        self.is_placed = False
         self.in_background(self.serve)
 
     def in_background(self, work: Any, *args: Any) -> threading.Thread:
@@ -67,6 +68,8 @@ class Slot:
         self.outbox.send(origin | ray.get(self.actor.reap.remote()))
 
     def serve(self) -> None:
+        ray.get(self.actor.kill.remote())  # it has nothing to kill, and answers once it is placed
+        self.is_placed = True
         while True:
             command, blobs = self.commands.get()
             if command["op"] == "write":
@@ -87,12 +90,8 @@ def connect(address: str) -> Message:
     if place.hostname and place.port:
         socket.create_connection((place.hostname, place.port), REACHING_SECONDS).close()
     ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
-    free = ray.available_resources()
-    return {
-        "gpus": int(free.get("GPU", 0)),
-        "cpus": int(free.get("CPU", 0)),
-        "all_gpus": int(ray.cluster_resources().get("GPU", 0)),
-    }
+    resources = ray.cluster_resources()
+    return {needs: int(resources.get(needs.upper(), 0)) for needs in NEEDS}
 
 
 def relay(incoming: BinaryIO, outbox: Outbox, program: bytes) -> None:
@@ -109,7 +108,7 @@ def relay(incoming: BinaryIO, outbox: Outbox, program: bytes) -> None:
                 slots[number] = Slot(number, actor, outbox)
             slots[number].commands.put((command, blobs))
     # An actor that Ray has not placed yet has nothing to clear.
-    closing = [slot.actor.close.remote() for slot in slots.values() if slot.reader]
+    closing = [slot.actor.close.remote() for slot in slots.values() if slot.is_placed]
     ray.wait(closing, num_returns=len(closing), timeout=CLEARING_SECONDS)
     for slot in slots.values():
         ray.kill(slot.actor)

@@ -111,7 +111,7 @@ def _name_operators(text: str, scope: dict[str, Any]) -> None:
 
 
 def _with_symbols_hooked(text: str) -> str:
-    """Leaves the kernels' sources, which are quoted, as they are: a user's may have an s0 of its own."""
+    """Leaves the kernels' quoted sources as they are: a user's may have an s0 of its own."""
     parts = text.split("'''")
     parts[::2] = [SYMBOL.sub(r'\1\2 = __symbol__("\2", \3)', part) for part in parts[::2]]
     return "'''".join(parts)

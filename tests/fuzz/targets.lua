@@ -3,6 +3,7 @@
 -- A target in Python has a `program` instead.
 local cache = require("kscript.cache")
 local complete = require("kscript.repl.complete")
+local database = require("kscript.store.database")
 local declarations = require("kscript.compile.declarations")
 local entry = require("kscript.repl.entry")
 local errors = require("kscript.errors")
@@ -14,6 +15,7 @@ local json = require("kscript.json")
 local ks = require("kscript")
 local log = require("kscript.log")
 local npy = require("kscript.npy")
+local shapes = require("kscript.shapes")
 local show = require("kscript.repl.show")
 local util = require("kscript.util")
 
@@ -50,6 +52,7 @@ local function replay(bytes)
   local report = runner:report()
   ks.footnotes(runner, kernels)
   ks.c_header(runner:verdicts(kernels))
+  ks.json_picks(runner:verdicts(kernels))
   local output = { json = folder .. "/o.json", csv = folder .. "/o.csv", html = folder .. "/o.html" }
   ks.save(report, util.merge(output, { t4 = not kernels[2] and folder .. "/t4.json" or nil }))
   for i, again in ipairs(ks.open(output.json)) do
@@ -62,6 +65,7 @@ local RESULTS = [[{"format": "kscript-results", "version": 1, "device": {"name":
 "floor_curve": [{"bytes": 4096, "time_us": 1.5}], "kernels": [{"name": "k", "key": "a", "shape": {"n": 4}, "calls": 2,
 "bytes": 800, "flops": 9, "default": {"A": 1, "B": "x"}, "best": {"A": 2, "B": "x"}, "check": "default", "notes": ["n"],
 "meta": {"category": "cuda"}, "floor": {"time_us": 1.0}, "modules": [{"path": "p", "name": "m", "calls": 2}],
+"dispatch": [{"ranges": {"n": {"min": 2, "max": 8, "step": 2}}, "config": {"A": 2, "B": "x"}}],
 "finish": {"outcome": "better", "rounds": 9, "results": [{"config": {"A": 2, "B": "x"}, "status": "ok", "time_us": 2}]},
 "results": [{"config": {"A": 1, "B": "x"}, "status": "crash", "message": "error: m", "regs": 8},
 {"config": {"A": 2, "B": "x"}, "status": "ok", "time_us": 2.5, "interval_us": [2, 3], "flags": ["noisy"]}]}]}]]
@@ -111,6 +115,37 @@ return {
       saved("v1/kind/key", require("kscript.core").hash(bytes) .. bytes)
       local value, blobs = cache.get("kind", "key")
       assert(value == nil or type(value) == "table" and type(blobs) == "table")
+    end,
+  },
+  store = {
+    seeds = { [[{"shape": {"n": 1}, "default": {"A": 1}, "calls": 2, "meta": {"category": "cuda"}, "check": "weak",
+      "notes": ["n"], "config": {"A": 1}, "status": "ok", "time_us": 2, "samples": 3, "limits": {"timeout": 1},
+      "best": {"A": 1}, "finish": {"outcome": "tie", "rounds": 1,
+      "results": [{"config": {"A": 1}, "status": "ok"}]}}]] },
+    run = function(bytes) -- as every value in it; SQLite's own pages are SQLite's to check
+      local store = ks.store(folder .. "/in.sqlite")
+      do
+        local db <close> = database.open(store.path, true)
+        db:run("INSERT OR REPLACE INTO gpus VALUES ('G', ?)", bytes)
+        db:run("INSERT OR REPLACE INTO subjects VALUES ('s', '', 'G', '', '', '', '', 'k', 'a', ?1, ?1, 0)", bytes)
+        for _, kind in ipairs(database.OF_SUBJECTS) do
+          db:run(("INSERT OR REPLACE INTO %s VALUES ('s', '', ?, 0)"):format(kind), bytes)
+        end
+      end
+      ks.table(store:list(), { "shape", "pick", "pick_us" })
+      ks.save(store:report(), { json = folder .. "/o.json", csv = folder .. "/o.csv", html = folder .. "/o.html" })
+      assert(ks.open(folder .. "/o.json")[1].name == "k")
+    end,
+  },
+  shape = {
+    seeds = { "rows=512,4096", "n=8..4096,64/8", "dtype=f16,bf16" },
+    run = function(bytes)
+      for _, given in pairs(attempt(shapes.parse, { bytes }) or {}) do
+        local dimension = assert(shapes.dimension(given))
+        for _, size in ipairs(dimension.range and dimension.values or {}) do
+          assert(size >= dimension.range.min and size <= dimension.range.max and size % dimension.range.step == 0)
+        end
+      end
     end,
   },
   compiler_output = {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <thread>
 
 #include "standin.h"
 
@@ -31,6 +32,14 @@ template <typename T, typename U> static CUresult give(T *place, U value) {
 static bool is_broken() {
   const char *folder = getenv("STANDIN_BROKEN");
   return folder && access((std::string(folder) + "/" + std::to_string(opened)).c_str(), F_OK) == 0;
+}
+
+// Sleeps, and records the very time that was asked for, however busy the machine is.
+static CUresult pause_exactly(long long ns) {
+  const uint64_t start = nanoseconds();
+  std::this_thread::sleep_for(std::chrono::nanoseconds(ns));
+  record_kernel(start, start + (uint64_t)ns);
+  return CUDA_SUCCESS;
 }
 
 static size_t total_memory() {
@@ -174,6 +183,8 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction, in
 CUresult cuLaunchKernelEx(const CUlaunchConfig *, CUfunction function, void **arguments, void **) {
   if (is_broken()) sticky = CUDA_ERROR_ECC_UNCORRECTABLE;
   if (sticky) return sticky;
+  if (setting("STANDIN_EXACT", 0) && function == (CUfunction)find_kernel("pause_for"))
+    return pause_exactly(*(const long long *)arguments[0]);
   const uint64_t start = nanoseconds();
   try {
     ((const Kernel *)function)->run(arguments);

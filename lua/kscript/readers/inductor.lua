@@ -186,6 +186,7 @@ local function instantiate(described, origin)
     source = own,
     sizes = described.symbols,
     at = symbols and at,
+    anchor = space.candidates[1],
     candidates = function()
       return configs.candidates(space, build_for)
     end,

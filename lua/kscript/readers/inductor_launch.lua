@@ -10,9 +10,9 @@ local util = require("kscript.util")
 ---@class ks.InductorLaunch
 ---@field setup ks.Setup
 ---@field parameters table<any, any>
+---@field digest fun(): string of its arguments
 ---@field private grids table[]
 ---@field private deciding string[] the params that choose among the grids
----@field private digest string of the params and the scratch
 ---@field private scratch ks.Scratch its workspace and semaphores, which belong to one config's run
 ---@field private params ks.Param[]
 local Launch = {}
@@ -70,6 +70,16 @@ local function add_view(argument, name, owner, places)
   return view
 end
 
+---A kernel has its indexing in its code, so all that it sees of a dense tensor is where that starts and ends.
+---@param param ks.Param
+---@return ks.Param
+local function as_the_kernel_sees(param)
+  local view = param.pointer
+  local follows_shape = view and (param.is_descriptor or view.fill and view.fill.kind == "cycle")
+  if not view or follows_shape or not layout.is_dense(view) then return param end
+  return { pointer = util.merge(view, { shape = { layout.count(view.shape) }, strides = { 1 } }) }
+end
+
 ---@param described table
 ---@return ks.InductorLaunch
 function Launch.new(described)
@@ -89,7 +99,10 @@ function Launch.new(described)
     end
     self.parameters[i], self.parameters[argument.name] = value, value
   end
-  self.deciding, self.digest = util.sorted_keys(self.grids[1].when), cache.key({ self.params, self.scratch })
+  self.deciding = util.sorted_keys(self.grids[1].when)
+  self.digest = util.once(function()
+    return cache.key({ util.map(self.params, as_the_kernel_sees), self.setup.storages, self.scratch.storages })
+  end)
   return setmetatable(self, Launch)
 end
 
@@ -116,7 +129,7 @@ end
 ---@param c ks.Config
 ---@return table # all of its launch that is known before compiling
 function Launch:outline(c)
-  return { self:grid(c), self.digest }
+  return { self:grid(c), self.digest() }
 end
 
 return Launch

@@ -30,10 +30,12 @@ local function space_of(definition, shape)
   local objection = default and space:objection(default)
   if default and not objection then return space, space:canonical(default) end
   local first = space:first()
-  if first and not objection then return space, first end
   local at = next(util.plain(shape)) and (" (at %s)"):format(config.format(shape)) or ""
-  if first then definition:fail("default", "the default is outside the space: %s%s", objection, at) end
-  return definition:fail("valid", "the space is empty: valid accepts no config; loosen it or add values%s", at)
+  if not first then
+    definition:fail("valid", "the space is empty: valid accepts no config; loosen it or add values%s", at)
+  end
+  if objection then definition:fail("default", "the default is outside the space: %s%s", objection, at) end
+  return space, first --[[@as ks.Config]]
 end
 
 ---A reference in the kernel's own source is compiled as the default config is.

@@ -26,7 +26,11 @@ end
 ---@return ks.Rule
 function rules.list_of(holds)
   return function(value)
-    return util.is_list(value) and #util.filter(value, holds) == #value
+    if not util.is_list(value) then return false end
+    for _, item in ipairs(value) do
+      if not holds(item) then return false end
+    end
+    return true
   end
 end
 
@@ -68,8 +72,9 @@ end
 ---@return ks.Rule
 function rules.record(fields)
   return function(value)
+    if type(value) ~= "table" then return false end
     for name, holds in pairs(fields) do
-      if type(value) ~= "table" or not holds(value[name]) then return false end
+      if not holds(value[name]) then return false end
     end
     return true
   end

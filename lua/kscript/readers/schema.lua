@@ -54,7 +54,8 @@ local is_range = rules.record({ min = is_size, max = is_size, step = optional(is
 
 ---A row of a dispatch table.
 schema.is_path = rules.record({ config = rules.config, ranges = function(ranges)
-  for name, range in pairs(type(ranges) == "table" and ranges or { false }) do
+  if type(ranges) ~= "table" then return false end
+  for name, range in pairs(ranges) do
     if type(name) ~= "string" or not is_range(range) or range.min > range.max then return false end
   end
   return true

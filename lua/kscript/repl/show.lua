@@ -121,6 +121,9 @@ local LINES = {
       or a.kind == "buffer" and ("ks.%s %s [%s]"):format(a.role, a.dtype, table.concat(a.shape, " x "))
       or "ks." .. a.kind
   end,
+  Store = function(store)
+    return "the store in " .. store.path
+  end,
   Runner = function()
     return "a runner; help(runner) lists its methods"
   end,

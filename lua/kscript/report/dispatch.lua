@@ -70,7 +70,9 @@ local function type_of(configs, name)
     local value = one[name]
     if type(value) == "string" or value == nil then return "const char *" end
     if math.type(value) == "float" then found = "double" end
-    if found == "int" and math.type(value) == "integer" and math.abs(value) >= 1 << 31 then found = "long long" end
+    if found == "int" and math.type(value) == "integer" and (value >= 1 << 31 or value <= -1 << 31) then
+      found = "long long"
+    end
   end
   return found
 end

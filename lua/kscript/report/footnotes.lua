@@ -18,9 +18,12 @@ function footnotes.of_kernels(runner, kernels)
     end
   end
   return table.concat(util.map(notes, function(note)
-    local keys = noted[note]
-    local subject = #keys > MOST_KEYS and #keys .. " kernels" or table.concat(keys, ", ")
-    return util.printable(("note: %s%s"):format(#keys == #kernels and "" or subject .. ": ", note)) .. "\n"
+    local keys, distinct = noted[note], {} -- a kernel has one key at all its shapes
+    for _, key in ipairs(#keys <= MOST_KEYS and keys or { #keys .. " kernels" }) do
+      if not util.find(distinct, key) then table.insert(distinct, key) end
+    end
+    local subject = #keys == #kernels and "" or table.concat(distinct, ", ") .. ": "
+    return util.printable(("note: %s%s"):format(subject, note)) .. "\n"
   end))
 end
 

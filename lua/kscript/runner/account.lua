@@ -62,18 +62,21 @@ end
 ---@param runner ks.Runner
 ---@return ks.Account
 function Account.new(session, runner)
-  local kernel, lowering, options, target = session.kernel, session.lowering, runner.options, runner:device_if_known()
-  local plans, compilers, is_keyed = { lowering.plan(kernel.default, target) }, {}, true
+  local kernel, lowering, options = session.kernel, session.lowering, runner.options
+  local target = assert(runner:device_if_known())
+  -- Which of its candidates Inductor's timer chose changes no result, unless outputs must match that one's to the bit.
+  local baseline = not options.bitwise and lowering.anchor or kernel.default
+  local plans, compilers, is_keyed = { lowering.plan(baseline, target) }, {}, true
   plans[2] = lowering.reference and lowering.reference(target)
   local codes = util.map(plans, function(plan)
-    local code = code_of(kernel, kernel.default, plan)
+    local code = code_of(kernel, baseline, plan)
     is_keyed, compilers[identity.compilers[identity.kind(plan.builds[1])]()] = is_keyed and code ~= nil, true
     return code or ""
   end)
   local self = { session = session, options = options, store = runner.ledger:store(), device = runner.gpus.device }
   self.is_keyed, self.added, self.leading = is_keyed, {}, {}
   self.subject = keyed({
-    work = cache.key({ codes, session.setup }),
+    work = cache.key({ codes, not lowering.anchor and session.setup }),
     gpu = self.device.name,
     compiler = table.concat(util.sorted_keys(compilers), ", "),
     timer = expected_timer(options),
@@ -84,7 +87,7 @@ function Account.new(session, runner)
   return setmetatable(self, Account)
 end
 
----@return ks.Kernel? # an earlier one of the run with the same code, arguments and default
+---@return ks.Kernel? # an earlier one of the run with the same code and arguments
 function Account:twin()
   return self.is_keyed and self.book.first ~= self.session and self.book.first.kernel or nil
 end
@@ -127,12 +130,12 @@ function Account:usable(stored, c)
   for name, seconds in pairs(stored.limits or {}) do
     if self.options[name] > seconds then return nil end
   end
-  stored.origin = "store"
   if not self.book.checking then
     local checking = self.store:checking(self.subject.subject)
     self.book.checking = schema.is_checking(checking) and checking or nil
   end
-  return stored
+  stored.origin = "store"
+  return (self.book.checking or not stored.time_us) and stored or nil -- a time goes with how it was checked
 end
 
 ---Raises the error of --cache-only.
@@ -254,7 +257,7 @@ function Account:keep_pick(v)
   end)
   local timer = v.result and v.result.timer or self.subject.timer
   local subject = timer == self.subject.timer and self.subject.subject or self:added_under(timer)
-  self.store:put("picks", subject, "", { best = v.pick and json.object(util.plain(v.pick)), finish = finish }, true)
+  self.store:put("picks", subject, "", { best = v.pick and row_of(v.pick, {}).config, finish = finish }, true)
 end
 
 return Account

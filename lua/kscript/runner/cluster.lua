@@ -36,7 +36,7 @@ Channel.close = Channel.kill
 ---@field private folder string
 ---@field private relay ks.Process
 ---@field private deadline number
----@field private resources? { gpus: integer, cpus: integer, all_gpus: integer } that were free, once it is connected
+---@field private resources? { gpu: integer, cpu: integer } once it is connected
 ---@field private slots ks.WorkerPlace[]
 ---@field private channels ks.Channel[] the latest of each slot
 ---@field private opened integer
@@ -70,15 +70,13 @@ function Cluster:add_slot(needs)
 end
 
 ---@param needs "gpu"|"cpu"
----@param count? integer one for each that is free, without it
+---@param count? integer without it, one for each that the cluster has
 ---@return ks.WorkerPlace[]? # nil until it is connected
 function Cluster:places(needs, count)
   local resources, places = self.resources, {}
   if not resources then return nil end
-  if needs == "gpu" and resources.gpus == 0 then
-    errors.missing("the Ray cluster at %s has no GPU%s", self.address, resources.all_gpus > 0 and " that is free" or "")
-  end
-  for i = 1, count or resources[needs .. "s"] do
+  if needs == "gpu" and resources.gpu == 0 then errors.missing("the Ray cluster at %s has no GPU", self.address) end
+  for i = 1, math.min(count or resources[needs], resources[needs]) do
     places[i] = self:add_slot(needs)
   end
   return places

@@ -51,7 +51,7 @@ function Compilers.new(options, cluster)
   return self
 end
 
----@private
+---@package
 ---@param compiler string
 ---@return ks.Process
 function Compilers:start_worker(compiler)
@@ -97,7 +97,7 @@ function Compilers.cubin(built)
   return facts and blobs and facts.cubin == built.facts.cubin and blobs.cubin or nil
 end
 
----@private
+---@package
 ---@param task ks.CompileTask
 ---@param facts ks.Facts
 ---@param cubin? string

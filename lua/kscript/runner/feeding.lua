@@ -107,7 +107,7 @@ end
 local function baseline_failed(self, baseline, outcome)
   local twin = not baseline.is_reference and self.jobs[config.key(baseline.config)]
   baseline.outcome = baseline.batch and baseline.outcome
-  if twin and not twin.outcome then
+  if twin and twin.is_begun and not twin.outcome then
     twin.facts = twin.facts or baseline.facts
     self:finish(twin, outcome)
   end

@@ -33,7 +33,7 @@ local SETUP_SECONDS = 120 -- for starting, allocating and filling, which no conf
 ---@field private accused? { request: ks.GpuRequest, reply: table, stage: string? } what the last worker died in
 ---@field private sent ks.Queue
 ---@field private stage? string
----@field private heard number when it last spoke
+---@field private heard number when it last spoke, or was killed
 local Gpu = {}
 Gpu.__index = Gpu
 
@@ -145,6 +145,10 @@ function Gpu:step(now)
     end
   end
   if self.accused then self:open() end
+  if self.dying and not self.dying.ending and now - self.heard > SETUP_SECONDS then
+    self:lose(errors.new(errors.FAILED, "cannot use the GPU: its worker does not end when it is killed"))
+    self.dying = nil
+  end
   if not self.process then return end
   -- Timing adds its own bounded work to one run of the kernel.
   local timeout = self.options.timeout
@@ -154,6 +158,7 @@ function Gpu:step(now)
       was_killed = self.process:was_killed() })
   elseif self.sent:peek() and now - self.heard > (limit or SETUP_SECONDS) then
     local message = limit and ("still running after %g s; --timeout sets the limit"):format(timeout)
+      or self.place.is_remote and not self.place.node and "Ray has had no GPU free for it"
     self:worker_lost({ status = "timeout", message = message or "the GPU worker does not answer",
       limits = { timeout = timeout }, transient = not limit })
   end
@@ -161,8 +166,10 @@ end
 
 ---Kills the worker without waiting for it, and gives back what it has not answered.
 function Gpu:stop()
-  if self.process then self.process:kill() end
-  self.dying, self.process = self.process or self.dying, nil
+  if self.process then
+    self.process:kill()
+    self.dying, self.process, self.heard = self.process, nil, Stopwatch.now()
+  end
   self.holding, self.is_preparing, self.is_opening, self.is_ready, self.stage = nil, nil, nil, nil, nil
   local behind = {}
   while self.sent:peek() do

@@ -71,6 +71,15 @@ function Gpus:start()
   if not (self.device or self.all[1]) then self:enlist() end
 end
 
+---Gets the workers going while the recipe is still asking for configs.
+---@param may_be_stored any
+function Gpus:expect(may_be_stored)
+  local options = self.options
+  if options.compile_only or options.cache_only then return end
+  if not (self.all[1] or self.cluster) then self:enlist() end
+  self.is_wanted = self.is_wanted or not may_be_stored
+end
+
 ---Has every GPU made ready for work.
 function Gpus:warm_up()
   self.is_wanted = true
@@ -78,11 +87,12 @@ end
 
 ---@private
 function Gpus:enlist()
-  local places = self.cluster and self.cluster:places("gpu")
+  local devices = self.options.devices
+  local places = self.cluster and self.cluster:places("gpu", devices and #devices)
   for i, place in ipairs(places or {}) do
     self.all[i] = Gpu.new(self.options, place, i - 1)
   end
-  for i, number in ipairs(self.cluster and {} or self.options.devices) do
+  for i, number in ipairs(not self.cluster and devices or {}) do
     self.all[i] = Gpu.new(self.options, { start = Process.worker }, number)
   end
   self.usable = util.merge(self.all)

@@ -23,7 +23,7 @@ function measuring.submit(self, session, configs, options)
     if is_new and replay then
       session:replay(job)
     elseif is_new then
-      if not (batch.reuses or self.options.compile_only) then self.gpus:warm_up() end
+      self.gpus:expect(batch.reuses)
       session:submit(job)
     end
     return job

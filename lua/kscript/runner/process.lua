@@ -77,7 +77,7 @@ end
 ---children can be killed with it. Unless it is captured, what it prints goes to stderr.
 ---@param command string
 ---@param args string[]
----@param options? { environment: table<string, string>?, capture: (boolean|fun(chunk: string))? }
+---@param options? { environment: table<string, string>?, capture: boolean?, on_output: fun(chunk: string)? }
 ---@return ks.Process
 function Process.start(command, args, options)
   options = options or {}
@@ -107,7 +107,7 @@ function Process.start(command, args, options)
   if output then
     self.pipes[2] = uv.new_pipe()
     self.pipes[2]:open(output.read)
-    self:read_from(self.pipes[2], type(options.capture) == "function" and options.capture or function(chunk)
+    self:read_from(self.pipes[2], options.on_output or function(chunk)
       self.printed = (self.printed .. chunk):sub(-OUTPUT_KEPT)
     end)
   end
@@ -193,7 +193,7 @@ end
 ---@return string? reason
 function Process.output(command, args)
   local chunks = {}
-  local ok, started = pcall(Process.start, command, args, { capture = function(chunk)
+  local ok, started = pcall(Process.start, command, args, { capture = true, on_output = function(chunk)
     table.insert(chunks, chunk)
   end })
   if not ok then return nil, tostring(started) end

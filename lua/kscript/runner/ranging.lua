@@ -48,7 +48,7 @@ local function measure_at(runner, kernel, sizes, configs)
     return not reasons[c]
   end)
   ---@cast there ks.Kernel
-  local measured = possible[1] and runner:measure(there, possible, { stored = true })
+  local measured = possible[1] and runner:measure(there, possible, { stored = true }) or {}
   if runner.stopped then return nil end
   return util.map(configs, function(c)
     return reasons[c] and result.new(kernel, c, { status = "launch_error", message = reasons[c] })
@@ -74,7 +74,8 @@ end
 ---@return string? # about the first size where the module's own rule excludes it
 local function invalidity(kernel, c, ranges)
   local allows = kernel_type.lowering(kernel).allows
-  for _, name in ipairs(allows and util.sorted_keys(ranges) or {}) do
+  if not allows then return nil end
+  for _, name in ipairs(util.sorted_keys(ranges)) do
     local range, shape = ranges[name], util.plain(kernel.shape)
     local step = range.step or 1
     local count = (range.max - range.min) // step + 1

@@ -13,7 +13,7 @@ local settings = {}
 ---@field compile_timeout number
 ---@field time_limit number
 ---@field jobs? integer
----@field devices integer[]
+---@field devices? integer[]
 ---@field gpu? string
 ---@field ray? string
 ---@field store? string
@@ -42,11 +42,9 @@ function settings.cores()
 end
 
 ---@param options table
----@return integer[]
+---@return integer[]? # nil for all of a cluster's
 local function devices_of(options)
-  if options.ray and (options.devices or options.device) then
-    errors.input("--devices and --ray cannot go together: Ray chooses the GPUs")
-  end
+  if options.ray and not (options.devices or options.device) then return nil end
   local devices = options.devices or { options.device or 0 }
   if not (util.is_list(devices) and devices[1]) then errors.blame("devices must be a list, such as { 0, 1 }") end
   return util.map(devices, function(number, i)

@@ -41,7 +41,9 @@ end
 ---@param time_of fun(r: ks.Result): number?
 ---@return number
 local function score_with(runner, kernels, parts, time_of)
+  local is_by_time = not (runner.options.objective or runner.options.combine)
   return group.score(runner, kernels, util.map(parts, function(r, i)
+    if is_by_time then return { score = r.score < math.huge and time_of(r) or math.huge } end
     return result.new(kernels[i], r.config, util.merge(r, { time_us = r.time_us and time_of(r) }), runner)
   end))
 end
@@ -172,12 +174,13 @@ function finish.in_turns(runner, kernel, results, count, stored)
   local working = util.filter(results, function(r)
     return r.status == "ok"
   end)
-  local entrants = working[1] and retime(runner, { kernel }, util.map(working, function(r)
+  if not working[1] then return results end
+  local entrants = retime(runner, { kernel }, util.map(working, function(r)
     return r.config
   end), count, stored)
-  return (entrants or not working[1]) and util.map(results, function(r)
+  return entrants and util.map(results, function(r)
     return r.status == "ok" and entrants[util.find(working, r)].result or r
-  end) or nil
+  end)
 end
 
 ---@param options table

@@ -147,10 +147,10 @@ function Archive:merge(path, filter)
     local chosen, changed = "SELECT subject FROM other.subjects WHERE " .. CHOSEN, {}
     db:run("ATTACH ? AS other", database.uri(path, false))
     database.transaction(db, function()
-      db:run("INSERT OR IGNORE INTO gpus SELECT * FROM other.gpus")
       db:run(([[INSERT INTO subjects SELECT * FROM other.subjects WHERE %s ON CONFLICT DO UPDATE SET
         used = max(used, excluded.used), checking = coalesce(checking, excluded.checking)]]):format(CHOSEN),
         values_of(filter))
+      db:run("INSERT OR IGNORE INTO gpus SELECT * FROM other.gpus WHERE name IN (SELECT gpu FROM subjects)")
       for _, kind in ipairs(database.OF_SUBJECTS) do
         changed[kind] = select(2, db:run(([[INSERT INTO %s SELECT * FROM other.%s WHERE subject IN (%s)
           ON CONFLICT DO UPDATE SET value = excluded.value, made = excluded.made WHERE excluded.made > made]])
