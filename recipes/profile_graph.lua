@@ -132,7 +132,7 @@ print(ks.table(verdicts, {
 io.write(ks.footnotes(runner, kernels), families[1] and opts.dynamic == "hints" and "" or ks.total_line(verdicts))
 for _, family in ipairs(families) do
   print(ks.printable(("%s  %s%s"):format(family[1].name, ks.short_key(family[1].key),
-    tables[family] and "" or ": no dispatch table")))
+    tables[family] and ": each config passed its check at both ends of its sizes" or ": no dispatch table")))
   if tables[family] then print(ks.table(tables[family], { "ranges", "config" })) end
 end
 

@@ -2,7 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "List, export, merge or prune the store of times and picks.",
-  arguments = { "[list | export [OUT.sqlite] | merge OTHER.sqlite... | prune]", "what to do (default: list)" },
+  arguments = { "[list | export FILE | merge OTHER.sqlite... | prune]", "what to do (default: list)" },
   only = { "--store", "--kernel", "--json", "--csv", "--html", "--t4" },
   { "--gpu", "only GPUs whose name contains this", value = "TEXT" },
   { "--older-than", "only what no run has used for this many days", type = "number", min = 0, value = "DAYS" },
@@ -10,6 +10,14 @@ local opts = ks.options({
 })
 local store, filter = ks.store(opts.store), { kernel = opts.kernel, gpu = opts.gpu, older_than = opts.older_than }
 local action, paths = opts.modules[1] or "list", { table.unpack(opts.modules, 2) }
+
+local RESULTS = { json = true, csv = true, html = true }
+
+---@param path string
+---@return string
+local function extension(path)
+  return path:lower():match("%.(%a+)$") or ""
+end
 
 local actions = {}
 
@@ -31,12 +39,15 @@ function actions.list()
 end
 
 function actions.export()
-  if paths[2] or not (paths[1] or next(opts.output)) or paths[1] and paths[1]:lower():find("%.[jc]s[ov]n?$") then
-    ks.fail("export writes another store, as in `export OUT.sqlite`, or results, with --json, --csv, --html or --t4")
-  end
+  if not (paths[1] or next(opts.output)) then ks.fail("name a file: results as .json, .csv or .html, or a store") end
   if not store:list(filter)[1] then ks.fail("there is nothing to export in %s", store.path) end
-  local count = paths[1] and ks.store(paths[1]):merge(store.path, filter)
-  if count then print(("wrote %d measurements to %s"):format(count, paths[1])) end
+  for _, path in ipairs(paths) do
+    if RESULTS[extension(path)] then
+      opts.output[extension(path)] = path
+    else
+      print(("wrote %d measurements to %s"):format(ks.store(path):merge(store.path, filter), path))
+    end
+  end
   if not next(opts.output) then return end
   local report = store:report(filter)
   print(ks.summary(report))
@@ -46,6 +57,7 @@ end
 function actions.merge()
   if not paths[1] then ks.fail("name the stores to take in: kscript store merge OTHER.sqlite") end
   for _, path in ipairs(paths) do
+    if RESULTS[extension(path)] then ks.fail("results lack the store's keys; export a store, such as OUT.sqlite") end
     print(("took %d measurements from %s"):format(store:merge(path, filter), path))
   end
 end

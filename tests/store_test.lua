@@ -215,7 +215,9 @@ t.test("a file that is not a store of this version is left as it is, with a warn
   tune(module, env, "--store", folder .. "/newer")
   sql(folder .. "/newer", "PRAGMA user_version = 2")
   sql(folder .. "/foreign", "CREATE TABLE mine (x)")
-  for name, cause in pairs({ text = "not a database", newer = "schema version 2", foreign = "another program's" }) do
+  files.write(folder .. "/cut", files.read(folder .. "/newer"):sub(1, 10000))
+  for name, cause in pairs({ text = "not a database", newer = "schema version 2", foreign = "another program's",
+    cut = "malformed" }) do
     local path = folder .. "/" .. name
     local before, run = files.read(path), tune(module, env, "--store", path)
     t.contains(t.expect(run, { "ok" }).stderr, "warning", cause)
@@ -240,7 +242,8 @@ t.test("the store is listed, exported, merged and pruned, and names stay text", 
     { { name, "pause_for" }, { "MODE=0", "N=20" }, { "Stand-in 0", "Stand-in 1" } })
   t.assertEquals(#t.recipe("store", { "--kernel", "%" }, env).report.rows, 1)
 
-  local exported = t.recipe("store", { "export" }, env)
+  local exported = t.read_report(t.run({ "store", "export", folder .. "/all.json" }, env), folder .. "/all.json")
+  t.contains(t.run({ "store", "merge", exported.path }, other).stderr, "results lack the store's keys")
   t.contains(t.export(exported.path, "p.h").text, "#define PAUSE_FOR_N 20", "on Stand-in 1")
   t.assertEquals(exported.report.kernels[2].finish.pick_us, tuned.kernel.finish.pick_us)
   t.contains(t.run({ "store", "export", folder .. "/o.sqlite", "--gpu", "in 1" }, env).stdout, "wrote 2 measurements")
@@ -283,4 +286,21 @@ t.test("every look-up of a run goes by an index", function()
     runner:finish(ks.open(%q)[1], { rounds = 3 })
     t.assertEquals(#require("kscript.util").sorted_keys(plans), 3)
     for _, plan in pairs(plans) do t.assertStrMatches(plan, "SEARCH .*") end]]):format(module), env)
+end)
+
+t.test("the stores of released versions open whole, and their rows are still found", function()
+  local paths = files.list("tests/stores", "%.sqlite$")
+  t.assertEquals(#paths, require("kscript.store.database").VERSION)
+  for _, path in ipairs(paths) do
+    local copy = t.folder({ s = files.read(path) }) .. "/s"
+    local row, kernel = ks.store(copy):list()[1], ks.store(copy):report().kernels[1]
+    t.assertEquals({ row.configs, #kernel.results, kernel.best, kernel.check }, { 8, 8, row.pick, "default" })
+    t.lua(([[
+      require("kscript.compile.identity").compilers.nvrtc = function() return %q end
+      local runner <close> = ks.runner({ store = %q, cache_only = true, gpu = %q })
+      local kernel = ks.open("tests/modules/rmsnorm")[1]
+      runner:search(kernel, "exhaustive", { budget = 8 })
+      t.assertEquals(runner:finish(kernel, { rounds = 3 }).pick_us, %q)]]):format(row.compiler, copy, row.gpu,
+      row.pick_us))
+  end
 end)

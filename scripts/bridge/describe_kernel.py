@@ -38,7 +38,7 @@ class Described:
         """All that compiling it depends on, but its name."""
         kernel = self.kernel
         if kernel.is_users:  # it may use any constant of its file
-            return self.defined.source
+            return re.sub(r"'kernel_name': '\w+'", "", self.defined.source, count=1)
         meta = [kernel.triton_meta.get(name) for name in ("signature", "constants", "configs")]
         own = kernel.all_code.replace(kernel.function.__name__, "", 1)
         return repr([own, meta, torch_standin.compile_options(kernel)])

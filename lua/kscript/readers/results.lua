@@ -13,7 +13,7 @@ local tables = rules.list_of(a("table"))
 local REPORT = { device = a("table"), timer = text, cache = text, kernels = tables, floor_curve = optional(tables) }
 local ENTRY = util.merge(schema.KERNEL, { best = optional(rules.config), check = text, results = tables,
   notes = optional(rules.list_of(a("string"))), recorded = optional(a("table")), finish = optional(a("table")),
-  floor = optional(a("table")), ceiling = optional(a("table")), dispatch = optional(rules.list_of(schema.is_path)) })
+  floor = optional(a("table")), ceiling = optional(a("table")), dispatch = optional(schema.is_dispatch) })
 local LIMIT = { time_us = rules.amount }
 local POINT = { time_us = rules.amount, bytes = rules.amount }
 

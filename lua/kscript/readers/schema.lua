@@ -1,4 +1,5 @@
 -- The form of what results files and the store have in common. Both are data, and are checked as they are read.
+local json = require("kscript.json")
 local result = require("kscript.runner.result")
 local rules = require("kscript.readers.rules")
 local util = require("kscript.util")
@@ -52,13 +53,30 @@ local function is_size(value)
 end
 local is_range = rules.record({ min = is_size, max = is_size, step = optional(is_size) })
 
----A row of a dispatch table.
-schema.is_path = rules.record({ config = rules.config, ranges = function(ranges)
+---@param ranges any
+---@return boolean
+function schema.are_ranges(ranges)
   if type(ranges) ~= "table" then return false end
   for name, range in pairs(ranges) do
     if type(name) ~= "string" or not is_range(range) or range.min > range.max then return false end
   end
   return true
-end })
+end
+
+local are_paths = list_of(rules.record({ config = rules.config, ranges = schema.are_ranges }))
+
+---@param path ks.Path
+---@return string
+local function names_in(path)
+  return json.encode({ util.sorted_keys(path.ranges), util.sorted_keys(path.config) })
+end
+
+---@param paths any
+---@return boolean # whether it has rows, all with the same sizes and params
+function schema.is_dispatch(paths)
+  return are_paths(paths) and paths[1] ~= nil and not util.filter(paths, function(path)
+    return names_in(path) ~= names_in(paths[1])
+  end)[1]
+end
 
 return schema

@@ -13,33 +13,21 @@ local dispatch = {}
 ---@field shape table the sizes that do not vary
 ---@field paths ks.Path[]
 
----@param a table
----@param b table
----@return table # the sizes that they have in common
-local function common(a, b)
-  local shape = {}
-  for name, value in pairs(a) do
-    if b[name] == value then shape[name] = value end
-  end
-  return shape
-end
-
 ---A kernel has a verdict for each size that it was tuned at, and all of them have its table. Its other sizes tell it
 ---from its namesakes, unless they follow from those that vary, as an Inductor kernel's do.
 ---@param verdicts ks.Verdict[]
 ---@return ks.Dispatch[] # one with no table has a row that holds for its shape alone
 function dispatch.tables(verdicts)
-  local tables, by_key = {}, {}
+  local tables, is_listed = {}, {}
   for _, v in ipairs(verdicts) do
     local paths, shape = v.dispatch or { { ranges = {}, config = v.pick } }, util.plain(v.kernel.shape)
     for name in pairs(paths[1].ranges) do
       shape[name] = nil
     end
-    local follows = v.dispatch and v.kernel.meta.symbols
-    local key = json.encode({ v.kernel.name, v.kernel.key, util.plain(paths), follows and {} or shape })
-    by_key[key] = by_key[key] or { verdict = v, paths = paths, shape = follows and {} or shape }
-    by_key[key].shape = common(by_key[key].shape, shape)
-    if by_key[key].verdict == v then table.insert(tables, by_key[key]) end
+    if v.dispatch and v.kernel.meta.symbols then shape = {} end
+    local key = json.encode({ v.kernel.name, v.kernel.key, util.plain(paths), shape })
+    if not is_listed[key] then table.insert(tables, { verdict = v, paths = paths, shape = shape }) end
+    is_listed[key] = true
   end
   return tables
 end
@@ -68,7 +56,7 @@ local function type_of(configs, name)
   local found = "int"
   for _, one in ipairs(configs) do
     local value = one[name]
-    if type(value) == "string" or value == nil then return "const char *" end
+    if type(value) == "string" then return "const char *" end
     if math.type(value) == "float" then found = "double" end
     if found == "int" and math.type(value) == "integer" and (value >= 1 << 31 or value <= -1 << 31) then
       found = "long long"
@@ -84,8 +72,8 @@ local function test_of(path, arguments)
   local tests = {}
   for _, name in ipairs(util.sorted_keys(arguments)) do
     local range, size = path.ranges[name], arguments[name]
-    tests[#tests + 1] = range and ("%s >= %d && %s <= %d"):format(size, range.min, size, range.max)
-    tests[#tests + 1] = range and (range.step or 1) > 1 and ("%s %% %d == 0"):format(size, range.step) or nil
+    tests[#tests + 1] = ("%s >= %d && %s <= %d"):format(size, range.min, size, range.max)
+    tests[#tests + 1] = (range.step or 1) > 1 and ("%s %% %d == 0"):format(size, range.step) or nil
   end
   return tests[1] and table.concat(tests, " && ") or "1"
 end
@@ -139,7 +127,7 @@ local function listing(configs)
   parts.fields = "  int index;\n" .. each(fields, function(field, i) return ("  %s %s;\n"):format(types[i], field) end)
   parts.calls = each(configs, function(one, i)
     return (" \\\n  X(%d%s)"):format(i - 1, each(names, function(name)
-      return ", " .. c.literal(one[name] == nil and "" or one[name])
+      return ", " .. c.literal(one[name])
     end))
   end)
   parts.rows = each(configs, function(one, i)

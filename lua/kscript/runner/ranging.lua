@@ -95,7 +95,7 @@ end
 ---@return string? # why it cannot
 function ranging.objection(self, kernel, given, ranges)
   local c, ends = util.freeze(kernel_type.members(kernel, { given })[1]), {}
-  if not schema.is_path({ config = c, ranges = ranges }) then errors.blame("each range needs a whole min and max") end
+  if not schema.are_ranges(ranges) then errors.blame("each range needs a whole min and max") end
   for name, range in pairs(ranges) do
     ends[name] = { range.min, range.max > range.min and range.max or nil }
   end
@@ -116,7 +116,7 @@ end
 local function seam(a, b)
   local along
   for name, range in pairs(a.ranges) do
-    local other = b.ranges[name] or {}
+    local other = b.ranges[name]
     if range.min ~= other.min or range.max ~= other.max or range.step ~= other.step then
       if along or range.step ~= other.step or range.max + (range.step or 1) ~= other.min then return nil end
       along = name
@@ -131,9 +131,11 @@ end
 ---@param paths ks.Path[]
 ---@return ks.Path[] # with neighbours of one config joined
 function ranging.dispatch(self, kernels, paths)
+  if not schema.is_dispatch(paths) then
+    errors.blame("a table is a list of { ranges, config }, all with the same names, and each range has a min and a max")
+  end
   local joined = {}
   for _, path in ipairs(paths) do
-    if not schema.is_path(path) then errors.blame("a table's row needs a config, and ranges with a min and a max") end
     local along = joined[1] and seam(joined[#joined], path)
     if along then
       joined[#joined].ranges[along].max = path.ranges[along].max

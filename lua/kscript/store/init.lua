@@ -49,7 +49,9 @@ end
 ---@param failure any
 function Store:give_up(failure)
   if self.is_needed then errors.input("cannot read the store %s: %s", self.path, failure) end
-  log.warn("cannot use the store %s (%s), so this run's times are not kept there", self.path, failure)
+  local advice = tostring(failure):find("malformed") and "; move it away to start a new one" or ""
+  log.warn("cannot use the store %s (%s), so this run's times are not kept there%s", self.path, failure, advice)
+  self.is_writing = false
 end
 
 ---@param path? string
@@ -83,7 +85,6 @@ end
 function Store:write(sql, ...)
   if not (self.db and self.is_writing) then return end
   local ok, failure = pcall(self.db.run, self.db, sql, ...)
-  self.is_writing = ok
   if not ok then self:give_up(failure) end
 end
 
