@@ -230,7 +230,7 @@ end)
 
 --- What must be alike in the docs and on any GPU: all but figures, hashes, flags, and which of two times won.
 local function outline(text)
-  for _, flag in ipairs({ "noisy", "throttled" }) do
+  for _, flag in ipairs({ "noisy", "throttled", "above_peak" }) do
     text = text:gsub("kscript: note: " .. flag .. ": [^\n]*\n", "")
   end
   return (text:gsub("%f[%w]%x%x%x%x%x%x%x%x%x%x%f[%W]", "KEY"):gsub(" %[[%l_, ]+%]", "")
