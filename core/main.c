@@ -1,4 +1,5 @@
 // Starts Lua and hands the command line to lua/kscript/cli.lua.
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -32,6 +33,7 @@ static int add_traceback(lua_State *L) {
 
 int main(int argc, char **argv) {
   (void)signal(SIGXFSZ, SIG_IGN); // a limit on files' size is then an error, as a full disk is
+  (void)mallopt(M_MXFAST, 0);     // Lua frees in bursts, and merging those bins later costs more
   lua_State *L = luaL_newstate();
   if (!L) {
     (void)fputs("kscript: out of memory\n", stderr);

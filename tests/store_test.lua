@@ -42,6 +42,20 @@ t.device_test("the same tuning again measures and compiles nothing, failures inc
     { "store", "store", "measured", "store", "store" })
 end)
 
+t.device_test("a run that only reads the store lets the GPU go, and takes it again for a miss", function(base)
+  local env, module = t.fresh(base), t.pauses("{ 20, 50 }", "c.N")
+  tune(module, env, "--budget=1")
+  t.lua(([[
+    local runner <close> = ks.runner()
+    local kernel = ks.open(%q)[1]
+    local function measure(n)
+      local origin = runner:measure(kernel, { { N = n } }, { stored = true })[1].origin
+      return { origin, runner.gpus.all[1].process ~= nil }
+    end
+    t.assertEquals({ measure(20), measure(50) }, { { "store", false }, { "measured", true } })
+    t.assertEquals(runner:result(kernel, { N = 50 }).status, "ok")]]):format(module), env)
+end)
+
 t.test("whatever changes a result is a miss, and a move or a new name is not", function()
   local source = '#include "a.h"\n' .. files.read("tests/modules/cases.cu")
   local function module_with(changes, extra)

@@ -33,9 +33,12 @@ end
 ---@param c ks.Config
 ---@return string # the same for equal configs only
 function config.key(c)
-  return table.concat(util.map(util.sorted_keys(c), function(name)
-    return ("%q%q"):format(name, util.whole(c[name]) or c[name])
-  end))
+  local parts = util.sorted_keys(c)
+  for i = 1, #parts do
+    local value = c[parts[i]]
+    parts[i] = ("%q%q"):format(parts[i], math.type(value) == "float" and math.tointeger(value) or value)
+  end
+  return table.concat(parts)
 end
 
 ---@param a ks.Config?

@@ -78,7 +78,7 @@ function util.plain(value)
   if type(value) ~= "table" then return value end
   local copy = {}
   for key, item in pairs(value) do
-    copy[key] = util.plain(item)
+    copy[key] = type(item) == "table" and util.plain(item) or item
   end
   return copy
 end
@@ -105,7 +105,7 @@ function util.freeze(value)
   if meta and meta.__newindex == refuse_write then return value end
   local fields = {}
   for key, item in pairs(value) do
-    fields[key] = util.freeze(item)
+    fields[key] = type(item) == "table" and util.freeze(item) or item
   end
   return setmetatable({}, { __index = fields, __newindex = refuse_write, __pairs = each_field, __len = length })
 end

@@ -27,8 +27,8 @@ end
 function rules.list_of(holds)
   return function(value)
     if not util.is_list(value) then return false end
-    for _, item in ipairs(value) do
-      if not holds(item) then return false end
+    for i = 1, #value do
+      if not holds(value[i]) then return false end
     end
     return true
   end
@@ -71,10 +71,16 @@ end
 ---@param fields table<string, ks.Rule>
 ---@return ks.Rule
 function rules.record(fields)
+  local required = util.filter(util.sorted_keys(fields), function(name)
+    return not fields[name](nil)
+  end)
   return function(value)
     if type(value) ~= "table" then return false end
-    for name, holds in pairs(fields) do
-      if not holds(value[name]) then return false end
+    for i = 1, #required do
+      if value[required[i]] == nil then return false end
+    end
+    for name, item in pairs(value) do
+      if fields[name] and not fields[name](item) then return false end
     end
     return true
   end

@@ -9,6 +9,7 @@ local schema = {}
 
 local a, optional, list_of, number, text = rules.a, rules.optional, rules.list_of, rules.number, rules.text
 local config, texts, flag = optional(rules.config), list_of(a("string")), optional(a("boolean"))
+local numbers = list_of(a("number"))
 
 ---What a kernel is, whatever was measured of it.
 schema.KERNEL = { name = a("string"), key = a("string"), shape = config, default = config, bytes = number,
@@ -21,7 +22,7 @@ schema.RESULT = {
   message = text, timer = text, same_as = config, flags = optional(texts), device = number,
   status = rules.one_of(result.STATUSES),
   interval_us = optional(function(value)
-    return list_of(a("number"))(value) and #value == 2
+    return numbers(value) and #value == 2
   end),
 }
 schema.is_result = rules.record(schema.RESULT)

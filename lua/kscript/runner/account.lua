@@ -221,13 +221,13 @@ function Account:keep(job, outcome)
 end
 
 ---@param code string of the finalists and the number of rounds
----@param configs ks.Config[] the one of each turn
+---@param turns ks.Job[] the finalist of each turn
 ---@return table[]? outcomes
-function Account:recall_rounds(code, configs)
+function Account:recall_rounds(code, turns)
   if self.book.rounds[code] or self.options.refresh then return self.book.rounds[code] or nil end
   local stored, outcomes = self.store:get("rounds", self.subject.subject, code) or {}, {}
-  for i, c in ipairs(configs) do
-    outcomes[i] = self:usable(stored[i], c)
+  for i, job in ipairs(turns) do
+    outcomes[i] = self:usable(stored[i], job.config)
     if not outcomes[i] then return nil end
   end
   self.book.rounds[code] = outcomes

@@ -85,6 +85,12 @@ function Gpus:warm_up()
   self.is_wanted = true
 end
 
+---Ends this machine's workers, unless something is to be measured. CUDA takes a tenth of a second or more to let a
+---process go, which a run that only reads the store would otherwise wait for at its end.
+function Gpus:rest()
+  if not (self.is_wanted or self.cluster) then util.map(self.usable, Gpu.stop) end
+end
+
 ---@private
 function Gpus:enlist()
   local devices = self.options.devices

@@ -96,37 +96,37 @@ end
 ---All the rounds are timed on one GPU, and begin again on another if that one is lost.
 ---@param self ks.Runner
 ---@param session ks.Session
----@param configs ks.Config[]
+---@param finalists ks.Job[]
 ---@param rounds integer
 ---@return ks.Job[]? # each config's rounds together; nil if the run was stopped
-local function time_rounds(self, session, configs, rounds)
+local function time_rounds(self, session, finalists, rounds)
   self.gpus:warm_up()
-  local models, jobs, heat = util.map(configs, function(c) return session:with_code(c) end), {}, {}
+  local models, jobs, heat = util.map(finalists, function(job) return session:with_code(job) end), {}, {}
   if not wait_for(self, session, models, function(job) return job.launch or job.outcome end) then return nil end
   for round = 1, rounds do
     local batch = { leaders = {}, heat = heat }
-    for turn = 1, #configs do
-      local i = (round + turn) % #configs + 1
+    for turn = 1, #models do
+      local i = (round + turn) % #models + 1
       self.progress:add()
       jobs[(i - 1) * rounds + round] = session:again(models[i], batch)
     end
   end
   if not self:collect(session, jobs) then return nil end
-  if heat.is_split then return time_rounds(self, session, configs, rounds) end
+  if heat.is_split then return time_rounds(self, session, finalists, rounds) end
   return jobs
 end
 
 ---@param self ks.Runner
 ---@param session ks.Session
----@param configs ks.Config[]
+---@param finalists ks.Job[]
 ---@param rounds integer
 ---@param code string
 ---@return ks.Result[]?
-local function shared_rounds(self, session, configs, rounds, code)
+local function shared_rounds(self, session, finalists, rounds, code)
   local account, turns = assert(session.account), {}
   local known = account.book.rounds
-  for i = 1, #configs * rounds do
-    turns[i] = session.jobs[config.key(configs[(i - 1) // rounds + 1])].config
+  for i = 1, #finalists * rounds do
+    turns[i] = finalists[(i - 1) // rounds + 1]
   end
   while known[code] == false and not self.stopped do -- a twin is timing them
     self:wait(function()
@@ -136,7 +136,7 @@ local function shared_rounds(self, session, configs, rounds, code)
   local outcomes = account:recall_rounds(code, turns)
   if outcomes then
     return util.map(outcomes, function(outcome, i)
-      return session:result_of(turns[i], outcome, session.jobs[config.key(turns[i])].filtered)
+      return session:result_of(turns[i].config, outcome, turns[i].filtered)
     end)
   end
   if self.options.cache_only then account:miss("the finalists' rounds") end
@@ -144,7 +144,7 @@ local function shared_rounds(self, session, configs, rounds, code)
   local _ <close> = util.finally(function()
     known[code] = known[code] or nil
   end)
-  local jobs = time_rounds(self, session, configs, rounds)
+  local jobs = time_rounds(self, session, finalists, rounds)
   if jobs then account:keep_rounds(code, jobs) end
   return jobs and util.map(jobs, result_of)
 end
@@ -158,14 +158,13 @@ end
 ---@return ks.Result[][]? # by config and round; nil if the run was stopped
 function measuring.take_turns(self, kernel, configs, rounds, stored)
   local session = self:session(kernel)
-  local codes = util.map(configs, function(c)
-    return session.jobs[config.key(c)].code or ""
-  end)
+  local finalists = util.map(configs, function(c) return session.jobs[config.key(c)] end)
+  local codes = util.map(finalists, function(job) return job.code or "" end)
   local results
   if (stored or self.options.cache_only) and not util.find(codes, "") then
-    results = shared_rounds(self, session, configs, rounds, cache.key({ codes, rounds }))
+    results = shared_rounds(self, session, finalists, rounds, cache.key({ codes, rounds }))
   else
-    local jobs = time_rounds(self, session, configs, rounds)
+    local jobs = time_rounds(self, session, finalists, rounds)
     results = jobs and util.map(jobs, result_of)
   end
   return results and util.map(configs, function(_, i)

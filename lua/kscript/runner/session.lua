@@ -184,10 +184,9 @@ function Session:replay(job)
   if outcome.message or not self:screen(job, outcome) then self:finish(job, outcome) end
 end
 
----@param c ks.Config one that has worked
+---@param known ks.Job one that has worked
 ---@return ks.Job # that has its code and launch, or will have: a result from the store comes without
-function Session:with_code(c)
-  local known = self.jobs[config.key(c)]
+function Session:with_code(known)
   local job = known.launch and known or { config = known.config }
   if not known.launch then self:guarded(self.compile, job) end
   return job
@@ -278,6 +277,7 @@ function Session:recall(job, account)
   self.has_recalled = true
   if outcome then
     job.is_recalled = true
+    self.runner.gpus:rest()
     if account.book.checking then self:learn(account.book.checking) end
     if outcome.regs and self:screen(job, outcome) then return true end
     if outcome.status ~= "compiled" then

@@ -160,9 +160,9 @@ return function(search)
   local settings = search:settings({ batch = is_small and 2 or 4, patience = math.max(4, #pool // 40) })
   local spends_budget = search:remaining() < math.huge and not search.options.patience
   local first = is_small and rng:shuffle(space:neighbours(search.start)) or pool
-  search:measure({ search.start, table.unpack(first, 1, math.min(#first, math.max(settings.batch, 4))) })
   local model <close>, point_of, configs = model_of(space)
   local pooled, learned = points_of(pool, point_of), 0
+  search:measure({ search.start, table.unpack(first, 1, math.min(#first, math.max(settings.batch, 4))) })
 
   while true do
     local results, chosen, gain = search:results(), {}, math.huge
