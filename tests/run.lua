@@ -4,7 +4,9 @@
 local lfs = require("lfs")
 local uv = require("luv")
 
-uv.os_setenv("ASAN_OPTIONS", "protect_shadow_gap=0") -- CUDA maps memory there
+-- CUDA maps memory in the shadow gap. GCC 12's runtime now and then misreads where a loaded library's thread-local
+-- data lies, and its leak check then crashes.
+uv.os_setenv("ASAN_OPTIONS", "protect_shadow_gap=0:intercept_tls_get_addr=0")
 uv.os_setenv("LSAN_OPTIONS", ('suppressions="%s/tests/leaks.txt":print_suppressions=0'):format(lfs.currentdir()))
 
 local totals = { passed = 0, failed = 0, skipped = 0 }
