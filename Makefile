@@ -12,7 +12,7 @@ FUZZ ?= -max_total_time=60
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Werror -Wshadow -Wconversion
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-COMPILE = -std=c11 -D_GNU_SOURCE -Icore -isystem /usr/include/lua5.4 $(CUDA_FLAGS)
+COMPILE = -std=c11 -D_GNU_SOURCE -Icore -idirafter core/gpu/for_c -isystem /usr/include/lua5.4 $(CUDA_FLAGS)
 
 # Everything but glibc is linked in, so the program runs on machines that have no Lua.
 LIBUV = $(if $(wildcard /usr/lib/*/libuv_a.a),uv_a,uv)
@@ -22,9 +22,11 @@ ARGPARSE = $(lastword $(sort $(wildcard /usr/share/lua/5.*/argparse.lua)))
 CHARTS = /usr/share/javascript/chart.js/chart.min.js
 
 SOURCES := $(wildcard core/*.c core/gpu/*.c core/model/*.c core/bind/*.c)
+TRACER := $(wildcard core/trace/*.c) core/gpu/library.c core/gpu/error.c
 FUZZED := $(filter-out core/main.c,$(SOURCES)) tests/fuzz/driver.c
 EMBEDDED := $(sort $(shell find lua/kscript -name '*.lua') \
-            $(wildcard recipes/*.lua core/kernels/* core/compat/* scripts/bridge/*.py page/* editor/*.lua) VERSION)
+            $(wildcard recipes/*.lua core/kernels/* core/compat/* scripts/bridge/*.py scripts/hooks/*.py \
+                       page/* editor/*.lua) VERSION)
 STANDINS = build/standin/libcuda.so.1 build/standin/libcupti.so.13 build/standin/libnvidia-ml.so.1
 
 .PHONY: all run test lint fuzz bench install uninstall dist clean
@@ -39,8 +41,17 @@ ifeq ($(filter clean uninstall,$(MAKECMDGOALS)),)
 include build/config.mk
 endif
 
-build/embedded.c: $(EMBEDDED) $(filter-out ./,$(sort $(dir $(EMBEDDED)))) scripts/embed.sh build/config.mk
-	@scripts/embed.sh $(EMBEDDED) lua/argparse.lua=$(ARGPARSE) page/chart.min.js=$(CHARTS) >$@
+# The library that a traced program loads. The sanitized program has a sanitized one, which only it can load.
+build/sanitized/tracer.so: COMPILE += $(SANITIZE)
+build/obj/tracer.so build/sanitized/tracer.so: $(TRACER) $(wildcard core/trace/*.h core/gpu/*.h) build/config.mk
+	@mkdir -p $(@D)
+	@$(CC) $(COMPILE) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden -shared -static-libasan -static-libubsan \
+	  $(LDFLAGS) $(TRACER) -ldl -lpthread -o $@
+
+build/obj/embedded.o build/sanitized/embedded.o: build/%/embedded.o: build/%/tracer.so $(EMBEDDED) \
+    $(filter-out ./,$(sort $(dir $(EMBEDDED)))) scripts/embed.sh
+	@scripts/embed.sh $(EMBEDDED) lua/argparse.lua=$(ARGPARSE) page/chart.min.js=$(CHARTS) tracer.so=$< >$(@:.o=.c)
+	@$(CC) $(COMPILE) $(WARNINGS) $(CFLAGS) -c $(@:.o=.c) -o $@
 
 build/obj/%.o: %.c build/config.mk
 	@mkdir -p $(@D)
@@ -53,24 +64,24 @@ build/sanitized/%.o: %.c build/config.mk
 # Or GCC will not vectorize a loop that compares floats.
 build/obj/core/model/gp.o: COMPILE += -fno-trapping-math
 
-build/kscript: $(SOURCES:%.c=build/obj/%.o) build/obj/build/embedded.o
+build/kscript: $(SOURCES:%.c=build/obj/%.o) build/obj/embedded.o
 	@$(CC) $(LDFLAGS) $^ $(LIBS) -o $@
 	@echo "built $@" >&2
 
-build/kscript-sanitized: $(SOURCES:%.c=build/sanitized/%.o) build/obj/build/embedded.o
-	@$(CC) $(LDFLAGS) $(SANITIZE) -static-libasan -static-libubsan $^ $(LIBS) -o $@
+build/kscript-sanitized: $(SOURCES:%.c=build/sanitized/%.o) build/sanitized/embedded.o
+	@$(CC) $(LDFLAGS) $(SANITIZE) -static-libasan -static-libubsan -rdynamic $^ $(LIBS) -o $@
 
 build/fuzzed/%.o: %.c build/config.mk
 	@mkdir -p $(@D)
 	@clang $(COMPILE) -O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -c $< -o $@
 
-build/kscript-fuzz: $(FUZZED:%.c=build/fuzzed/%.o) build/obj/build/embedded.o
+build/kscript-fuzz: $(FUZZED:%.c=build/fuzzed/%.o) build/obj/embedded.o
 	@clang $(SANITIZE) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 build/standin/libcuda.so.1: $(wildcard tests/standin/* tests/modules/cases.cu core/kernels/* examples/scale/*.cu)
 	@mkdir -p $(@D)
 	@$(CXX) -std=c++17 -O2 -Wall -Wextra -Werror $(CUDA_FLAGS) -shared -fPIC \
-	  -Wl,-soname,libcuda.so.1 $(filter %.cpp,$^) -o $@
+	  -Wl,-soname,libcuda.so.1 $(filter %.cpp,$^) -ldl -o $@
 
 # One library plays all three parts, so that they share their state.
 build/standin/libcupti.so.13 build/standin/libnvidia-ml.so.1: build/standin/libcuda.so.1

@@ -7,6 +7,8 @@ local opts = ks.options({
   { "--min-us", "flag only kernels that take longer than this", type = "number", min = 0, default = 3, value = "US" },
   { "--min-gbps", "flag by this fixed rate, and not by share", type = "number", min = 0 },
   { "--fail", "exit with 1 if a kernel is flagged", type = "flag" },
+  { "--counters", "also read DRAM traffic, L2's hit rate and occupancy from the hardware", type = "flag" },
+  { "--metric", "also read this counter, by Nsight Compute's name", many = true, value = "NAME" },
 })
 if opts.min_share > 1 then ks.fail("--min-share is a share from 0 to 1, such as 0.75, not %s", opts.min_share) end
 
@@ -28,6 +30,13 @@ runner:each(kernels, function(kernel)
   floors[kernel], ceilings[kernel] = runner:floor(kernel), runner:ceiling(kernel)
 end)
 
+local metrics = opts.counters and { "dram_read_bytes", "dram_written_bytes", "l2_hit_rate", "occupancy" } or {}
+table.move(opts.metric, 1, #opts.metric, #metrics + 1, metrics)
+local counted = {}
+runner:each(metrics[1] and kernels or {}, function(kernel)
+  counted[kernel] = runner:counters(kernel, nil, metrics)
+end)
+
 ---@param row table
 ---@return number # what one call takes over its limit
 local function excess_us(row)
@@ -43,6 +52,10 @@ local function row_of(kernel)
     time_us = r.time_us, gbps = r.gbps, tflops = r.tflops, floor_us = floor.time_us, ceiling_us = ceiling.time_us,
     status = r.status or "not run", flags = { table.unpack(r.flags or {}) }, message = r.message, flagged = false }
   row.shape = (opts.shape[1] or kernel.ranges) and ks.format(kernel.shape) or nil
+  row.in_model_us, row.bytes_read, row.bytes_written = kernel.in_model_us, kernel.bytes_read, kernel.bytes_written
+  for name, value in pairs(counted[kernel] or {}) do
+    row[name] = value
+  end
   if not row.time_us then return row end
   local limit_us = math.max(row.floor_us or 0, row.ceiling_us or 0)
   if limit_us > 0 then row.of_limit, row.saving_us = limit_us / row.time_us, excess_us(row) * row.calls end
@@ -86,22 +99,24 @@ table.sort(rows, function(a, b)
   return a.order < b.order
 end)
 
----@param name string
----@param title string
----@param format string
----@param scale? number
----@return ks.Column
-local function column(name, title, format, scale)
-  return { title = title, format = format, value = function(row) return row[name] and row[name] * (scale or 1) end }
-end
-
+local column = ks.column
 local share, saving = column("share", "share", "%.1f%%", 100), column("saving_us", "to save us", "%.1f")
 print(ks.table(rows, {
   { title = "", value = function(row) return row.flagged and "SLOW" or nil end },
-  "key", "category", "time_us", "gb", "gbps", "calls", share, column("floor_us", "floor us", "%.2f"), "tflops",
-  column("ceiling_us", "ceiling us", "%.2f"), column("of_limit", "of limit", "%.0f%%", 100), saving, "status",
+  "key", "category", "time_us", "in_model_us", "gb", "gbps", "calls", share, column("floor_us", "floor us", "%.2f"),
+  "tflops", column("ceiling_us", "ceiling us", "%.2f"), column("of_limit", "of limit", "%.0f%%", 100), saving, "status",
   "shape", "kernel",
 }))
+if next(counted) then
+  local columns = { "key", column("bytes_read", "reads MB", "%.2f", 1e-6),
+    column("dram_read_bytes", "from DRAM", "%.2f", 1e-6), column("bytes_written", "writes MB", "%.2f", 1e-6),
+    column("dram_written_bytes", "to DRAM", "%.2f", 1e-6), column("l2_hit_rate", "L2 hits", "%.0f%%", 100),
+    column("occupancy", "occupancy", "%.0f%%", 100), "shape", "kernel" }
+  for _, name in ipairs(opts.metric) do
+    table.insert(columns, #columns - 1, column(name, name, "%.6g"))
+  end
+  print("\n" .. ks.table(rows, columns))
+end
 print(ks.footnotes(runner, kernels))
 local sums = table.move(modules, 1, #modules, 1, {})
 if #modules ~= 1 then table.insert(sums, total) end
@@ -112,5 +127,7 @@ print(ks.summary(report))
 report.rows, report.modules = rows, modules
 report.columns = { "kernel", "key", "category", "time_us", "gb", "upper_bound", "gbps", "calls", "total_us", "share",
   "floor_us", "tflops", "ceiling_us", "of_limit", "saving_us", "flagged", "status", "message" }
+if opts.trace then table.insert(report.columns, "in_model_us") end
+table.move(metrics, 1, #metrics, #report.columns + 1, report.columns)
 ks.save(report, opts.output)
 return math.max(runner:exit_code(), opts.fail and total.flagged > 0 and 1 or 0)

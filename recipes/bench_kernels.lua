@@ -15,13 +15,14 @@ local rows = {}
 for i, kernel in ipairs(kernels) do
   local key = ks.short_key(kernel.key)
   local row = { category = kernel.meta.category, key = key, calls = kernel.calls, kernel = kernel.name }
+  row.in_model_us = kernel.in_model_us
   row.shape = (opts.shape[1] or kernel.ranges) and kernel.shape or nil
   rows[i] = setmetatable(row, { __index = runner:results(kernel)[1] or { status = "not run" } })
 end
 
 print(ks.table(rows, {
-  "category", "key", "calls", "time_us", "interval_us", "gb", "gbps", "tflops", "regs", "spills", "shared",
-  "config", "status", "shape", "kernel",
+  "category", "key", "calls", "time_us", "interval_us", "in_model_us", "gb", "gbps", "tflops", "regs", "spills",
+  "shared", "config", "status", "shape", "kernel",
 }))
 io.write(ks.footnotes(runner, kernels))
 

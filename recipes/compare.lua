@@ -176,13 +176,7 @@ elseif not fails then
   warn("no kernel has a time in both, so nothing was compared")
 end
 
----@param name string
----@param title string
----@param format string
----@return ks.Column
-local function column(name, title, format)
-  return { title = title, format = format, value = function(row) return row[name] end }
-end
+local column = ks.column
 local columns = { "verdict", column("percent", "change", "%+.1f%%"), column("old_us", "old us", "%.2f"),
   column("new_us", "new us", "%.2f"), "of", "key", "kernel", "shape", "config", "message" }
 

@@ -36,7 +36,7 @@ install_into() {
   install -D -m 644 /dev/null "$root/$manifest"
   put "$root" 755 "$here/build/kscript" bin/kscript
   put "$root" 644 "$here/scripts/completion.bash" share/bash-completion/completions/kscript
-  for path in "$here"/{README.md,docs/*.md,recipes/*.lua,editor/*.lua,examples/*/*.{lua,cu,py,json}}; do
+  for path in "$here"/{README.md,docs/*.md,recipes/*.lua,editor/*.lua,examples/*/*.{lua,cu,py,json,md}}; do
     put "$root" 644 "$path" "$share/${path#"$here"/}"
   done
   for package in "${BUILT_IN[@]}"; do

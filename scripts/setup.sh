@@ -108,11 +108,16 @@ setup_test() {
     --platform macosx_11_0_arm64 --python-version 3.12 --target build/older-torch torch==2.10.0
 }
 
+# Takes a module, then the packages that provide it.
+peer_install() {
+  PYTHONPATH=build/peers${PYTHONPATH:+:$PYTHONPATH} has_modules "$python" "$1" && return
+  say "installing into build/peers: $1"
+  "$python" -m pip install -q --disable-pip-version-check --target build/peers "${@:2}"
+}
+
 setup_bench() {
-  PYTHONPATH=build/peers${PYTHONPATH:+:$PYTHONPATH} has_modules "$python" kernel_tuner && return
-  say "installing into build/peers: kernel_tuner"
-  "$python" -m pip install -q --disable-pip-version-check --target build/peers \
-    kernel_tuner==1.4.0 'cuda-bindings==13.*'
+  peer_install kernel_tuner kernel_tuner==1.4.0 'cuda-bindings==13.*'
+  peer_install diffusers diffusers==0.43.0 transformers==5.17.0
 }
 
 setup_lint() {

@@ -1,7 +1,11 @@
 local files = require("kscript.files")
 local t = require("support")
 
-for _, example in ipairs(files.list("examples")) do
+local function is_module(folder)
+  return files.is_file(folder .. "/module.lua")
+end
+
+for _, example in ipairs(require("kscript.util").filter(files.list("examples"), is_module)) do
   t.test(example .. " compiles", function()
     local run = t.recipe("bench_kernels", { example, "--compile-only", "--arch", "sm_90" })
     t.assertTrue(t.expect(run, { "compiled" }).results[1].regs > 0)

@@ -55,6 +55,13 @@ static int synchronize(lua_State *L) {
   return 0;
 }
 
+static int set_profiling(lua_State *L) {
+  ks_need_device(L);
+  ks_check(L, lua_toboolean(L, 1) ? ks_driver_check(cuda.profiler_start(), "cuProfilerStart")
+                                  : ks_driver_check(cuda.profiler_stop(), "cuProfilerStop"));
+  return 0;
+}
+
 static int free_memory(lua_State *L) {
   ks_need_device(L);
   size_t available = 0, total = 0;
@@ -65,13 +72,10 @@ static int free_memory(lua_State *L) {
 
 void ks_bind_device(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"device_count", device_count},
-      {"device_properties", device_properties},
-      {"device_open", device_open},
-      {"load_support", load_support},
-      {"synchronize", synchronize},
-      {"free_memory", free_memory},
-      {NULL, NULL},
+      {"device_count", device_count}, {"device_properties", device_properties},
+      {"device_open", device_open},   {"load_support", load_support},
+      {"synchronize", synchronize},   {"set_profiling", set_profiling},
+      {"free_memory", free_memory},   {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);
 }

@@ -1,7 +1,8 @@
-// Hashing, and the few process settings that luv lacks.
+// Hashing, C++'s names, and the few process settings that luv lacks.
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -15,6 +16,27 @@ static int hash(lua_State *L) {
   char text[33];
   (void)snprintf(text, sizeof text, "%016llx%016llx", (ks_u64)digest.high64, (ks_u64)digest.low64);
   lua_pushstring(L, text);
+  return 1;
+}
+
+// Where there is no C++ library, a name stays as it is.
+static int demangle(lua_State *L) {
+  static char *(*readable)(const char *name, char *into, size_t *size, int *status);
+  const char *name = luaL_checkstring(L, 1);
+  if (strncmp(name, "_Z", 2) != 0) return 1;
+  if (!readable) ks_library_open("libstdc++.so.6", &(ks_symbol){"__cxa_demangle", &readable}, 1);
+  int status = 0;
+  char *text = readable ? readable(name, NULL, NULL, &status) : NULL;
+  lua_pushstring(L, text ? text : name);
+  free(text);
+  return 1;
+}
+
+// The terminal sends its Ctrl-C to every process of the group that is in the foreground.
+static int is_in_foreground(lua_State *L) {
+  bool found = false;
+  for (int i = STDIN_FILENO; i <= STDERR_FILENO; i++) found = found || tcgetpgrp(i) == getpgrp();
+  lua_pushboolean(L, found);
   return 1;
 }
 
@@ -55,6 +77,8 @@ static int keep_freed_memory(lua_State *L) {
 void ks_bind_system(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"hash", hash},
+      {"demangle", demangle},
+      {"is_in_foreground", is_in_foreground},
       {"stdout_failed", stdout_failed},
       {"survive_broken_pipes", survive_broken_pipes},
       {"die_with_parent", die_with_parent},

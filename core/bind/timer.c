@@ -1,6 +1,7 @@
 #include "../gpu/timer.h"
 
 #include "../gpu/activity.h"
+#include "../gpu/counters.h"
 #include "../gpu/monitor.h"
 #include "bind.h"
 
@@ -51,15 +52,19 @@ static void read_restores(lua_State *L, int list, ks_timing *timing) {
   timing->restores = restores;
 }
 
+static ks_cache_mode read_cache(lua_State *L, int table) {
+  static const char *const caches[] = {"cold", "hot", "dirty", NULL};
+  return (ks_cache_mode)ks_option_field(L, table, "cache", caches);
+}
+
 static ks_timing read_settings(lua_State *L, int table) {
   static const char *const timers[] = {"cupti", "events", NULL};
-  static const char *const caches[] = {"cold", "hot", "dirty", NULL};
   const lua_Integer fewest = ks_integer_field(L, table, "min_samples", 0);
   const lua_Integer most = ks_integer_field(L, table, "max_samples", 0);
   if (fewest < 1 || fewest > most || most > KS_MAX_SAMPLES)
     ks_raise(L, "need 1 <= min_samples <= max_samples <= %d", KS_MAX_SAMPLES);
   return (ks_timing){.timer = (ks_timer)ks_option_field(L, table, "timer", timers),
-                     .cache = (ks_cache_mode)ks_option_field(L, table, "cache", caches),
+                     .cache = read_cache(L, table),
                      .min_samples = (int)fewest,
                      .max_samples = (int)most,
                      .precision = ks_number_field(L, table, "precision", 0),
@@ -87,6 +92,33 @@ static int time_launches(lua_State *L) {
   return 1;
 }
 
+// Returns a value for each name; or nil, the reason and its kind.
+static int read_counters(lua_State *L) {
+  static const char *const failures[] = {"failed", "denied", "unknown"};
+  for (int i = 1; i <= 4; i++) luaL_checktype(L, i, LUA_TTABLE);
+  const char *cupti = luaL_checkstring(L, 5);
+  ks_timing run = {.cache = read_cache(L, 3)};
+  read_launches(L, 1, &run);
+  read_restores(L, 2, &run);
+  ks_metrics metrics = {.count = lua_rawlen(L, 4)};
+  metrics.names = ks_new(L, NULL, metrics.count * sizeof *metrics.names);
+  metrics.values = ks_new(L, NULL, metrics.count * sizeof *metrics.values);
+  for (size_t i = 0; i < metrics.count; i++) {
+    if (lua_rawgeti(L, 4, (lua_Integer)i + 1) != LUA_TSTRING) ks_raise(L, "a metric is a name");
+    metrics.names[i] = lua_tostring(L, -1); // the list keeps it
+    lua_pop(L, 1);
+  }
+  if (!ks_counters_read(cupti, &run, &metrics)) {
+    lua_pushnil(L);
+    lua_pushstring(L, ks_error());
+    lua_pushstring(L, failures[metrics.failure]);
+    return 3;
+  }
+  lua_newtable(L);
+  for (size_t i = 0; i < metrics.count; i++) ks_set_number(L, metrics.names[i], metrics.values[i]);
+  return 1;
+}
+
 static int median(lua_State *L) {
   const lua_Integer count = luaL_len(L, 1);
   if (count < 1 || count > INT_MAX) ks_raise(L, "a median needs a list of numbers");
@@ -104,11 +136,9 @@ static int median(lua_State *L) {
 }
 
 void ks_bind_timer(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open_cupti", open_cupti},
-                                       {"start_monitor", start_monitor},
-                                       {"time", time_launches},
-                                       {"median", median},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"open_cupti", open_cupti}, {"start_monitor", start_monitor},
+                                       {"time", time_launches},    {"counters", read_counters},
+                                       {"median", median},         {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
   ks_set_number(L, "tick_us", KS_TICK_US);
 }

@@ -3,6 +3,7 @@
 #include <time.h>
 
 static ks_device current;
+static CUcontext context;
 static bool is_open;
 
 bool ks_device_count(int *count) {
@@ -60,7 +61,6 @@ bool ks_device_open(int index) {
   if (is_open)
     return index == current.index ||
            ks_fail("this process already uses device %d, and cannot change", current.index);
-  CUcontext context = NULL;
   is_open = ks_device_describe(index, &current) &&
             KS_CUDA(cuDevicePrimaryCtxRetain, &context, current.handle) &&
             KS_CUDA(cuCtxSetCurrent, context);
@@ -69,6 +69,10 @@ bool ks_device_open(int index) {
 
 const ks_device *ks_device_current(void) {
   return is_open ? &current : NULL;
+}
+
+CUcontext ks_device_context(void) {
+  return context;
 }
 
 bool ks_device_synchronize(void) {

@@ -21,6 +21,7 @@ bool ks_device_describe(int index, ks_device *device);
 bool ks_device_open(int index);
 // The open device, or NULL.
 const ks_device *ks_device_current(void);
+CUcontext ks_device_context(void);
 bool ks_device_synchronize(void);
 double ks_seconds(void);
 

@@ -14,7 +14,9 @@ bool ks_driver_open(void) {
   static bool opened;
   if (opened) return true;
 #define X(name) KS_SYMBOL(cuda, name)
-  const ks_symbol symbols[] = {KS_DRIVER_FUNCTIONS(X){"cuEventElapsedTime", &cuda.event_elapsed}};
+  const ks_symbol symbols[] = {KS_DRIVER_FUNCTIONS(X){"cuEventElapsedTime", &cuda.event_elapsed},
+                               {"cuProfilerStart", &cuda.profiler_start},
+                               {"cuProfilerStop", &cuda.profiler_stop}};
 #undef X
   void *library = ks_library_open("libcuda.so.1", symbols, KS_COUNT(symbols));
   KS_TRY(library);

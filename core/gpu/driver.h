@@ -30,6 +30,8 @@ typedef struct {
   CUresult (*event_elapsed)(float *ms, CUevent start, CUevent end);
   // NULL before CUDA 12.4.
   CUresult (*parameter_info)(CUfunction, size_t index, size_t *offset, size_t *size);
+  // Their header is in a package of its own.
+  CUresult (*profiler_start)(void), (*profiler_stop)(void);
 } ks_driver;
 
 extern ks_driver cuda;

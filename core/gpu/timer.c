@@ -79,9 +79,13 @@ static bool queue_flush(ks_cache_mode cache) {
   return ks_support_launch(KS_FLUSH, vectors, (void *[]){&kept.zeros, &vectors});
 }
 
-static bool queue_launches(const ks_timing *t) {
+bool ks_timing_launch(const ks_timing *t) {
   for (int i = 0; i < t->launch_count; i++) KS_TRY(ks_launch_queue(&t->launches[i], NULL));
   return true;
+}
+
+bool ks_timing_prepare(const ks_timing *t) {
+  return make_resources(t) && queue_restores(t) && queue_flush(t->cache) && ks_device_synchronize();
 }
 
 // Restores come before the flush, or they would leave the data in L2.
@@ -91,9 +95,9 @@ static bool queue_sample(const ks_timing *t, CUevent events[2]) {
   kept.ticket++;
   if (is_held(t))
     KS_TRY(ks_support_launch(KS_HOLD, 1, (void *[]){&kept.released_on_gpu, &kept.ticket}));
-  const bool queued = queue_flush(t->cache) &&
-                      (!by_events || KS_CUDA(cuEventRecord, events[0], NULL)) &&
-                      queue_launches(t) && (!by_events || KS_CUDA(cuEventRecord, events[1], NULL));
+  const bool queued =
+      queue_flush(t->cache) && (!by_events || KS_CUDA(cuEventRecord, events[0], NULL)) &&
+      ks_timing_launch(t) && (!by_events || KS_CUDA(cuEventRecord, events[1], NULL));
   if (is_held(t)) *kept.released = kept.ticket;
   return queued;
 }
@@ -132,7 +136,7 @@ static bool sample_by_cupti(const ks_timing *t, int count, double *samples) {
 // An untimed first run loads the code and shows how many samples there is time for.
 static bool run_once(const ks_timing *t, double *seconds) {
   const double start = ks_seconds();
-  KS_TRY(queue_restores(t) && queue_launches(t) && ks_device_synchronize());
+  KS_TRY(queue_restores(t) && ks_timing_launch(t) && ks_device_synchronize());
   *seconds = ks_seconds() - start;
   return true;
 }

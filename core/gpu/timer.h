@@ -37,5 +37,9 @@ typedef struct {
 } ks_timed;
 
 bool ks_time(const ks_timing *timing, ks_timed *result);
+// The two halves of a sample, for measuring something other than time: waiting until memory and the
+// cache are as it starts with them, and queueing its launches.
+bool ks_timing_prepare(const ks_timing *timing);
+bool ks_timing_launch(const ks_timing *timing);
 
 #endif

@@ -19,6 +19,7 @@ local ks = {
   open = require("kscript.readers"),
   runner = require("kscript.runner").new,
   table = tabulate.text,
+  column = tabulate.column,
   markdown = tabulate.markdown,
   markdown_text = tabulate.escape,
   printable = util.printable,
@@ -35,6 +36,11 @@ local ks = {
   format = config.format,
   same = config.same,
   short_key = util.short_key,
+
+  -- Programs
+  recipe = require("kscript.recipe").call,
+  execute = require("kscript.program").execute,
+  time_modules = require("kscript.program.modules"),
 
   -- This machine
   version = installation.version,
@@ -74,6 +80,7 @@ local ks = {
   compile = Program.compile,
   load = Program.load,
   time = Program.time,
+  counters = Program.counters,
 }
 
 ---@param a number

@@ -18,6 +18,7 @@ local util = require("kscript.util")
 ---@field bytes_upper_bound? boolean it may move fewer
 ---@field flops? number
 ---@field calls integer
+---@field in_model_us? number of one call, in a trace that it was joined to
 ---@field modules { path: string, name: string, calls: integer, positions: integer[]? }[] that launch it
 ---@field meta table<string, any>
 ---@field unsupported? string why it cannot run
@@ -88,6 +89,10 @@ local util = require("kscript.util")
 ---@field verdict? fun(kernel: ks.Kernel): ks.Verdict
 ---@field recorded? { device: table, timer: string?, cache: string?, check: string? }
 ---@field limits? { floor: ks.Limit?, ceiling: ks.Limit?, curve: ks.Limit[]? } as recorded
+---@field place? { path: string, position: integer } the module.lua that returns it, and where in its list
+---@field is_resized? boolean its sizes are not those that its compiled module was made with
+---@field entry? fun(): string? the default config's name in a trace, if that is not its own
+---@field grid? fun(): integer[] the default config's
 ---@field is_yardstick? boolean kscript's own, and no part of the results
 ---@field notes? string[]
 ---@field why_zero? string a likely cause of outputs that are all zero

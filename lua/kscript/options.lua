@@ -10,6 +10,10 @@ local util = require("kscript.util")
 
 local options = {}
 
+---What the command line says of how modules are read, which ks.open applies unless it is told otherwise.
+---@type { shape: table<string, any>?, trace: string? }
+options.reading = {}
+
 ---@class ks.Option
 ---@field [1] string "--name"
 ---@field [2] string what it does
@@ -19,11 +23,13 @@ local options = {}
 ---@field min? number
 ---@field many? boolean it can be given several times, and makes a list
 ---@field value? string what to call its value in the help
+---@field writes? boolean it names a file to write, which is refused at once if that cannot be done
 
 ---@type ks.Option[]
 local SHARED = {
   { "--kernel", "only kernels whose name or key contains this", value = "TEXT" },
   { "--shape", "sizes to run at, as rows=512,4096 or rows=1..16384", value = "NAME=SIZES", many = true },
+  { "--trace", "weigh kernels by their calls in this --json file of a trace", value = "FILE" },
   { "--json", "also write the results there", value = "FILE" },
   { "--csv", "also write the results there", value = "FILE" },
   { "--html", "also write a page with plots there", value = "FILE" },
@@ -51,6 +57,7 @@ local SHARED = {
   { "--set", "a setting of the strategy", value = "KEY=VALUE", many = true },
 }
 
+local KEYS = { 1, 2, "type", "choices", "default", "min", "value", "many", "writes" }
 local MODULES = { "MODULE...", "a folder with module.lua, Inductor's output, or a results file" }
 
 ---@param option ks.Option
@@ -71,7 +78,7 @@ end
 ---@param option ks.Option
 ---@return any
 local function declare(parser, option)
-  errors.check_keys(util.merge(option), { 1, 2, "type", "choices", "default", "min", "value", "many" }, "an option")
+  errors.check_keys(util.merge(option), KEYS, "an option")
   if option.type == "flag" then return parser:flag(option[1], option[2]) end
   local default = option.default ~= nil and (" (default: %s)"):format(option.default) or ""
   local declared = parser:option(option[1], (option[2] or "") .. default)
@@ -103,7 +110,12 @@ local function values_of(assignments)
   return values
 end
 
----@alias ks.Options ks.Option[]|{ about: string?, without: string[]?, only: string[]?, arguments: string[]? }
+---@class ks.Options: { [integer]: ks.Option }
+---@field about? string
+---@field without? string[]
+---@field only? string[]
+---@field arguments? string[]
+---@field command? string an example of what must follow --
 
 ---@param spec ks.Options
 ---@return ks.Option[] # those that the recipe has neither left out nor declared for itself
@@ -121,7 +133,7 @@ end
 local function make_parser(spec)
   local name = "kscript " .. (arg[0] or "")
   local shown, meaning = table.unpack(spec.arguments or MODULES)
-  local usage = ("Usage: %s [options] %s"):format(name, shown or ""):gsub(" $", "")
+  local usage = ("Usage: %s [options] %s"):format(name, shown or ""):gsub(" $", "") .. (spec.command and " -- COMMAND" or "")
   local parser = argparse(name, spec.about):usage(usage):help_max_width(100)
   if shown then parser:argument("modules", meaning):args("*"):argname(shown) end
   local function declare_all(list)
@@ -141,12 +153,16 @@ function options.parse(spec)
   spec = spec or {}
   local split = util.find(arg, "--") or #arg + 1
   local ok, parsed = make_parser(spec):pparse(table.move(arg, 1, split - 1, 1, {}))
+  if spec.command and not arg[split + 1] then
+    errors.input("give the command to run after --, as in: kscript %s %s", arg[0], spec.command)
+  end
   if not ok then errors.input("%s; see --help", parsed:gsub("\n", " ")) end
-  local shared = {}
+  local shared, written = {}, {}
   for _, option in ipairs(util.extend(shared_with(spec), spec)) do
     local name = option[1]:gsub("^%-+", ""):gsub("%-", "_")
     if parsed[name] == nil then parsed[name] = option.default end
     if util.find(SHARED, option) then shared[name] = parsed[name] end
+    if option.writes then written[option[1]:sub(3)] = parsed[name] end
   end
   parsed.command, parsed.runner = table.move(arg, split + 1, #arg, 1, {}), {}
   for _, name in ipairs(settings.NAMES) do
@@ -155,13 +171,13 @@ function options.parse(spec)
   local devices = devices_of(shared.devices)
   parsed.runner.device, parsed.runner.devices = devices[1], devices[2] and devices
   parsed.runner.floors = shared.html and true
-  shapes.from_command_line = shared.shape and shapes.parse(shared.shape)
+  options.reading = { shape = shared.shape and shapes.parse(shared.shape), trace = shared.trace }
   parsed.output = { json = shared.json, csv = shared.csv, html = shared.html, t4 = shared.t4 }
   if parsed.search == nil then
     parsed.search = { budget = shared.budget, seed = shared.seed, options = values_of(shared.set or {}) }
   end
   settings.resolve(parsed.runner)
-  save.check(parsed.output)
+  save.check(util.merge(parsed.output, written))
   return parsed
 end
 

@@ -20,9 +20,6 @@ local MOST_SHAPES = 4096 -- of one kernel
 ---@field values ks.Value[]
 ---@field range? ks.Range
 
----@type table<string, any>? what ks.open goes by, unless it is given another shape
-shapes.from_command_line = nil
-
 ---@param value any
 ---@return integer? # if it can be the end of a range, or a hint
 local function size_of(value)

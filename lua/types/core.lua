@@ -90,12 +90,20 @@
 ---@field open_cupti fun(path: string)
 ---@field start_monitor fun()
 ---@field time fun(launches: table[], restores: ks.RawBuffer[][], settings: table): table
+---@field counters ks.RawCounters
+---@field set_profiling fun(on: boolean) cuProfilerStart or cuProfilerStop
+---@field demangle fun(symbol: string): string
+---@field is_in_foreground fun(): boolean
 ---@field median fun(values: number[]): number, number, number and its 95% interval
 ---@field tick_us number the step of the GPU's timestamps
 local core = {}
 
 ---Takes a name, the source, the headers' names, their texts, the options and the name expressions.
 ---@alias ks.RawCompile fun(name: string, source: string, ...: string[]): table
+
+---Takes the launches, the restores, the settings, the metrics' names and CUPTI's path. Returns each metric's value; or
+---nil, the reason, and "failed", "denied" or "unknown".
+---@alias ks.RawCounters fun(...: any): table<string, number>?, string, string
 
 ---@class ks.Comparison
 ---@field mismatches integer

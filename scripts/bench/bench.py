@@ -6,19 +6,19 @@ import tempfile
 from pathlib import Path
 
 from exporting import export
+from flux import flux
 from gating import gate
 from harness import ROOT
 from inputs import Inputs
+from observing import counters, trace
 from profiling import dispatch, graph, ray, store
 from reporting import bandwidth, coverage
 from sweeping import faults, full, inductor, rmsnorm, spin, truth
 from tuning import tune
 
 ON_INDUCTOR = (inductor, truth, full, tune, bandwidth, coverage, gate, graph)
-PARTS = {
-    part.__name__: part
-    for part in (rmsnorm, spin, faults, export, dispatch, store, ray, *ON_INDUCTOR)
-}
+ON_THEIR_OWN = (rmsnorm, spin, faults, export, dispatch, store, ray, flux, trace, counters)
+PARTS = {part.__name__: part for part in (*ON_THEIR_OWN, *ON_INDUCTOR)}
 
 
 def main() -> None:

@@ -79,7 +79,9 @@ class Caches:
             stdout, stderr = process.communicate()
         seconds = time.perf_counter() - start
         if process.returncode not in codes:
-            raise RuntimeError(f"{command} exited with {process.returncode}:\n{stderr[-3000:]}")
+            raise RuntimeError(
+                f"{command} exited with {process.returncode}:\n{(stderr or stdout)[-3000:]}"
+            )
         if command[0] == KSCRIPT:
             print(stderr, end="")  # its warnings qualify its figures
         return Run(seconds, stdout, max(peaks))

@@ -11,6 +11,7 @@ import symbols
 import templates
 from dataflow import Flow
 from frames import Message
+from recorded import Recorded, has_repeats
 from tensors import Storage, Tensor
 from torch_standin import Kernel, Unsupported
 
@@ -73,8 +74,9 @@ def _tensor(name: str, kind: str, value: Any, storages: list[Storage]) -> Messag
 
 
 class Arguments:
-    def __init__(self, kernel: Kernel, named: dict[str, Any]) -> None:
-        self.kernel, self.named = kernel, named
+    def __init__(self, kernel: Kernel, named: dict[str, Any], recorded: Recorded | None) -> None:
+        self.kernel, self.named, self.recorded = kernel, named, recorded
+        self.has_real_blocks = False  # in FlexAttention's mask
         self.notes: list[str] = []
         self.entries = self._entries()
         self.tensors = {entry["name"]: entry for entry in self.entries if "storage" in entry}
@@ -125,9 +127,22 @@ class Arguments:
         self.notes.append(f"{name} is rounded after each atomic, so its check is loose")
         return {"widen": math.sqrt(max(adds, 1)), "mismatches": STRAYING_SHARE}
 
+    def _real_integers(self, names: list[str], guessed: dict[str, Message]) -> dict[str, Message]:
+        """The fills from a capture, if it has them and a config can be checked with them."""
+        tensors = {name: self.tensors[name] for name in names}
+        if not (self.recorded and tensors):
+            return {}
+        data = self.recorded.find(numbers_in(self.named), tensors, self.notes)
+        stored_through = [name for name in data if "period" in guessed.get(name, ())]
+        if has_repeats([(data[name], _size_of(tensors[name]["type"])) for name in stored_through]):
+            self.notes.append("its recorded inputs are not used: its stores would race with them")
+            return {}
+        return {name: self.recorded.fill(one) for name, one in data.items()}
+
     def _fill(self) -> None:
-        fills = templates.block_mask(self.tensors, self.notes)
-        fills |= {
+        guesses: list[str] = []
+        blocks = templates.block_mask(self.tensors, guesses)
+        fills = {
             name: POSITIVE for name in self.flow.positive if self.tensors[name]["type"][0] in "fb"
         }
         reset = self.kernel.triton_meta.get("reset_to_zero", ())
@@ -143,8 +158,12 @@ class Arguments:
             if name not in fills
         }
         extents = {name: extent(tensor) for name, tensor in self.tensors.items()}
-        fills |= indices.fills(self.flow, integers, extents, self.notes)
-        for name, fill in fills.items():
+        others = {name: kind for name, kind in integers.items() if name not in blocks}
+        guessed = blocks | indices.fills(self.flow, others, extents, guesses)
+        real = self._real_integers(list(integers), guessed)
+        self.has_real_blocks = bool(real and blocks)
+        self.notes += ["its integer inputs were recorded in the model"] if real else guesses
+        for name, fill in (fills | guessed | real).items():
             self.tensors[name]["fill"] = fill
 
     def traffic(self) -> Message:

@@ -42,14 +42,15 @@ def describe(files: list[str], root: str) -> tuple[Message, Blobs]:
 
     chosen = kernels or lone
     twins: dict[str, str] = {}
+    blobs = {key: kernel.source.encode() for key, kernel in chosen.items()}
     entries = [
         entry
         for key, kernel in chosen.items()
-        for entry in describe_kernel.describe(key, kernel, folder_of(key), twins)
+        for entry in describe_kernel.describe(key, kernel, folder_of(key), twins, blobs)
     ]
     description = {"kernels": entries, "graphs": graphs, "warnings": warnings}
     description["unused"] = len(lone.keys() - chosen)
-    return description, {key: kernel.source.encode() for key, kernel in chosen.items()}
+    return description, blobs
 
 
 @functools.lru_cache(maxsize=64)

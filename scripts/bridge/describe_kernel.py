@@ -17,7 +17,8 @@ import spaces
 import templates
 import torch_standin
 import triton
-from frames import Message
+from frames import Blobs, Message
+from recorded import Recorded
 from torch_standin import Kernel, Unsupported
 from tracing import Defined, Launch
 
@@ -27,8 +28,8 @@ USES_TF32 = re.compile(r"""ALLOW_TF32 : tl\.constexpr = True|['"]tf32['"]""")
 
 
 class Described:
-    def __init__(self, key: str, defined: Defined, folder: Path) -> None:
-        self.key, self.defined, self.folder = key, defined, folder
+    def __init__(self, key: str, defined: Defined, folder: Path, recorded: Recorded | None) -> None:
+        self.key, self.defined, self.folder, self.recorded = key, defined, folder, recorded
         self.module: ModuleType = sources.load(f"{key}.py", {f"{key}.py": defined.source.encode()})
         self.kernel: Kernel = sources.inductor_kernel(self.module)
         if "grid_type" not in self.kernel.inductor_meta:
@@ -58,6 +59,8 @@ class Described:
         """Inductor's figure for a kernel with no matmul counts operators that run elsewhere."""
         if not taken.flow.calls & {"dot", "dot_scaled"}:
             return None
+        if taken.has_real_blocks:  # they are fewer than its shapes say
+            return None
         counted = None if self.kernel.is_users else templates.flops(taken.tensors, taken.flow.scope)
         if (
             not counted and len(self.by_size) == 1 and not is_resized
@@ -71,7 +74,8 @@ class Described:
         """At other sizes it keeps its space, which is `resized_in`."""
         kernel = self.kernel
         named = arguments.by_name(kernel, given)
-        numbers, taken = arguments.numbers_in(named), arguments.Arguments(kernel, named)
+        numbers = arguments.numbers_in(named)
+        taken = arguments.Arguments(kernel, named, self.recorded)
         listed = spaces.listed_configs(kernel)
         if space := resized_in:
             resizing.check_limits(kernel, numbers, taken.tensors)
@@ -110,9 +114,11 @@ class Described:
         return {"unsupported": reason, "meta": metadata.of_launch(self.kernel, {})}
 
 
-def describe(key: str, defined: Defined, folder: Path, twins: dict[str, str]) -> list[Message]:
+def describe(
+    key: str, defined: Defined, folder: Path, twins: dict[str, str], blobs: Blobs
+) -> list[Message]:
     """A kernel is built from the source of the first with the same code, which `twins` keeps, so
-    that the two share their builds."""
+    that the two share their builds. `blobs` gets the recorded inputs that it uses."""
     meta: Message = {
         "category": torch_standin.category_of(defined.source),
         "operators": " ".join(defined.operators),
@@ -127,7 +133,7 @@ def describe(key: str, defined: Defined, folder: Path, twins: dict[str, str]) ->
         return common | fields | where | {"meta": meta | fields.get("meta", {})}
 
     try:
-        described = Described(key, defined, folder)
+        described = Described(key, defined, folder, Recorded(folder, key, blobs))
         kernel = described.kernel
         meta |= metadata.of_kernel(kernel)
         meta["fingerprint"] = picks.Source(defined.source).fingerprint()
@@ -146,6 +152,6 @@ def describe(key: str, defined: Defined, folder: Path, twins: dict[str, str]) ->
 def resized(key: str, defined: Defined, launch: Launch, space: Message) -> Message:
     """The fields of an entry that change with its sizes."""
     try:
-        return Described(key, defined, Path()).launch(launch.arguments, space)
+        return Described(key, defined, Path(), None).launch(launch.arguments, space)
     except Unsupported as error:
         return {"unsupported": str(error)}

@@ -37,6 +37,8 @@ def saved_choice(kernel: Kernel, key: str, folder: Path, notes: list[str]) -> Me
             choice = json.loads(path.read_bytes())
         except (OSError, ValueError):
             continue
+        if isinstance(choice, dict) and path.stem == key and "kscript_version" in choice:
+            return choice  # a capture saw the kernel run with it
         if isinstance(choice, dict) and choice.get("configs_hash") == kernel.configs_hash:
             choices[path.name] = choice
     axes = [*kernel.configs[0].kwargs, "num_warps", "num_stages"]

@@ -105,7 +105,8 @@ def _name_operators(text: str, scope: dict[str, Any]) -> None:
     comment, kernel_line = r"#.*Original ATen: \[(.*)\]", r"(\w+)(?: = async_compile\.|\.run\()"
     other_call = r".*(?:extern_kernels|torch\.ops)\."
     for listed, variable in re.findall(f"(?m)^ *(?:{comment}|{kernel_line}|{other_call})", text):
-        if kernel := getattr(scope.get(variable), "defined", None):
+        kernel = getattr(scope.get(variable), "defined", None)
+        if isinstance(kernel, Defined):  # and not one for the CPU
             kernel.operators += [name for name in operators if name not in kernel.operators]
         operators = re.findall(r"[^, ]+", listed)
 

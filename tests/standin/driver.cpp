@@ -1,4 +1,6 @@
 #include <cuda.h>
+#include <cupti.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -35,10 +37,10 @@ static bool is_broken() {
 }
 
 // Sleeps, and records the very time that was asked for, however busy the machine is.
-static CUresult pause_exactly(long long ns) {
+static CUresult pause_exactly(const Call &call, const CUlaunchConfig &config, long long ns) {
   const uint64_t start = nanoseconds();
   std::this_thread::sleep_for(std::chrono::nanoseconds(ns));
-  record_kernel(start, start + (uint64_t)ns);
+  record_kernel(call, config, start, start + (uint64_t)ns);
   return CUDA_SUCCESS;
 }
 
@@ -75,10 +77,22 @@ static int attribute(CUdevice_attribute which) {
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuInit(unsigned) {
+  const char *injected = getenv("CUDA_INJECTION64_PATH");
+  if (void *library = injected ? dlopen(injected, RTLD_NOW) : nullptr)
+    ((int (*)())dlsym(library, "InitializeInjection"))();
   return setting("STANDIN_DEVICES", 1) ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 CUresult cuDriverGetVersion(int *version) {
+  const Call call(CUPTI_DRIVER_TRACE_CBID_cuDriverGetVersion);
   return give(version, 13000);
+}
+extern "C" CUresult cuProfilerStart() {
+  const Call call(CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+  return CUDA_SUCCESS;
+}
+extern "C" CUresult cuProfilerStop() {
+  const Call call(CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
+  return CUDA_SUCCESS;
 }
 CUresult cuGetErrorName(CUresult, const char **name) {
   return give(name, "STANDIN_ERROR");
@@ -125,10 +139,12 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
   if (bytes > free_memory()) return CUDA_ERROR_OUT_OF_MEMORY;
   *address = (CUdeviceptr)aligned_alloc(256, (bytes + 255) / 256 * 256);
   allocations[*address] = bytes;
+  record_memory(*address, bytes);
   return sticky;
 }
 CUresult cuMemFree(CUdeviceptr address) {
   if (!allocations.erase(address)) abort();
+  record_memory(address, 0);
   free((void *)address);
   return sticky;
 }
@@ -139,6 +155,7 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *host, unsigned) {
   return give(address, host);
 }
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) {
+  record_copy(bytes);
   return copy((void *)to, from, bytes);
 }
 CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
@@ -180,11 +197,13 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *, size_t 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction, int threads, size_t) {
   return give(blocks, 2048 / threads);
 }
-CUresult cuLaunchKernelEx(const CUlaunchConfig *, CUfunction function, void **arguments, void **) {
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                          void **) {
+  const Call call(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, ((const Kernel *)function)->name);
   if (is_broken()) sticky = CUDA_ERROR_ECC_UNCORRECTABLE;
   if (sticky) return sticky;
   if (setting("STANDIN_EXACT", 0) && function == (CUfunction)find_kernel("pause_for"))
-    return pause_exactly(*(const long long *)arguments[0]);
+    return pause_exactly(call, *config, *(const long long *)arguments[0]);
   const uint64_t start = nanoseconds();
   try {
     ((const Kernel *)function)->run(arguments);
@@ -192,7 +211,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *, CUfunction function, void **ar
     if (setting("STANDIN_ABORT", 0)) _Exit(70);
     sticky = CUDA_ERROR_LAUNCH_FAILED;
   }
-  record_kernel(start, nanoseconds());
+  record_kernel(call, *config, start, nanoseconds());
   return CUDA_SUCCESS;
 }
 

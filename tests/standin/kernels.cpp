@@ -53,9 +53,10 @@ static void call(void (*kernel)(P...), void **values, std::index_sequence<I...>)
   kernel(argument<P>(values[I])...);
 }
 
-template <typename... P> static Kernel wrap(void (*kernel)(P...)) {
-  return {{sizeof(P)...},
-          [=](void **values) { call(kernel, values, std::index_sequence_for<P...>{}); }};
+template <typename... P> static Kernel wrap(const char *name, void (*kernel)(P...)) {
+  return {name, {sizeof(P)...}, [=](void **values) {
+            call(kernel, values, std::index_sequence_for<P...>{});
+          }};
 }
 
 // NOLINTEND(bugprone-sizeof-expression)
@@ -65,7 +66,7 @@ static void hold(const Word *, Word) {}
 
 const Kernel *find_kernel(const std::string &name) {
 #define ENTRY(kernel)                                                                              \
-  { #kernel, wrap(kernel) }
+  { #kernel, wrap(#kernel, kernel) }
   static const std::map<std::string, Kernel> kernels = {
       ENTRY(ks_fill_view),
       ENTRY(ks_copy_view),
@@ -73,7 +74,7 @@ const Kernel *find_kernel(const std::string &name) {
       ENTRY(ks_summarize_view),
       ENTRY(ks_flush),
       ENTRY(ks_read_clock),
-      {"ks_hold", wrap(hold)},
+      {"ks_hold", wrap("ks_hold", hold)},
       ENTRY(ks_stream_1),
       ENTRY(ks_stream_2),
       ENTRY(ks_stream_4),

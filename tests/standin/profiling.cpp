@@ -1,23 +1,85 @@
-// The CUPTI and NVML parts of the stand-in.
+// CUPTI's activity records and callbacks, in the stand-in.
 #include <cupti.h>
 
+#include <bitset>
 #include <cstring>
+#include <mutex>
 
 #include "standin.h"
 
-static std::vector<CUpti_ActivityKernel9> records;
+union Record {
+  CUpti_ActivityKernel9 kernel;
+  CUpti_ActivityMemcpy5 copy;
+  CUpti_ActivityMemory3 memory;
+  CUpti_ActivityDevice4 device;
+};
+
+static std::mutex lock;
+static std::vector<Record> records;
+static std::bitset<CUPTI_ACTIVITY_KIND_COUNT> enabled;
+static std::bitset<CUPTI_DRIVER_TRACE_CBID_SIZE> followed;
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
+static CUpti_CallbackFunc subscriber;
+static uint32_t last_correlation;
 
-void record_kernel(uint64_t start, uint64_t end) {
-  static uint32_t correlation;
-  if (!request || setting("STANDIN_CUPTI_SILENT", 0)) return;
-  CUpti_ActivityKernel9 record = {};
-  record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
-  record.start = start;
-  record.end = end;
-  record.correlationId = ++correlation;
-  records.push_back(record);
+static void announce(const Call &call, CUpti_ApiCallbackSite site) {
+  CUresult result = CUDA_SUCCESS;
+  CUpti_CallbackData data = {};
+  data.callbackSite = site;
+  data.functionReturnValue = &result;
+  data.symbolName = call.symbol;
+  data.correlationId = call.correlation;
+  if (subscriber && followed[call.id])
+    subscriber(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, call.id, &data);
+}
+
+Call::Call(uint32_t id, const char *symbol)
+    : id(id), correlation(++last_correlation), symbol(symbol) {
+  announce(*this, CUPTI_API_ENTER);
+}
+
+Call::~Call() {
+  announce(*this, CUPTI_API_EXIT);
+}
+
+static void add(CUpti_ActivityKind kind, Record record) {
+  const std::lock_guard<std::mutex> held(lock);
+  record.kernel.kind = kind;
+  if (request && enabled[kind]) records.push_back(record);
+}
+
+// Its name is stale, as a real one's can be.
+void record_kernel(const Call &call, const CUlaunchConfig &config, uint64_t start, uint64_t end) {
+  Record record = {};
+  record.kernel.name = "an_unloaded_kernel";
+  record.kernel.start = start;
+  record.kernel.end = end;
+  record.kernel.correlationId = call.correlation;
+  record.kernel.gridX = (int32_t)config.gridDimX;
+  record.kernel.blockX = (int32_t)config.blockDimX;
+  record.kernel.gridY = record.kernel.gridZ = record.kernel.blockY = record.kernel.blockZ = 1;
+  if (!setting("STANDIN_CUPTI_SILENT", 0)) add(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, record);
+}
+
+void record_copy(size_t bytes) {
+  Record record = {};
+  record.copy.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
+  record.copy.bytes = bytes;
+  record.copy.start = record.copy.end = nanoseconds();
+  record.copy.correlationId = ++last_correlation;
+  add(CUPTI_ACTIVITY_KIND_MEMCPY, record);
+}
+
+void record_memory(CUdeviceptr address, size_t bytes) {
+  Record record = {};
+  record.memory.memoryOperationType = bytes ? CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION
+                                            : CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE;
+  record.memory.memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE;
+  record.memory.address = address;
+  record.memory.bytes = bytes;
+  record.memory.timestamp = nanoseconds();
+  add(CUPTI_ACTIVITY_KIND_MEMORY2, record);
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
@@ -26,9 +88,32 @@ CUptiResult cuptiGetResultString(CUptiResult, const char **text) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *, CUpti_CallbackFunc, void *) {
-  return setting("STANDIN_CUPTI_HELD", 0) ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED
-                                          : CUPTI_SUCCESS;
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback, void *) {
+  if (subscriber || setting("STANDIN_CUPTI_HELD", 0))
+    return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+  subscriber = callback;
+  *handle = (CUpti_SubscriberHandle)&subscriber;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) {
+  subscriber = nullptr;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiEnableCallback(uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain domain,
+                                CUpti_CallbackId id) {
+  if (domain == CUPTI_CB_DOMAIN_DRIVER_API) followed[id] = true;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetGraphNodeId(CUgraphNode, uint64_t *) {
+  return CUPTI_ERROR_NOT_SUPPORTED;
+}
+
+CUptiResult cuptiGetTimestamp(uint64_t *time) {
+  *time = nanoseconds();
+  return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc lend,
@@ -42,12 +127,29 @@ CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute, size_t *, void *)
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityEnable(CUpti_ActivityKind) {
-  return setting("STANDIN_CUPTI_DENIED", 0) ? CUPTI_ERROR_INSUFFICIENT_PRIVILEGES : CUPTI_SUCCESS;
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  if (setting("STANDIN_CUPTI_DENIED", 0)) return CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
+  enabled[kind] = true;
+  Record record = {};
+  record.device.name = "Stand-in 0";
+  record.device.isCudaVisible = 1;
+  if (kind == CUPTI_ACTIVITY_KIND_DEVICE) add(kind, record);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  enabled[kind] = false;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, uint32_t, size_t *dropped) {
+  *dropped = 0;
+  return CUPTI_SUCCESS;
 }
 
 // Delivers the newest first, since CUPTI promises no order.
 CUptiResult cuptiActivityFlushAll(uint32_t) {
+  const std::lock_guard<std::mutex> held(lock);
   while (!records.empty()) {
     uint8_t *buffer = nullptr;
     size_t size = 0, most = 0, used = 0;
@@ -67,24 +169,3 @@ CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t used, CUpti_Activ
   return next < buffer + used ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
-
-extern "C" {
-int nvmlInit_v2() {
-  return 0;
-}
-
-int nvmlDeviceGetHandleByPciBusId_v2(const char *, void **device) {
-  *device = &records;
-  return 0;
-}
-
-int nvmlDeviceGetCurrentClocksThrottleReasons(void *, unsigned long long *reasons) {
-  *reasons = (unsigned long long)setting("STANDIN_THROTTLE_REASONS", 0);
-  return 0;
-}
-
-int nvmlDeviceGetComputeRunningProcesses_v3(void *, unsigned *count, void *) {
-  *count = (unsigned)setting("STANDIN_PROCESSES", 1);
-  return 7;
-}
-}

@@ -2,6 +2,8 @@
 // around them. Its times mean nothing. STANDIN_* variables make it misbehave.
 #pragma once
 
+#include <cuda.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -9,6 +11,7 @@
 #include <vector>
 
 struct Kernel {
+  const char *name;
   std::vector<size_t> sizes;
   std::function<void(void **)> run;
 };
@@ -19,5 +22,15 @@ const Kernel *find_kernel(const std::string &name);
 bool find_variable(const std::string &name, void **address, size_t *size);
 void clear_variables();
 unsigned long long nanoseconds();
-void record_kernel(uint64_t start, uint64_t end);
+// Tells CUPTI's subscriber of a driver's call for as long as it lives.
+struct Call {
+  Call(uint32_t id, const char *symbol = nullptr);
+  ~Call();
+  uint32_t id, correlation;
+  const char *symbol;
+};
+
+void record_kernel(const Call &call, const CUlaunchConfig &config, uint64_t start, uint64_t end);
+void record_copy(size_t bytes);
+void record_memory(CUdeviceptr address, size_t bytes); // no bytes for a release
 long setting(const char *name, long absent);

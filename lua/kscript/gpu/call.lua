@@ -81,16 +81,24 @@ local function load(state, c)
   return loaded
 end
 
+---@param kernel ks.Kernel
+---@param args table
+---@param given? ks.Config
+---@return ks.Loaded
+function call.loaded(kernel, args, given)
+  local state = state_of(args)
+  if state.kernel ~= kernel then errors.blame("these are the arguments of %s", state.kernel.name) end
+  local key = config.key(given or kernel.default)
+  state.loaded[key] = state.loaded[key] or load(state, kernel_type.runnable(kernel, given))
+  return state.loaded[key]
+end
+
 ---Queues the kernel, and returns without waiting for it.
 ---@param kernel ks.Kernel
 ---@param args table
 ---@param given? ks.Config
 function call.call(kernel, args, given)
-  local state = state_of(args)
-  if state.kernel ~= kernel then errors.blame("these are the arguments of %s", state.kernel.name) end
-  local key = config.key(given or kernel.default)
-  state.loaded[key] = state.loaded[key] or load(state, kernel_type.runnable(kernel, given))
-  state.loaded[key]:queue()
+  call.loaded(kernel, args, given):queue()
 end
 
 return call

@@ -1,6 +1,7 @@
 -- Compiling, loading and launching in this process: the direct API.
 local Buffer = require("kscript.gpu.buffer")
 local core = require("kscript.core")
+local counters = require("kscript.gpu.counters")
 local cuda = require("kscript.compile.cuda")
 local device = require("kscript.gpu.device")
 local errors = require("kscript.errors")
@@ -186,6 +187,30 @@ function Function:occupancy(block, shared)
   return blocks * util.cdiv(threads, gpu.warp_size) * gpu.warp_size / gpu.max_threads_per_sm, blocks
 end
 
+---@param launches table one that names its kernel, or a list of them
+---@param buffers? ks.Buffer[] to put back before each run, and at the end
+---@param measure fun(launches: table[], restores: ks.RawBuffer[][]): any, any
+---@return any, any # what that returns
+local function repeating(launches, buffers, measure)
+  local lowered = util.map(launches[1] and launches or { launches }, function(launch)
+    return lower(launch.kernel, launch)
+  end)
+  device.need_support()
+  local restores = util.map(buffers or {}, function(buffer)
+    local span = buffer.raw:view("u8", { layout.finish(util.merge(buffer, { offset = 0 })) })
+    local saved = core.buffer("u8", span:layout().shape)
+    core.copy(saved, span)
+    return { span, saved }
+  end)
+  local measured, reason = measure(lowered, restores)
+  for _, pair in ipairs(restores) do
+    core.copy(pair[1], pair[2])
+    core.synchronize()
+    pair[2]:close()
+  end
+  return measured, reason
+end
+
 ---Times a launch, or a list of them from first start to last end. Each names its `kernel`.
 ---@param launches table
 ---@param options? table timer settings, and `restore`: buffers to put back before each sample
@@ -193,23 +218,22 @@ end
 function Program.time(launches, options)
   options = options or {}
   errors.check_keys(options, util.extend({ "restore" }, timer.SETTINGS), "ks.time's options")
-  local lowered = util.map(launches[1] and launches or { launches }, function(launch)
-    return lower(launch.kernel, launch)
-  end)
-  device.need_support()
-  local restores = util.map(options.restore or {}, function(buffer)
-    local span = buffer.raw:view("u8", { layout.finish(util.merge(buffer, { offset = 0 })) })
-    local saved = core.buffer("u8", span:layout().shape)
-    core.copy(saved, span)
-    return { span, saved }
-  end)
-  local timed = timer.time(lowered, restores, options)
-  for _, pair in ipairs(restores) do
-    core.copy(pair[1], pair[2])
-    core.synchronize()
-    pair[2]:close()
-  end
-  return timed
+  return (repeating(launches, options.restore, function(lowered, restores)
+    return timer.time(lowered, restores, options)
+  end))
+end
+
+---@param launches table one that names its kernel, or a list of them
+---@param options? { metrics: string[]?, cache: string?, restore: ks.Buffer[]? }
+---@return table<string, number>? values
+---@return string? reason why they cannot be read here
+function Program.counters(launches, options)
+  options = options or {}
+  errors.check_keys(options, { "metrics", "cache", "restore" }, "ks.counters's options")
+  local names = counters.names(options.metrics)
+  return counters.accept(repeating(launches, options.restore, function(lowered, restores)
+    return counters.read(lowered, restores, options.cache, names)
+  end))
 end
 
 return Program

@@ -66,6 +66,7 @@ local function describe(path, paths, root)
   local request = { op = "describe", files = paths, root = root }
   local choices = util.extend(files.list(files.is_folder(path) and root or files.parent(paths[1]), "%.best_config$"),
     sorted_into(root, "%.best_config$"))
+  util.extend(choices, sorted_into(root, "^c%w+%.%w+%.inputs$"))
   local contents = util.map(util.extend(choices, request.files), function(file)
     return { files.name(file), core.hash(files.read(file) or "") }
   end)
@@ -119,7 +120,7 @@ local function resized(described, module, sizes)
   local meta = util.merge(described.meta, facts.meta)
   meta.kernel_num_gb = nil -- Inductor counted it at the sizes that it compiled with
   return util.merge(described, facts, { meta = meta, flops = facts.flops or false, symbols = sizes,
-    shape = util.merge(facts.shape, sizes) })
+    is_resized = true, shape = util.merge(facts.shape, sizes) })
 end
 
 ---@param described table
@@ -143,7 +144,7 @@ end
 
 ---Where a kernel was read from.
 ---@class ks.InductorOrigin
----@field sources table<string, string> by key
+---@field sources table<string, string> by key; and recorded inputs, by their hashes
 ---@field paths string[]
 ---@field modules table[] that launch it
 ---@field file string its own, or else the one that defines it
@@ -186,12 +187,16 @@ local function instantiate(described, origin)
     source = own,
     sizes = described.symbols,
     at = symbols and at,
+    is_resized = described.is_resized,
     anchor = space.candidates[1],
+    grid = function()
+      return launch:grid(space.default)
+    end,
     candidates = function()
       return configs.candidates(space, build_for)
     end,
     setup = function()
-      return launch.setup, {}
+      return launch.setup, launch:blobs(sources)
     end,
     parameters = function()
       return launch.parameters

@@ -75,7 +75,7 @@ end
 ---@return ks.Param
 local function as_the_kernel_sees(param)
   local view = param.pointer
-  local follows_shape = view and (param.is_descriptor or view.fill and view.fill.kind == "cycle")
+  local follows_shape = view and (param.is_descriptor or view.fill and (view.fill.kind == "cycle" or view.fill.blob))
   if not view or follows_shape or not layout.is_dense(view) then return param end
   return { pointer = util.merge(view, { shape = { layout.count(view.shape) }, strides = { 1 } }) }
 end
@@ -106,7 +106,17 @@ function Launch.new(described)
   return setmetatable(self, Launch)
 end
 
----@private
+---@param known table<string, string>
+---@return table<string, string> # those of them that its tensors are filled from
+function Launch:blobs(known)
+  local blobs = {}
+  for _, view in ipairs(self.setup.views) do
+    local name = view.fill and view.fill.blob
+    if name then blobs[name] = known[name] end
+  end
+  return blobs
+end
+
 ---@param c ks.Config
 ---@return integer[]
 function Launch:grid(c)

@@ -1,4 +1,5 @@
 -- Opens modules of any kind. Only the readers know which kind a kernel came from.
+local command_line = require("kscript.options")
 local config = require("kscript.config")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
@@ -55,11 +56,11 @@ local function at_their_shapes(kernels, wanted)
 end
 
 ---@param modules string|string[]
----@param options? { match: string?, shape: table<string, any>? }
+---@param options? { match: string?, shape: table<string, any>?, trace: (string|table)? }
 ---@return ks.Kernel[]
 return function(modules, options)
   options = options or {}
-  errors.check_keys(options, { "match", "shape" }, "ks.open's options")
+  errors.check_keys(options, { "match", "shape", "trace" }, "ks.open's options")
   local _ <close> = Stopwatch.describing:start()
   local paths = type(modules) == "string" and { modules } or modules --[[@as string[] ]]
   if not (util.is_list(paths) and paths[1]) then
@@ -77,7 +78,10 @@ return function(modules, options)
     errors.input("no kernel's name or key contains '%s'; there %s %s, such as %s", match, kernels[2] and "are" or "is",
       util.counted(#kernels, "kernel"), kernels[1].name)
   end
-  local wanted = options.shape or shapes.from_command_line or {}
+  local wanted, trace = options.shape or command_line.reading.shape or {}, options.trace or command_line.reading.trace
   check_names(kernels, wanted)
-  return at_their_shapes(kept, wanted)
+  local chosen = at_their_shapes(kept, wanted)
+  return trace and require("kscript.trace.join")(chosen, trace, util.filter(kernels, function(kernel)
+    return not kernel_type.matches(kernel, match)
+  end)) or chosen
 end

@@ -70,8 +70,9 @@ end
 
 ---@param definition ks.Definition
 ---@param given_shape table
+---@param place { path: string, position: integer }
 ---@return ks.Kernel
-local function instantiate(definition, given_shape)
+local function instantiate(definition, given_shape, place)
   local spec, shape = definition.spec, util.freeze(given_shape)
   local space, default = space_of(definition, shape)
   local arguments = Arguments.new(definition, shape)
@@ -97,12 +98,16 @@ local function instantiate(definition, given_shape)
   }, {
     notes = arguments:notes(),
     source = { text = planner.text, path = planner.path },
+    place = place,
     why_zero = "is an input or a __constant__ unset?",
     candidates = function()
       return space:list()
     end,
     at = function(other)
-      return instantiate(definition, other)
+      return instantiate(definition, other, place)
+    end,
+    entry = function()
+      return definition:evaluate("entry", "string", util.freeze(default), shape)
     end,
     dimensions = definition.dimensions,
     allows = spec.valid and function(c, other)
@@ -141,12 +146,12 @@ function native.read(path)
     local last_line = select(2, text:gsub("%s+$", ""):gsub("\n", "")) + 1
     errors.at({ file = path, line = last_line }, "a module must end with return { ks.kernel({ ... }) }")
   end
-  return util.map(definitions, function(definition)
+  return util.map(definitions, function(definition, position)
     local shape = util.merge(definition.spec.shape)
     for name, dimension in pairs(definition.dimensions) do
       shape[name] = dimension.values[#dimension.values]
     end
-    return instantiate(definition, shape)
+    return instantiate(definition, shape, { path = path, position = position })
   end)
 end
 

@@ -58,7 +58,7 @@ end
 
 ---@param path string
 ---@return any
-local function parse(path)
+function recording.parse(path)
   local text = foreign.lightened(text_of(path))
   local ok, data = pcall(json.decode, text)
   if ok then return data end
@@ -112,7 +112,7 @@ end
 function recording.read(path)
   local kernels = {}
   for _, file in ipairs(files.is_folder(path) and recording.files_in(path) or { path }) do
-    local data = parse(file)
+    local data = recording.parse(file)
     local entries = type(data) == "table" and (own.read(data, file) or foreign.read(data, file))
       or errors.input("%s is not a results file, a Kernel Tuner cache or a T4 file", file)
     for i, recorded in ipairs(entries) do

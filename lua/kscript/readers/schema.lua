@@ -14,7 +14,7 @@ local numbers = list_of(a("number"))
 ---What a kernel is, whatever was measured of it.
 schema.KERNEL = { name = a("string"), key = a("string"), shape = config, default = config, bytes = number,
   bytes_read = number, bytes_written = number, bytes_upper_bound = flag, flops = number, calls = number,
-  meta = optional(a("table")), unsupported = text,
+  in_model_us = number, meta = optional(a("table")), unsupported = text,
   modules = optional(list_of(rules.record({ path = a("string"), name = a("string"), calls = rules.amount }))) }
 
 schema.RESULT = {

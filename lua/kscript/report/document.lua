@@ -79,6 +79,7 @@ function document.description(kernel)
     bytes_upper_bound = kernel.bytes_upper_bound,
     flops = kernel.flops,
     calls = kernel.calls,
+    in_model_us = kernel.in_model_us,
     modules = util.plain(kernel.modules),
     default = object(kernel.default),
     unsupported = kernel.unsupported,

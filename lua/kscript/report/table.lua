@@ -26,6 +26,19 @@ local function field(name, title, format)
   }
 end
 
+---@param name string
+---@param title string
+---@param format? string
+---@param scale? number what to multiply by
+---@return ks.Column # that shows a field of each row
+function tabulate.column(name, title, format, scale)
+  local column = field(name, title, format)
+  return not scale and column or util.merge(column, { value = function(row)
+    local value = column.value(row)
+    return value and value * scale
+  end })
+end
+
 local MESSAGE_WIDTH = 200
 local MOST_PADDED = 1000 -- one huge cell must not make every row as long
 
@@ -49,6 +62,7 @@ end
 ---@type table<string, ks.Column>
 local COLUMNS = {
   time_us = field("time_us", "time us", "%.2f"),
+  in_model_us = field("in_model_us", "in model us", "%.2f"),
   gb = field("gb", "GB", "%.4f"),
   gbps = field("gbps", "GB/s", "%.0f"),
   tflops = field("tflops", "TFLOP/s", "%.1f"),

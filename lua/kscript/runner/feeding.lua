@@ -148,7 +148,8 @@ function feeding.feed(self, gpu)
   if not message then return end
   local batch, heat = job.batch, job.batch.heat
   local give_up = batch.give_up and self.fastest and self.fastest < math.huge and batch.give_up * self.fastest
-  message.op, message.give_up_us, message.brief = self.unchecked and "outputs" or "measure", give_up or nil, heat ~= nil
+  message = util.merge(message, self.unchecked and self.unchecked.request
+    or { op = "measure", give_up_us = give_up or nil, brief = heat ~= nil })
   if heat then heat.gpu, heat.is_split = gpu, heat.is_split or (heat.gpu or gpu) ~= gpu end
   if self.is_bitwise then
     message.digest = config.same(job.config, self.kernel.default) or self.digest

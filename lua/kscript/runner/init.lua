@@ -43,6 +43,7 @@ local MOST_RESERVED, SHARE_RESERVED = 15, 0.25 -- of a time limit, kept from sea
 ---@field floor_curve? ks.Limit[]
 ---@field seconds table<string, number>
 ---@field stopped? string why the run ended early
+---@field no_counters? string why none can be read
 ---@field timer? string the one that results came from
 ---@field private session_of table<ks.Kernel, ks.Session>
 ---@field private cluster? ks.Cluster

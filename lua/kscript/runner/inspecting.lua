@@ -1,10 +1,12 @@
--- The runner's methods for looking at one config: the code that it compiles to, and what it writes.
+-- The runner's methods for looking at one config: the code that it compiles to, what it writes, and its counters.
 local Buffer = require("kscript.gpu.buffer")
 local Compilers = require("kscript.runner.compilers")
 local config = require("kscript.config")
 local core = require("kscript.core")
+local counters = require("kscript.gpu.counters")
 local errors = require("kscript.errors")
 local kernel_type = require("kscript.kernel")
+local log = require("kscript.log")
 local sass = require("kscript.compile.sass")
 local Session = require("kscript.runner.session")
 local util = require("kscript.util")
@@ -60,10 +62,11 @@ end
 ---@param runner ks.Runner
 ---@param kernel ks.Kernel
 ---@param c ks.Config
+---@param request table for the GPU worker
 ---@return table? outcome nil if the run was stopped
-local function run_unchecked(runner, kernel, c)
+local function run_unchecked(runner, kernel, c, request)
   if not runner:measure(kernel, { kernel.default }) then return nil end
-  local session = Session.new(runner, kernel, { positive = runner:session(kernel).positive })
+  local session = Session.new(runner, kernel, { request = request, positive = runner:session(kernel).positive })
   table.insert(runner.sessions, session)
   local jobs = runner:submit(session, { c }, {})
   runner:collect(session, jobs)
@@ -80,7 +83,7 @@ function inspecting.outputs(self, kernel, given)
   local c = kernel_type.runnable(kernel, given)
   if self.options.compile_only then errors.input("--compile-only runs nothing, so there are no outputs") end
   if self.options.cache_only then errors.input("--cache-only runs nothing, and the store holds no outputs") end
-  local outcome = run_unchecked(self, kernel, c)
+  local outcome = run_unchecked(self, kernel, c, { op = "outputs" })
   if not outcome then return nil end
   if outcome.message then
     errors.missing("%s with %s: %s: %s", kernel.name, config.format(c), outcome.status, outcome.message)
@@ -90,6 +93,30 @@ function inspecting.outputs(self, kernel, given)
     core.write(array, outcome.blobs[tostring(i)])
     return Buffer.wrap(array, { name = view.name, role = view.role })
   end)
+end
+
+---Reads hardware counters for a config that works. What keeps this machine from it is said once, and is no error.
+---@param self ks.Runner
+---@param kernel ks.Kernel
+---@param given? ks.Config
+---@param metrics? string[]
+---@return table<string, number>? values
+---@return string? reason
+function inspecting.counters(self, kernel, given, metrics)
+  local names, options = counters.names(metrics), self.options
+  local reason = self.no_counters or kernel_type.lowering(kernel).replay and "a recording holds no counters"
+    or (options.compile_only or options.cache_only) and "nothing is run, so there are no counters"
+  if reason then log.warn("%s", reason) end
+  if reason or kernel.unsupported then return nil, reason or kernel.unsupported end
+  local c = kernel_type.runnable(kernel, given)
+  local timed = (self:measure(kernel, { c }) or {})[1]
+  if timed and timed.message then return nil, timed.message end
+  local outcome = timed and run_unchecked(self, kernel, c, { op = "counters", metrics = names })
+  if not outcome then return nil, self.stopped end
+  local values, failure = counters.accept(outcome.reading or { reason = "no counters: " .. outcome.message })
+  if failure then log.warn("%s", failure) end
+  self.no_counters = self.no_counters or outcome.reading and outcome.reading.kind == "denied" and failure or nil
+  return values, failure
 end
 
 return inspecting

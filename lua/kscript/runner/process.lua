@@ -64,8 +64,8 @@ function Process:read_from(pipe, consume)
 end
 
 ---@param additions? table<string, string>
----@return string[]
-local function environment(additions)
+---@return string[] # this process's environment with those, for uv.spawn
+function Process.environment(additions)
   local list = {}
   for name, value in pairs(util.merge(uv.os_environ(), additions)) do
     list[#list + 1] = name .. "=" .. value
@@ -86,7 +86,7 @@ function Process.start(command, args, options)
   self.pipes = { uv.new_pipe() }
   local output = options.capture and assert(uv.pipe({ nonblock = true }, {}))
   local stdio = { nil, output and output.write or 2, output and output.write or 2, self.pipes[1] }
-  local settings = { args = args, stdio = stdio, env = environment(options.environment), detached = true }
+  local settings = { args = args, stdio = stdio, env = Process.environment(options.environment), detached = true }
   local handle, pid
   handle, pid = uv.spawn(command, settings, function(code, signal)
     self.ending = signal ~= 0 and "was killed by signal " .. signal or "exited with code " .. code

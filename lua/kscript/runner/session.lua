@@ -40,6 +40,9 @@ local util = require("kscript.util")
 ---@field weak? string
 ---@field positive? boolean
 
+---A request for the GPU worker in place of checking and timing, and whether the inputs are to be positive.
+---@alias ks.Errand { request: table, positive: boolean? }
+
 ---@class ks.Session: ks.Feeding
 ---@field kernel ks.Kernel
 ---@field lowering ks.Lowering
@@ -57,7 +60,7 @@ local util = require("kscript.util")
 ---@field floor? ks.Limit
 ---@field ceiling? ks.Limit
 ---@field is_own boolean one of the recipe's kernels: its results are reported, scored and filtered
----@field unchecked? { positive: boolean? } it only fetches outputs, from inputs filled so
+---@field unchecked? ks.Errand all that it is for
 ---@field positive? boolean checking refilled the inputs with positive values
 ---@field is_bitwise? boolean
 ---@field digest? string of the default's outputs, for --bitwise
@@ -77,7 +80,7 @@ Session.__index = Session
 
 ---@param runner ks.Runner
 ---@param kernel ks.Kernel
----@param unchecked? { positive: boolean? }
+---@param unchecked? ks.Errand
 ---@return ks.Session
 function Session.new(runner, kernel, unchecked)
   local lowering = kernel_type.lowering(kernel)
@@ -260,7 +263,7 @@ end
 function Session:settle()
   local runner = self.runner
   self.setup, self.blobs = self.lowering.setup()
-  if self.unchecked then self.setup = util.merge(self.setup, self.unchecked, { check = "off" }) end
+  if self.unchecked then self.setup = util.merge(self.setup, { positive = self.unchecked.positive, check = "off" }) end
   local first = self.lowering.reference and { config = self.kernel.default, is_reference = true }
   if self.setup.check == "default" and not runner.options.compile_only then first = { config = self.kernel.default } end
   if first and self.setup.check ~= "off" then self.baselines:push(first) end

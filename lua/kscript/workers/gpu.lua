@@ -1,6 +1,7 @@
 -- The GPU worker: holds one kernel's arguments, and checks and times its configs. It announces each
 -- stage before starting it, so that the runner knows what a crash or a hang belongs to.
 local core = require("kscript.core")
+local counters = require("kscript.gpu.counters")
 local device = require("kscript.gpu.device")
 local errors = require("kscript.errors")
 local Expectation = require("kscript.workers.expectation")
@@ -98,6 +99,17 @@ function Worker:outputs(request, blobs)
     contents[tostring(i)] = core.read(workspace:at(workspace.live, view))
   end
   return { status = "ok", outputs = workspace.written }, contents
+end
+
+---It announces no stage: the config has been timed already, and CUPTI takes long to set up.
+---@param request { launch: ks.Launch, cubins: string[], metrics: string[] }
+---@param blobs table<string, string>
+---@return table reply
+function Worker:counters(request, blobs)
+  local loaded <close> = Loaded.new(self.workspace, request.launch)
+  loaded:load(cubins(request.cubins, blobs))
+  loaded:run()
+  return { status = "ok", reading = counters.read(loaded.steps, loaded:restores(), self.settings.cache, request.metrics) }
 end
 
 ---@param request { index: integer }

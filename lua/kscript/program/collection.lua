@@ -1,0 +1,86 @@
+-- A folder that gets the modules which a program's torch.compile runs. They gather in a folder inside it, so that
+-- a run which compiles nothing leaves the last one's alone.
+local errors = require("kscript.errors")
+local files = require("kscript.files")
+local json = require("kscript.json")
+local util = require("kscript.util")
+local uv = require("luv")
+
+local MARKER, INCOMING = ".kscript-capture", ".kscript-incoming"
+local INDUCTORS = "^c" .. ("%w"):rep(51) .. "%.py$"
+local KEPT = { INDUCTORS, "%.best_config$", "^c%w+%.%w+%.inputs$" }
+
+---@class ks.Collection
+---@field environment table<string, string>
+---@field private folder string
+---@field private incoming string
+---@field private command string[]
+---@field private is_new boolean
+local Collection = {}
+Collection.__index = Collection
+
+---@param root string
+---@param patterns string[]
+---@return string[] # from the folders with two-character names that Inductor sorts its files into
+local function sorted_into(root, patterns)
+  local paths = {}
+  for _, folder in ipairs(files.list(root, "^%w%w$")) do
+    for _, pattern in ipairs(patterns) do
+      util.extend(paths, files.list(folder, pattern))
+    end
+  end
+  return paths
+end
+
+---@param given string
+---@param command string[]
+---@param input_bytes? number
+---@return ks.Collection
+function Collection.new(given, command, input_bytes)
+  if given == "" or files.is_file(given) then errors.input("'%s' is not a folder", given) end
+  if sorted_into(given, KEPT)[1] and not files.is_file(files.join(given, MARKER)) then
+    errors.input("%s has files from Inductor that kscript did not put there; choose another folder", given)
+  end
+  local is_new, incoming = not files.is_folder(given), ("%s-%d"):format(files.join(given, INCOMING), uv.os_getpid())
+  for _, left in ipairs(files.list(given, "^" .. INCOMING:gsub("%p", "%%%0") .. "%-%d+$")) do
+    if left == incoming or not uv.kill(tonumber(left:match("%d+$")), 0) then files.remove_tree(left) end
+  end
+  if not files.make_folders(incoming) then errors.input("cannot write to the folder %s", given) end
+  local self = { folder = given, incoming = assert(uv.fs_realpath(incoming)), command = command, is_new = is_new }
+  -- The hook gives the program its own cache back. A Python that ignores the hook compiles into this one.
+  self.environment = { TORCHINDUCTOR_CACHE_DIR = self.incoming, KSCRIPT_COLLECT = self.incoming,
+    KSCRIPT_COLLECT_CACHE = os.getenv("TORCHINDUCTOR_CACHE_DIR") or "",
+    KSCRIPT_COLLECT_BYTES = input_bytes and ("%.0f"):format(input_bytes) }
+  return setmetatable(self, Collection)
+end
+
+---Puts what has come in the place of what was there.
+---@return integer modules
+function Collection:finish()
+  local modules = #util.filter(sorted_into(self.incoming, { INDUCTORS }), function(path)
+    return (files.read(path) or ""):find("async_compile", 1, true)
+  end)
+  if modules == 0 then return 0 end
+  local function check(done, reason)
+    return done or errors.input("cannot write to the folder %s: %s", self.folder, reason)
+  end
+  local marker = { format = "kscript-capture", version = 1, command = self.command }
+  check(files.replace(files.join(self.folder, MARKER), json.encode(marker, true) .. "\n"))
+  for _, path in ipairs(sorted_into(self.folder, KEPT)) do
+    os.remove(path)
+    uv.fs_rmdir(files.parent(path)) -- if that has left it empty
+  end
+  for _, path in ipairs(sorted_into(self.incoming, KEPT)) do
+    local place = files.join(self.folder, path:sub(#self.incoming + 2))
+    files.make_folders(files.parent(place))
+    check(os.rename(path, place))
+  end
+  return modules
+end
+
+function Collection:__close()
+  files.remove_tree(self.incoming)
+  if self.is_new then uv.fs_rmdir(self.folder) end -- likewise
+end
+
+return Collection

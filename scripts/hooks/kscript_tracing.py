@@ -1,0 +1,58 @@
+"""Tells the tracer what only Python knows: when autotuning runs, and when tracing must end."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from kscript_hooks import wrap
+
+TUNERS = (
+    ("torch._inductor.runtime.triton_heuristics", "CachingAutotuner.benchmark_all_configs"),
+    ("torch._inductor.runtime.triton_heuristics", "CachingAutotuner._coordinate_descent_tuning"),
+    ("torch._inductor.select_algorithm", "AlgorithmSelectorCache.benchmark_in_current_process"),
+    ("torch._inductor.scheduler", "Scheduler.benchmark_codegened_module"),
+    ("torch._inductor.scheduler", "Scheduler.benchmark_fused_nodes"),
+    ("torch._inductor.scheduler", "Scheduler.benchmark_combo_kernel"),
+    ("torch._inductor.fx_passes.pad_mm", "_should_pad"),
+    ("triton.runtime.autotuner", "Autotuner._bench"),
+)
+
+_library = os.environ.get("CUDA_INJECTION64_PATH", "")
+
+
+def _tell(what: str, *arguments: Any) -> None:
+    """The tracer's file goes when the command ends, and a process may outlive that."""
+    try:
+        import ctypes
+
+        getattr(ctypes.CDLL(_library), f"kscript_trace_{what}")(*arguments)
+    except (ImportError, OSError, AttributeError):
+        pass
+
+
+def _tuning(original: Any, /, *args: Any, **named: Any) -> Any:
+    _tell("tuning", True)
+    try:
+        return original(*args, **named)
+    finally:
+        _tell("tuning", False)
+
+
+def _profiling(original: Any, profiler: Any) -> Any:
+    if getattr(profiler, "use_device", None) == "cuda":
+        _tell("yield")
+    return original(profiler)
+
+
+def _exiting(original: Any, /, *args: Any, **named: Any) -> Any:
+    """multiprocessing ends its workers so, and C's exit handlers are then not run."""
+    _tell("finish")
+    return original(*args, **named)
+
+
+def install() -> None:
+    for module, path in TUNERS:
+        wrap(module, path, _tuning)
+    wrap("torch.autograd.profiler", "profile._prepare_trace", _profiling)
+    wrap("os", "_exit", _exiting)

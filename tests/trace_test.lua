@@ -1,0 +1,283 @@
+local files = require("kscript.files")
+local json = require("kscript.json")
+local ks = require("kscript")
+local names = require("kscript.trace.names")
+local python = require("kscript.compile.python")
+local t = require("support")
+local util = require("kscript.util")
+
+local PRELUDE = [[
+  local core, uv = require("kscript.core"), require("luv")
+  local program = ks.compile(io.open("tests/modules/cases.cu"):read("a"))
+  local kernel = program:kernel("pause_for")
+  local function pause(count, us, grid)
+    for _ = 1, count do kernel:launch({ grid = grid or 1, block = 1, args = { ks.i64(1000 * us) } }) end
+    ks.synchronize()
+  end
+]]
+
+local function script(code)
+  return { t.program, "-e", PRELUDE .. code }
+end
+
+local function traced(command, env, ...)
+  local run = t.recipe("trace", util.extend({ ... }, { "--", table.unpack(command) }), util.merge({ STANDIN_EXACT = 1 }, env))
+  run.rows = {}
+  for _, row in ipairs(run.report and run.report.rows or {}) do
+    run.rows[row.name] = row
+  end
+  return run
+end
+
+local function shell_words(words)
+  return table.concat(util.map(words, t.quote), " ")
+end
+
+t.device_test("a trace has each kernel's calls, times and launch shapes, and the copies", function(env)
+  local run = traced(script([[pause(5, 200) pause(2, 1000, 3) ks.buffer("u8", { 4096 }):upload(("x"):rep(4096))
+    print("its own") return 3]]), env)
+  local row = run.rows.pause_for
+  t.assertEquals({ run.code, row.calls, run.report.lost, run.report.warnings }, { 3, 7, 0, {} }, run.stderr)
+  t.assertAlmostEquals(row.total_us, 3000, 30)
+  t.assertAlmostEquals(row.median_us, 200, 3)
+  t.assertEquals({ t.each(row.launches, "calls"), row.launches[2].grid }, { { 5, 2 }, { 3, 1, 1 } })
+  t.assertEquals({ run.rows["Memcpy HtoD"].bytes, run.rows["Memcpy HtoD"].category }, { 4096, "copy" })
+  t.assertEquals({ run.report.categories[1].category, run.stdout:match("^[^\n]*") }, { "other", "its own" })
+  t.contains(run.stdout, t.lua("io.write(ks.devices()[1].name)", env).stdout)
+end)
+
+t.device_test("the busy share leaves out idle time, and the peak is of what was held at once", function(env)
+  local run = traced(script([[ks.buffer("u8", { 64 << 20 }):close() local a, b = ks.buffer("u8", { 40 << 20 }),
+    ks.buffer("u8", { 40 << 20 }) core.set_profiling(true) pause(1, 20000) uv.sleep(100) pause(1, 20000)]]), env)
+  local gpu = run.report.devices[1]
+  t.assertAlmostEquals(gpu.busy_us, 40000, 50)
+  t.assertTrue(gpu.span_us >= 140000 and math.abs(gpu.busy - gpu.busy_us / gpu.span_us) < 1e-9)
+  t.assertAlmostEquals(gpu.peak_bytes, 80 << 20, 2 << 20)
+end)
+
+t.device_test("child processes are traced, on one GPU", function(env)
+  local child = shell_words(script("pause(4, 10)"))
+  local run = traced({ "sh", "-c", ("%s & %s; wait"):format(child, child) }, env)
+  t.assertEquals({ run.report.processes, run.rows.pause_for.calls, #run.rows.pause_for.launches, #run.report.devices },
+    { 2, 8, 1, 1 })
+end)
+
+t.device_test("only what is launched between the profiler's marks counts, unless --whole", function(env)
+  local command = script([[pause(3, 10) for _ = 1, 2 do core.set_profiling(true) pause(5, 10) core.set_profiling(false)
+    pause(1, 10) uv.sleep(300) end]])
+  local run = traced(command, env)
+  t.assertEquals({ run.rows.pause_for.calls, run.report.left_out.outside }, { 10, 5 })
+  t.assertTrue(run.report.devices[1].span_us < 300000)
+  t.contains(run.stdout, "left out 5 calls outside cudaProfilerStart")
+  t.assertEquals(traced(command, env, "--whole").rows.pause_for.calls, 15)
+end)
+
+t.device_test("--skip leaves out a warm-up", function(env)
+  local run = traced(script("pause(1, 10) uv.sleep(400) pause(2, 10)"), env, "--skip", 0.2)
+  t.assertEquals({ run.rows.pause_for.calls, run.report.left_out.skipped }, { 2, 1 })
+end)
+
+t.device_test("a process that is killed keeps what it did earlier, with a warning", function(env)
+  local run = traced(script('pause(6, 10) uv.sleep(1500) uv.kill(uv.os_getpid(), "sigkill")'), env)
+  t.assertEquals({ run.code, run.rows.pause_for.calls }, { 137, 6 })
+  t.contains(run.stderr, "was killed")
+end)
+
+t.device_test("--time-limit and a signal end the program, and its trace is kept", function(env)
+  local ready, path = t.folder() .. "/ready", t.folder() .. "/t.json"
+  local endless = script(("pause(2, 10) uv.sleep(1000) io.open(%q, 'w'):close() uv.sleep(100000)"):format(ready))
+  local command = t.command({ "trace", "--json", path, "--", table.unpack(endless) }, env)
+  local form = "%s & run=$!; while kill -0 $run && [ ! -e %s ]; do sleep 0.05; done; kill -TERM $run; wait $run"
+  local run = t.read_report(t.shell(form:format(command, t.quote(ready))), path)
+  t.assertEquals({ run.code, run.report.calls }, { 130, 2 })
+  t.contains(traced({ "sleep", 100 }, env, "--time-limit", 0.1).stderr, "no process started CUDA")
+end)
+
+t.device_test("the Chrome trace has a slice for each call, in order and never overlapping", function(env)
+  local path = t.folder() .. "/chrome.json"
+  traced(script("pause(3, 100)"), env, "--chrome", path)
+  local events = json.decode(files.read(path)).traceEvents
+  t.assertEquals(t.each(events, "ph"), { "M", "X", "X", "X" })
+  t.assertEquals({ events[2].name, events[2].ts, events[2].tid, events[2].args.grid }, { "pause_for", 0, events[1].tid,
+    { 1, 1, 1 } })
+  t.assertAlmostEquals(events[3].dur, 100, 3)
+  t.assertTrue(events[4].ts >= events[3].ts + events[3].dur)
+end)
+
+t.test("slices that overlap get a track each, and a name stays text", function()
+  local path, lane = t.folder() .. "/c.json", { process = { pid = 1 }, device = 0, stream = 7 }
+  local one = { symbol = 'a"b\\<script>%s', bytes = 1 }
+  require("kscript.trace.chrome")(path, { starts = { 0, 5, 10 }, ends = { 10, 20, 12 }, operations = { one, one, one },
+    lanes = { lane, lane, lane } }, { 1, 2, 3 })
+  local slices = util.filter(json.decode(files.read(path)).traceEvents, function(event) return event.ph == "X" end)
+  t.assertEquals({ t.each(slices, "tid"), slices[1].name }, { { 1, 2, 1 }, one.symbol })
+end)
+
+t.test("lost records and a CUPTI that is taken or denied are reported, and the program runs on", function()
+  local cases = { STANDIN_CUPTI_SILENT = "3 records of process", STANDIN_CUPTI_HELD = "a profiler of its own",
+    STANDIN_CUPTI_DENIED = "was not traced: CUPTI failed: CUPTI_ERROR_INSUFFICIENT_PRIVILEGES" }
+  for setting, message in pairs(cases) do
+    local run = traced(script("pause(3, 10) print('ran')"), t.standin({ [setting] = 1 }))
+    t.assertEquals({ run.code, run.stdout:match("^%w*"), run.report }, { 1, "ran" })
+    t.contains(run.stderr, message)
+  end
+end)
+
+t.test("trace refuses bad usage before it runs anything, and leaves no temporary files", function()
+  local witness, temporary = t.folder() .. "/ran", t.folder()
+  t.contains(t.run({ "trace", "--chrome", "/no/where", "--", "touch", witness }).stderr, "cannot use --chrome")
+  t.contains(t.run({ "trace", "--", "touch", witness }, { CUDA_INJECTION64_PATH = "x" }).stderr, "another tool")
+  t.assertFalse(files.is_file(witness))
+  t.assertEquals({ t.run({ "trace", "--", "true" }, { TMPDIR = temporary }).code, files.list(temporary) }, { 1, {} })
+end)
+
+t.test_once("Python tells the tracer of autotuning, and of a worker's sudden exit", function()
+  local folder = t.folder({ ["triton/__init__.py"] = "", ["triton/runtime/autotuner.py"] = [[
+class Autotuner:
+    def _bench(self, run): run()
+]], ["run.py"] = [[
+import ctypes, os
+from triton.runtime.autotuner import Autotuner
+cuda = ctypes.CDLL("libcuda.so.1")
+cuda.cuInit(0)
+data = ctypes.create_string_buffer(8)
+copy = lambda: cuda.cuMemcpyHtoD_v2(data, data, ctypes.c_size_t(8))
+copy()
+for _ in range(3): Autotuner()._bench(copy)
+copy()
+os._exit(0)
+]] })
+  local run = traced({ "python3", folder .. "/run.py" }, t.standin())
+  t.assertEquals({ run.report.calls, run.report.left_out.autotuning, run.report.warnings }, { 2, 3, {} })
+end)
+
+t.test("names give stems and categories", function()
+  local cases = {
+    { "triton_poi_fused_add_0", "triton pointwise" }, { "triton_red_fused_sum_1", "triton reduction" },
+    { "triton_per_fused_2", "triton persistent" }, { "triton_tem_fused_mm_3", "triton template" },
+    { "triton_for_fused_4", "triton other" }, { "nvjet_tst_256x128_64x4", "library" },
+    { "void at::native::(anonymous namespace)::fill<4, std::array<char*, 1ul> >(int)", "library", "at::native::fill" },
+    { "void cutlass::Kernel2<x>(x::Params)", "library", "cutlass::Kernel2" }, { "mine(float*)", "other", "mine" },
+  }
+  for _, case in ipairs(cases) do
+    t.assertEquals({ names.category(case[1], false), names.stem(case[1]) }, { case[2], case[3] or case[1] })
+  end
+  t.assertEquals(require("kscript.core").demangle("_ZN4demo4spinILi50EEEvv"), "void demo::spin<50>()")
+end)
+
+t.device_test("a trace is joined to a module, and weighs later reports", function(env)
+  local module = t.module({ [[name = "short", entry = "pause_for", defines = {}, args = function() return {} end,
+    launch = function() return { grid = 1, block = 1, args = { ks.i64(100000) } } end]], t.twice({ t.RIGHT }) })
+  env = util.merge(env, { STANDIN_EXACT = 1 })
+  local run = traced(script("pause(9, 200)"), env, module)
+  t.assertStrContains(run.stdout, " 9 +1.8%d+ +20%d.%d+ +10%d.%d+ +[12].%d+ +ok[^\n]* short", true)
+  local report = t.recipe("bandwidth", { module, "--trace", run.path }, env)
+  t.assertEquals(t.each(report.report.kernels, "calls"), { 9, 0 })
+  t.assertAlmostEquals(report.report.rows[1].in_model_us, 200, 3)
+  t.contains(report.stdout, "in model us", "the trace has no call of it")
+  t.assertEquals(ks.open(report.path)[1].in_model_us, report.kernel.in_model_us)
+end)
+
+t.test("kernels of one name are told apart by their grids, or else share their calls", function()
+  local kernels = ks.open("tests/inductor/cache")
+  local grid = require("kscript.kernel").lowering(kernels[1]).grid()
+  local function trace_of(launch_grid)
+    return { format = "kscript-trace", version = 1,
+      rows = { { name = kernels[1].name, launches = { { grid = launch_grid, calls = 40, median_us = 2.5 } } } } }
+  end
+  local found = ks.open("tests/inductor/cache", { trace = trace_of(grid) })
+  t.assertEquals({ found[1].calls, found[1].in_model_us, found[1].modules[1].calls, found[2].calls }, { 40, 2.5, 40, 0 })
+  local twice = ks.open({ "tests/inductor/cache", "tests/inductor/cache" }, { trace = trace_of(grid) })
+  t.assertEquals({ twice[1].calls, twice[#kernels + 1].calls, twice[1].in_model_us }, { 20, 20 })
+  local sized = ks.open("tests/inductor/kinds/symbolic.py")[1]
+  local both = { shape = { s77 = { 64, 4096 } }, match = sized.name }
+  both.trace = trace_of(require("kscript.kernel").lowering(ks.open("tests/inductor/kinds/symbolic.py", both)[2]).grid())
+  both.trace.rows[1].name = sized.name
+  t.assertEquals(t.each(ks.open("tests/inductor/kinds/symbolic.py", both), "calls"), { 0, 40 })
+end)
+
+t.test("a trace that is damaged, newer or of another program is refused by name", function()
+  local cases = { ['{"format": "kscript-results"}'] = "is not a trace", ["{"] = "is not valid JSON",
+    ['{"format": "kscript-trace", "version": 2}'] = "upgrade it",
+    ['{"format": "kscript-trace", "version": 1, "rows": [{"name": 3}]}'] = "'rows' is missing or damaged",
+    ['{"format": "kscript-trace", "version": 1, "rows": []}'] = "has none of these kernels" }
+  for text, message in pairs(cases) do
+    local run = t.run({ "bench_kernels", "examples/scale", "--trace", t.folder({ t = text }) .. "/t" })
+    t.assertEquals(run.code, 2)
+    t.contains(run.stderr, message)
+  end
+end)
+
+t.gpu_test("no record is lost in a million launches", function(env)
+  local run = traced(script("pause(1000000, 0)"), env)
+  t.assertEquals({ run.rows.pause_for.calls, run.report.lost }, { 1000000, 0 })
+end)
+
+t.gpu_test("kernels keep their names though modules are unloaded, in graphs too", function(env)
+  local run = traced(script([[local stream = ks.stream()
+    for i = 1, 40 do
+      local own <close> = ks.compile(('extern "C" __global__ void k%d() {}'):format(i))
+      local function launch() own:kernel("k" .. i):launch({ grid = i, block = 1, stream = stream }) end
+      launch()
+      local graph <close> = stream:capture(launch)
+      graph:launch(stream)
+      stream:synchronize()
+    end]]), env)
+  for i = 1, 40 do
+    local row = run.rows["k" .. i] or { launches = {} }
+    t.assertEquals({ row.calls, t.each(row.launches, "grid") }, { 2, { { i, 1, 1 } } })
+  end
+  t.assertEquals(run.report.warnings, {})
+end)
+
+local function foreign_test(name, run)
+  t.gpu_test(name, function(env)
+    if t.program:find("sanitized$") then t.skip("no other program can load the sanitized tracer") end
+    run(util.merge(env, { TORCHINDUCTOR_CACHE_DIR = t.folder(), TORCHINDUCTOR_COMPILE_THREADS = 1 }))
+  end)
+end
+
+foreign_test("a program on CUDA's runtime is traced with its graphs, however it ends", function(env)
+  t.need("nvcc")
+  local program = t.folder() .. "/runtime"
+  t.assertEquals(t.shell("nvcc -arch=native tests/programs/runtime.cu -o " .. t.quote(program)).code, 0)
+  for _, ending in ipairs({ "return", "reset", "fork", "kill" }) do
+    local run = traced({ program, ending }, env)
+    local direct, graphed = run.rows["void demo::spin<100>()"], run.rows["void demo::spin<50>()"]
+    t.assertEquals({ direct.calls, graphed.calls, run.rows.Memset.calls, run.rows["Memcpy HtoD"].bytes, run.report.lost },
+      { 10, 15, 1, 1 << 20, 0 }, ending .. run.stderr)
+    t.assertAlmostEquals(graphed.median_us, 50, 2)
+    t.assertAlmostEquals(run.report.devices[1].peak_bytes, 96 << 20, 1 << 20)
+    t.assertEquals(#run.report.warnings, ending == "kill" and 1 or 0, run.stderr)
+  end
+end)
+
+local function model(how, env)
+  local run = traced({ python.with_triton().executable, "tests/programs/model.py", how }, env)
+  t.assertEquals(run.code, 0, run.stderr)
+  return run
+end
+
+foreign_test("PyTorch's forked workers are traced to their ends", function(env)
+  local run = model("forked", env)
+  t.assertEquals({ run.report.processes, run.report.rows[1].calls, run.report.warnings }, { 2, 40, {} })
+end)
+
+foreign_test("PyTorch's own profiler still works, and the trace says that it is there", function(env)
+  local run = model("profiled", env)
+  t.assertEquals({ run.stdout:match("^%d+"), run.report.rows[1].calls }, { "21", 20 }, run.stderr)
+  t.contains(run.stderr, "was traced only in part: it uses a profiler of its own")
+end)
+
+foreign_test("the peak has PyTorch's expandable segments, once", function(env)
+  t.assertAlmostEquals(model("expandable", env).report.devices[1].peak_bytes, 1 << 30, 64 << 20)
+end)
+
+foreign_test("Inductor's kernels are traced inside its CUDA graphs, without their autotuning", function(env)
+  local run = model("reduce-overhead", env)
+  local own = util.filter(run.report.rows, function(row) return row.category:find("^triton") end)
+  t.assertTrue(#own >= 2 and run.report.left_out.autotuning > 0, run.stdout)
+  for _, row in ipairs(own) do
+    t.assertEquals({ row.calls, #row.launches, run.report.lost }, { 20, 1, 0 }, run.stdout)
+  end
+end)
