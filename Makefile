@@ -46,7 +46,7 @@ build/sanitized/tracer.so: COMPILE += $(SANITIZE)
 build/obj/tracer.so build/sanitized/tracer.so: $(TRACER) $(wildcard core/trace/*.h core/gpu/*.h) build/config.mk
 	@mkdir -p $(@D)
 	@$(CC) $(COMPILE) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden -shared -static-libasan -static-libubsan \
-	  $(LDFLAGS) $(TRACER) -ldl -lpthread -o $@
+	  -Wl,-z,nodelete $(LDFLAGS) $(TRACER) -ldl -lpthread -o $@
 
 build/obj/embedded.o build/sanitized/embedded.o: build/%/embedded.o: build/%/tracer.so $(EMBEDDED) \
     $(filter-out ./,$(sort $(dir $(EMBEDDED)))) scripts/embed.sh

@@ -16,6 +16,15 @@
 ---@field min? number # the least number that it takes
 ---@field many? boolean # it can be repeated, and makes a list
 ---@field value? string # what the help calls its value
+---@field writes? boolean # it names a file to write, which is refused at once if that cannot be done
+
+---What a recipe's command line is, beside its own options.
+---@class ks.Usage
+---@field about? string # a line for the help
+---@field arguments? string[] # what the help calls the modules, and what they are; {} for none
+---@field without? string[] # the shared options to leave out
+---@field only? string[] # or those to keep
+---@field command? string # a command must follow --; this is an example of the arguments
 
 ---A column of ks.table.
 ---@class ks.Column
@@ -185,7 +194,8 @@ function Space:objection(config) end
 ---@field bytes_written? number # the part that is written
 ---@field bytes_upper_bound? boolean # it may move fewer
 ---@field flops? number # of one call
----@field calls integer # how often the model launches it
+---@field calls integer # how often the model launches it; with a trace, how often it did
+---@field in_model_us? number # with a trace, the time of one call there
 ---@field modules { path: string, name: string, calls: integer, positions: integer[]? }[] # that launch it
 ---@field meta table<string, any> # its category, its source's path and Inductor's metadata
 ---@field unsupported? string # why it cannot run
@@ -293,6 +303,14 @@ function Runner:sass(kernel, config) end
 ---@param config? ks.Config
 ---@return ks.Buffer[]
 function Runner:outputs(kernel, config) end
+
+---Reads hardware counters for a config, or the default: the usual four, or these.
+---@param kernel ks.Kernel
+---@param config? ks.Config
+---@param metrics? string[]
+---@return table<string, number>? values
+---@return string? reason # why there are none
+function Runner:counters(kernel, config, metrics) end
 
 ---All its results so far, in the order they were first asked for.
 ---@param kernel ks.Kernel
@@ -678,16 +696,63 @@ function Graph:close() end
 ---@field params ks.SignatureParam[] # in order
 ---@field problem? string # why the source does not compile
 
+---Which of a timeline's work counts, and how it is sorted.
+---@class ks.Selection
+---@field whole? boolean # count autotuning too, and ignore cudaProfilerStart and cudaProfilerStop
+---@field skip? number # leave out this many seconds from the first work
+---@field category? fun(row: table): string? # a row's category, or nil to keep kscript's
+
+---All that a traced command did on its GPUs.
+---@class ks.Timeline
+local Timeline = {}
+
+---Its totals by kernel, by category and by GPU, in the form of a trace's JSON file.
+---@param selection? ks.Selection
+---@return table
+function Timeline:summary(selection) end
+
+---Writes a file that Perfetto opens.
+---@param path string
+---@param selection? ks.Selection
+function Timeline:write_chrome(path, selection) end
+
+---How to run a command.
+---@class ks.ExecuteOptions
+---@field environment? table<string, string> # more variables
+---@field time_limit? number # seconds, after which it is interrupted
+---@field trace? boolean|"on_request" # the second traces only from its first cudaProfilerStart
+---@field collect? string # the folder that gets the modules which its torch.compile runs
+---@field input_bytes? number # with collect, how much of their integer arguments to record
+
+---How a command ended.
+---@class ks.Execution
+---@field code integer # its exit status, as a shell gives it
+---@field timed_out? boolean # it was interrupted at the time limit
+---@field timeline? ks.Timeline # if it was traced
+---@field modules? integer # how many were collected
+
+---The time of a whole module.
+---@class ks.ModuleTime
+---@field name string # the module's
+---@field path string # of its file
+---@field how string # what was timed
+---@field message? string # why nothing was
+---@field time_us? number # the median of one call
+---@field interval_us? number[] # holds the true median with 95% confidence
+---@field calls? integer # that were timed, and as many traced
+---@field peak_bytes? integer # of its tensors
+---@field timeline? ks.Timeline # of the traced calls
+
 local ks = {}
 
 ---Parses a recipe's command line.
----@param spec? ks.Option[]|{ about: string?, arguments: string[]?, without: string[]?, only: string[]? }
+---@param spec? ks.Option[]|ks.Usage
 ---@return table # each option, and modules, runner, search, output and command
 function ks.options(spec) end
 
 ---The kernels of a module, or of a list of them.
 ---@param paths string|string[]
----@param options? { match: string?, shape: ks.Shape? }
+---@param options? { match: string?, shape: ks.Shape?, trace: (string|table)? }
 ---@return ks.Kernel[]
 function ks.open(paths, options) end
 
@@ -695,6 +760,32 @@ function ks.open(paths, options) end
 ---@param options? table # as ks.options returns under `runner`; also objective, filter and combine
 ---@return ks.Runner
 function ks.runner(options) end
+
+---Runs another recipe, and returns its exit code. Its errors are printed.
+---@param name string
+---@param args? string[]
+---@return integer
+function ks.recipe(name, args) end
+
+---Runs a command with this process's input and output; it can trace it, and collect what it compiles.
+---@param command string[]
+---@param options? ks.ExecuteOptions
+---@return ks.Execution
+function ks.execute(command, options) end
+
+---Times each module that launches any of the kernels, as a whole, and then traces it.
+---@param kernels ks.Kernel[]
+---@param options? { calls: integer?, picks: string?, time_limit: number? }
+---@return ks.ModuleTime[]
+function ks.time_modules(kernels, options) end
+
+---A column that shows a field of each row, times `scale`.
+---@param name string
+---@param title string
+---@param format? string
+---@param scale? number
+---@return ks.Column
+function ks.column(name, title, format, scale) end
 
 ---Rows as a table of text.
 ---@param rows any[]
@@ -1027,6 +1118,13 @@ function ks.load(code) end
 ---@param options? table # timer, cache, precision, min_samples, max_samples, max_seconds, give_up_us, restore
 ---@return ks.Timed
 function ks.time(launch, options) end
+
+---Reads hardware counters for a launch, or a list of them.
+---@param launch ks.Launch|ks.Launch[]
+---@param options? { metrics: string[]?, cache: string?, restore: ks.Buffer[]? }
+---@return table<string, number>? values
+---@return string? reason # why this machine gives none
+function ks.counters(launch, options) end
 
 ---Allocates on the GPU. It is zero unless it is filled.
 ---@param dtype ks.Dtype

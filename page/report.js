@@ -43,6 +43,7 @@ function rankingTable(kernels) {
     { title: "by tuning", value: (kernel) => ifTuned(kernel, kernel.tuning_us), digits: 1 },
     { title: "calls", value: (kernel) => kernel.calls },
     { title: "now, us", value: (kernel) => kernel.now_us, digits: 2 },
+    { title: "in model, us", value: (kernel) => kernel.in_model_us, digits: 2 },
     { title: "best, us", value: (kernel) => ifTuned(kernel, kernel.best_us), digits: 2 },
     { title: "limit, us", value: (kernel) => kernel.limit_us, digits: 2 },
     {

@@ -25,6 +25,7 @@ interface Kernel {
   key: string;
   shape: string;
   calls: number;
+  in_model_us?: number;
   notes: string[];
   params: Param[];
   results: Result[];

@@ -5,15 +5,18 @@ local opts = ks.options({
   only = { "--shape", "--json", "--csv" },
   { "--calls", "how many calls to time, and then to trace", type = "integer", min = 1, default = 30 },
   { "--picks", "launch Inductor's kernels with this export's picks", value = "FILE" },
+  { "--chrome", "also write a trace that Perfetto opens; several are numbered", value = "FILE", writes = true },
   { "--time-limit", "the limit for each module", type = "number", min = 0, default = 600, value = "S" },
   { "--top", "how many kernels to list", type = "integer", min = 1, default = 25 },
 })
 local NAME_WIDTH = 100
 
-local timed = ks.time_modules(ks.open(opts.modules), { calls = opts.calls, picks = opts.picks, time_limit = opts.time_limit })
+local kernels = ks.open(opts.modules)
+local timed = ks.time_modules(kernels, { calls = opts.calls, picks = opts.picks, time_limit = opts.time_limit })
 
 local calls = ks.column("calls", "calls", "%.4g", 1 / opts.calls)
-local total, share = ks.column("total_us", "us a call", "%.2f", 1 / opts.calls), ks.column("share", "share", "%.1f%%", 100)
+local total = ks.column("total_us", "us a call", "%.2f", 1 / opts.calls)
+local share = ks.column("share", "share", "%.1f%%", 100)
 local name = { title = "name", value = function(row)
   return #row.name > NAME_WIDTH and row.name:sub(1, NAME_WIDTH) .. "..." or row.name
 end }
@@ -37,6 +40,10 @@ for i, module in ipairs(timed) do
       row.gpu, row.trace, row.busy_us = trace.devices[1].name, trace, trace.devices[1].busy_us / opts.calls
       row.busy = row.busy_us / row.time_us
     end
+    if opts.chrome then
+      local stem = opts.chrome:gsub("%.json$", "")
+      module.timeline:write_chrome(timed[2] and ("%s-%d.json"):format(stem, i) or opts.chrome)
+    end
   end
 end
 
@@ -45,6 +52,6 @@ print(ks.table(rows, {
   ks.column("peak_bytes", "peak MB", "%.1f", 1e-6), "gpu", "status",
 }))
 print("note: no output was checked, and L2 is as the call before left it")
-ks.save({ format = "kscript-modules", version = 1, rows = rows,
-  columns = { "module", "path", "time_us", "calls", "busy_us", "busy", "peak_bytes", "gpu", "status", "message" } }, opts.output)
+local columns = { "module", "path", "time_us", "calls", "busy_us", "busy", "peak_bytes", "gpu", "status", "message" }
+ks.save({ format = "kscript-modules", version = 1, rows = rows, columns = columns }, opts.output)
 return not has_failed

@@ -32,8 +32,9 @@ if trace.calls > 0 then
   print(#trace.rows > opts.top and ("and %d more; --top lists them\n"):format(#trace.rows - opts.top) or "")
   print(ks.table(trace.categories, { "category", total, share, "kernels", "calls" }) .. "\n")
   print(ks.table(trace.devices, {
-    ks.column("name", "GPU"), ks.column("span_us", "span ms", "%.3f", 1e-3), ks.column("busy_us", "busy ms", "%.3f", 1e-3),
-    ks.column("busy", "busy", "%.1f%%", 100), ks.column("peak_bytes", "peak MB", "%.1f", 1e-6),
+    ks.column("name", "GPU"), ks.column("span_us", "span ms", "%.3f", 1e-3),
+    ks.column("busy_us", "busy ms", "%.3f", 1e-3), ks.column("busy", "busy", "%.1f%%", 100),
+    ks.column("peak_bytes", "peak MB", "%.1f", 1e-6),
   }))
 end
 for _, note in ipairs(trace.notes) do

@@ -18,7 +18,8 @@ end)
 
 local verdicts = runner:verdicts(kernels)
 print(ks.table(verdicts, {
-  "key", "calls", "tried", "default", "default_us", "pick", "pick_us", "speedup", "outcome", "shape", "name",
+  "key", "calls", "tried", "default", "default_us", "in_model_us", "pick", "pick_us", "speedup", "outcome",
+  "shape", "name",
 }))
 io.write(ks.footnotes(runner, kernels), ks.total_line(verdicts))
 

@@ -18,8 +18,8 @@ t.test("bench_module refuses what it cannot time, by name", function()
 end)
 
 t.device_test("a module that faults or hangs is reported, and fails the run", function(env)
-  local run = t.recipe("bench_module", { t.module(t.twice({ t.TRAP })), t.module(t.twice({ t.HANG })), "--time-limit", 4 },
-    env)
+  local run = t.recipe("bench_module", { t.module(t.twice({ t.TRAP })), t.module(t.twice({ t.HANG })),
+    "--time-limit", 4 }, env)
   t.assertEquals({ run.code, t.each(run.report.rows, "message") },
     { 1, { "its process ended with status 2", "still running after 4 s" } })
 end)
@@ -30,7 +30,9 @@ t.gpu_test("a module.lua's kernels are timed as one graph, and only they are in 
       { grid = 1, block = 1, args = { ks.i64(200000) } } } end]],
     [[name = "double_in_place", args = function() return { ks.inout("f32", { 4096 }), ks.i32(4096) } end,
     launch = function() return { grid = 16, block = 256 } end]] })
-  local run = t.recipe("bench_module", { module, "--calls", 10 }, env)
+  local chrome = t.folder() .. "/chrome.json"
+  local run = t.recipe("bench_module", { module, "--calls", 10, "--chrome", chrome }, env)
+  t.assertEquals(select(2, require("kscript.files").read(chrome):gsub('"ph":"X"', "")), 30)
   local row = run.report.rows[1]
   t.assertEquals({ t.each(row.trace.rows, "name"), t.each(row.trace.rows, "calls"), row.peak_bytes },
     { { "pause_for", "double_in_place" }, { 20, 10 }, 16384 }, run.stderr)

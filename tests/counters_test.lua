@@ -52,7 +52,7 @@ t.device_test("ks.counters restores buffers, refuses bad names, and leaves timin
     t.assertEquals(ks.time(launch, { restore = { x } }).timer, "cupti")]], env)
 end)
 
-t.gpu_test("counters see the bytes that a kernel must move, for one launch or a list, and the cache's state", function(env)
+t.gpu_test("counters see the bytes that a launch or a list must move, and the cache's state", function(env)
   t.lua("local N = 1 << 28" .. DIRECT .. [[
     for count, launches in ipairs({ launch, { launch, launch } }) do
       local read = assert(ks.counters(launches))

@@ -21,7 +21,8 @@ local function script(code)
 end
 
 local function traced(command, env, ...)
-  local run = t.recipe("trace", util.extend({ ... }, { "--", table.unpack(command) }), util.merge({ STANDIN_EXACT = 1 }, env))
+  local args = util.extend({ ... }, { "--", table.unpack(command) })
+  local run = t.recipe("trace", args, util.merge({ STANDIN_EXACT = 1 }, env))
   run.rows = {}
   for _, row in ipairs(run.report and run.report.rows or {}) do
     run.rows[row.name] = row
@@ -123,6 +124,13 @@ t.test("lost records and a CUPTI that is taken or denied are reported, and the p
   end
 end)
 
+t.device_test("a profiler that the program starts later is refused, and the trace says so", function(env)
+  local run = traced(script("print(ks.time({ kernel = kernel, grid = 1, block = 1, args = { ks.i64(9) } }).timer)"),
+    env)
+  t.assertEquals({ run.stdout:match("^%w*"), run.report.lost }, { "events", 0 })
+  t.contains(run.stderr, "uses a profiler of its own, which got nothing")
+end)
+
 t.test("trace refuses bad usage before it runs anything, and leaves no temporary files", function()
   local witness, temporary = t.folder() .. "/ran", t.folder()
   t.contains(t.run({ "trace", "--chrome", "/no/where", "--", "touch", witness }).stderr, "cannot use --chrome")
@@ -175,6 +183,7 @@ t.device_test("a trace is joined to a module, and weighs later reports", functio
   t.assertEquals(t.each(report.report.kernels, "calls"), { 9, 0 })
   t.assertAlmostEquals(report.report.rows[1].in_model_us, 200, 3)
   t.contains(report.stdout, "in model us", "the trace has no call of it")
+  t.contains(files.read((t.page("report", { report.path }))), '"in_model_us":20')
   t.assertEquals(ks.open(report.path)[1].in_model_us, report.kernel.in_model_us)
 end)
 
@@ -186,7 +195,8 @@ t.test("kernels of one name are told apart by their grids, or else share their c
       rows = { { name = kernels[1].name, launches = { { grid = launch_grid, calls = 40, median_us = 2.5 } } } } }
   end
   local found = ks.open("tests/inductor/cache", { trace = trace_of(grid) })
-  t.assertEquals({ found[1].calls, found[1].in_model_us, found[1].modules[1].calls, found[2].calls }, { 40, 2.5, 40, 0 })
+  t.assertEquals({ found[1].calls, found[1].in_model_us, found[1].modules[1].calls, found[2].calls },
+    { 40, 2.5, 40, 0 })
   local twice = ks.open({ "tests/inductor/cache", "tests/inductor/cache" }, { trace = trace_of(grid) })
   t.assertEquals({ twice[1].calls, twice[#kernels + 1].calls, twice[1].in_model_us }, { 20, 20 })
   local sized = ks.open("tests/inductor/kinds/symbolic.py")[1]
@@ -244,8 +254,8 @@ foreign_test("a program on CUDA's runtime is traced with its graphs, however it 
   for _, ending in ipairs({ "return", "reset", "fork", "kill" }) do
     local run = traced({ program, ending }, env)
     local direct, graphed = run.rows["void demo::spin<100>()"], run.rows["void demo::spin<50>()"]
-    t.assertEquals({ direct.calls, graphed.calls, run.rows.Memset.calls, run.rows["Memcpy HtoD"].bytes, run.report.lost },
-      { 10, 15, 1, 1 << 20, 0 }, ending .. run.stderr)
+    t.assertEquals({ direct.calls, graphed.calls, run.rows.Memset.calls, run.rows["Memcpy HtoD"].bytes,
+      run.report.lost }, { 10, 15, 1, 1 << 20, 0 }, ending .. run.stderr)
     t.assertAlmostEquals(graphed.median_us, 50, 2)
     t.assertAlmostEquals(run.report.devices[1].peak_bytes, 96 << 20, 1 << 20)
     t.assertEquals(#run.report.warnings, ending == "kill" and 1 or 0, run.stderr)

@@ -10,7 +10,7 @@ enum { EXIT_INTERRUPTED = 130, HOOK_INSTRUCTIONS = 50, STUCK_SECONDS = 1 };
 // The library gets this long to notice an interrupt and stop in good order.
 static const double GRACE_SECONDS = 0.3;
 
-static volatile sig_atomic_t interrupted;
+static volatile sig_atomic_t interrupted; // by this signal
 static volatile double interrupted_at;
 static double last_raised;
 static bool in_repl, at_terminal, in_line;
@@ -39,14 +39,13 @@ static void report_stuck(int signal_number) {
 // A second Ctrl-C ends a program that ignores the first. One that follows within a second does not
 // count: `timeout` and `make` send a signal twice.
 static void note_interrupt(int signal_number) {
-  (void)signal_number;
   if (interrupted && ks_seconds() - interrupted_at > STUCK_SECONDS) {
     if (at_terminal) say("\n"), start_again();
     _exit(EXIT_INTERRUPTED);
   }
   if (interrupted) return;
   interrupted_at = ks_seconds();
-  interrupted = 1;
+  interrupted = signal_number;
   if (at_terminal) alarm(STUCK_SECONDS + 1);
 }
 
@@ -73,6 +72,17 @@ static int defer_interrupts(lua_State *L) {
 
 static int was_interrupted(lua_State *L) {
   lua_pushboolean(L, interrupted);
+  return 1;
+}
+
+// The terminal sends its Ctrl-C to every process of the group that is in the foreground, so a child
+// has had that already.
+static int signal_for_child(lua_State *L) {
+  bool is_typed = false;
+  for (int i = STDIN_FILENO; i <= STDERR_FILENO; i++)
+    is_typed = is_typed || (interrupted == SIGINT && tcgetpgrp(i) == getpgrp());
+  if (!interrupted || is_typed) return 0;
+  lua_pushinteger(L, interrupted);
   return 1;
 }
 
@@ -132,6 +142,7 @@ void ks_bind_interrupt(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"defer_interrupts", defer_interrupts},
       {"interrupted", was_interrupted},
+      {"signal_for_child", signal_for_child},
       {"interrupt_lines", interrupt_lines},
       {"forget_interrupt", forget_interrupt},
       {"restart", restart},

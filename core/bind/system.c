@@ -32,14 +32,6 @@ static int demangle(lua_State *L) {
   return 1;
 }
 
-// The terminal sends its Ctrl-C to every process of the group that is in the foreground.
-static int is_in_foreground(lua_State *L) {
-  bool found = false;
-  for (int i = STDIN_FILENO; i <= STDERR_FILENO; i++) found = found || tcgetpgrp(i) == getpgrp();
-  lua_pushboolean(L, found);
-  return 1;
-}
-
 // Lua's print does not say when it fails.
 static int stdout_failed(lua_State *L) {
   lua_pushboolean(L, fflush(stdout) != 0 || ferror(stdout));
@@ -78,7 +70,6 @@ void ks_bind_system(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"hash", hash},
       {"demangle", demangle},
-      {"is_in_foreground", is_in_foreground},
       {"stdout_failed", stdout_failed},
       {"survive_broken_pipes", survive_broken_pipes},
       {"die_with_parent", die_with_parent},

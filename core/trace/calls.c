@@ -9,14 +9,12 @@
 
 static const CUpti_CallbackId MARKS[] = {DRIVER(cuProfilerStart), DRIVER(cuProfilerStop),
                                          DRIVER(cuDriverGetVersion)};
-static const CUpti_CallbackId WORK[] = {DRIVER(cuLaunchKernel),
-                                        DRIVER(cuLaunchKernel_ptsz),
-                                        DRIVER(cuLaunchKernelEx),
-                                        DRIVER(cuLaunchKernelEx_ptsz),
-                                        DRIVER(cuLaunchCooperativeKernel),
-                                        DRIVER(cuLaunchCooperativeKernel_ptsz),
-                                        DRIVER(cuMemCreate),
-                                        DRIVER(cuMemRelease)};
+static const CUpti_CallbackId LAUNCHES[] = {DRIVER(cuLaunchKernel),
+                                            DRIVER(cuLaunchKernel_ptsz),
+                                            DRIVER(cuLaunchKernelEx),
+                                            DRIVER(cuLaunchKernelEx_ptsz),
+                                            DRIVER(cuLaunchCooperativeKernel),
+                                            DRIVER(cuLaunchCooperativeKernel_ptsz)};
 static const CUpti_CallbackId RESOURCES[] = {CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
                                              CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
                                              CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING};
@@ -37,41 +35,26 @@ static bool follow(CUpti_CallbackDomain domain, const CUpti_CallbackId *ids, siz
 
 static bool begin(void) {
   return atomic_flag_test_and_set(&has_begun) ||
-         (ks_records_enable() && follow(CUPTI_CB_DOMAIN_DRIVER_API, WORK, KS_COUNT(WORK)) &&
+         (ks_records_enable() && follow(CUPTI_CB_DOMAIN_DRIVER_API, LAUNCHES, KS_COUNT(LAUNCHES)) &&
           follow(CUPTI_CB_DOMAIN_RESOURCE, RESOURCES, KS_COUNT(RESOURCES)));
 }
 
-static bool has_succeeded(const CUpti_CallbackData *call) {
-  return call->callbackSite == CUPTI_API_EXIT &&
-         *(const CUresult *)call->functionReturnValue == CUDA_SUCCESS;
+// Nothing announces a profiler that asks for CUPTI after this one, but its thread keeps the error.
+void ks_calls_notice_rival(void) {
+  if (cupti.cuptiGetLastError() == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
+    ks_journal_add(KS_RIVAL, 0, 0, NULL, 0);
 }
 
 static void on_launch(const CUpti_CallbackData *call) {
   const bool is_entry = call->callbackSite == CUPTI_API_ENTER;
   thread.launching = is_entry ? ks_journal_text(call->symbolName) : 0;
   if (is_entry) {
+    ks_calls_notice_rival();
     ks_journal_add(KS_LAUNCH, call->correlationId, thread.launching, NULL, 0);
-  } else if (thread.is_captured || !has_succeeded(call)) {
+  } else if (thread.is_captured || *(const CUresult *)call->functionReturnValue != CUDA_SUCCESS) {
     ks_journal_add(KS_CANCEL, call->correlationId, 0, NULL, 0);
   }
   thread.is_captured = false;
-}
-
-// CUPTI has no records of these, with which PyTorch's expandable segments get their memory.
-static void on_physical_memory(CUpti_CallbackId id, const CUpti_CallbackData *call) {
-  if (!has_succeeded(call)) return;
-  ks_memory_entry memory = {0};
-  cupti.cuptiGetTimestamp(&memory.time_ns);
-  if (id == DRIVER(cuMemRelease)) {
-    const cuMemRelease_params *released = call->functionParams;
-    ks_journal_add(KS_MEMORY, 0, released->handle, &memory, sizeof memory);
-    return;
-  }
-  const cuMemCreate_params *made = call->functionParams;
-  memory.bytes = made->size;
-  memory.device = (uint64_t)made->prop->location.id;
-  if (made->prop->location.type == CU_MEM_LOCATION_TYPE_DEVICE)
-    ks_journal_add(KS_MEMORY, 0, *made->handle, &memory, sizeof memory);
 }
 
 static void on_profiler(ks_mark mark, const CUpti_CallbackData *call) {
@@ -86,8 +69,6 @@ static void on_driver(CUpti_CallbackId id, const CUpti_CallbackData *call) {
   case DRIVER(cuProfilerStart): on_profiler(KS_START, call); break;
   case DRIVER(cuProfilerStop): on_profiler(KS_STOP, call); break;
   case DRIVER(cuDriverGetVersion): thread.correlation = call->correlationId; break;
-  case DRIVER(cuMemCreate):
-  case DRIVER(cuMemRelease): on_physical_memory(id, call); break;
   default: on_launch(call);
   }
 }

@@ -16,10 +16,11 @@ typedef enum {
   KS_NODE,     // the kernel's name; a graph node's id
   KS_CLONE,    // a graph node's id; that of its copy
   KS_WORK,     // its name; ks_work_entry
-  KS_MEMORY,   // an address or a handle; ks_memory_entry
+  KS_MEMORY,   // an address; ks_memory_entry
   KS_MARK,     // a ks_mark. It applies to the calls after this correlation
   KS_DROPPED,  // how many records CUPTI had no room for
   KS_PROBLEM,  // why this process is not traced, or no longer
+  KS_RIVAL,    // the program has started a profiler of its own, which CUPTI refused
   KS_END,      // all that was recorded has been written
 } ks_entry_kind;
 

@@ -133,7 +133,8 @@ end
 local function make_parser(spec)
   local name = "kscript " .. (arg[0] or "")
   local shown, meaning = table.unpack(spec.arguments or MODULES)
-  local usage = ("Usage: %s [options] %s"):format(name, shown or ""):gsub(" $", "") .. (spec.command and " -- COMMAND" or "")
+  local usage = ("Usage: %s [options]%s%s"):format(name, shown and " " .. shown or "",
+    spec.command and " -- COMMAND" or "")
   local parser = argparse(name, spec.about):usage(usage):help_max_width(100)
   if shown then parser:argument("modules", meaning):args("*"):argname(shown) end
   local function declare_all(list)

@@ -93,7 +93,7 @@
 ---@field counters ks.RawCounters
 ---@field set_profiling fun(on: boolean) cuProfilerStart or cuProfilerStop
 ---@field demangle fun(symbol: string): string
----@field is_in_foreground fun(): boolean
+---@field signal_for_child fun(): integer? the one that interrupted this process, unless a child has had it too
 ---@field median fun(values: number[]): number, number, number and its 95% interval
 ---@field tick_us number the step of the GPU's timestamps
 local core = {}

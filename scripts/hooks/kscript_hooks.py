@@ -33,7 +33,9 @@ class _Watcher:
     """A finder that finds nothing itself."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        others = (finder for finder in sys.meta_path if finder is not self and name in _wrappers)
+        if name not in _wrappers:
+            return None
+        others = (one for one in sys.meta_path if one is not self and hasattr(one, "find_spec"))
         spec: Any = next(filter(None, (one.find_spec(name, path, target) for one in others)), None)
         if spec:
             load = spec.loader.exec_module

@@ -160,6 +160,15 @@ return {
       end
     end,
   },
+  trace = {
+    seeds = { '{"format": "kscript-trace", "version": 1, "rows": [{"name": "void scale<1>(float*)",'
+      .. ' "launches": [{"calls": 3, "median_us": 1.5, "grid": [4, 1, 1]}]}]}' },
+    run = function(bytes)
+      for _, kernel in ipairs(attempt(ks.open, "examples/scale", { trace = saved("trace.json", bytes) }) or {}) do
+        assert(kernel.calls >= 0 and (kernel.in_model_us or 0) >= 0)
+      end
+    end,
+  },
   includes = {
     seeds = { SOURCE },
     run = function(bytes)

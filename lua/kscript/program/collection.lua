@@ -50,7 +50,7 @@ function Collection.new(given, command, input_bytes)
   -- The hook gives the program its own cache back. A Python that ignores the hook compiles into this one.
   self.environment = { TORCHINDUCTOR_CACHE_DIR = self.incoming, KSCRIPT_COLLECT = self.incoming,
     KSCRIPT_COLLECT_CACHE = os.getenv("TORCHINDUCTOR_CACHE_DIR") or "",
-    KSCRIPT_COLLECT_BYTES = input_bytes and ("%.0f"):format(input_bytes) }
+    KSCRIPT_COLLECT_BYTES = input_bytes and ("%.0f"):format(math.min(input_bytes, 2 ^ 62)) }
   return setmetatable(self, Collection)
 end
 

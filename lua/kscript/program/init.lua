@@ -79,8 +79,7 @@ local function run(command, environment, time_limit)
   end
   while not execution.code do
     local over = Stopwatch.now() - started - time_limit
-    local signal = over > GRACE_SECONDS and "sigkill"
-      or (over > 0 or core.interrupted() and not core.is_in_foreground()) and "sigint"
+    local signal = over > GRACE_SECONDS and "sigkill" or over > 0 and "sigint" or core.signal_for_child()
     if signal and not sent[signal] then sent[signal] = handle:kill(signal) end
     execution.timed_out = over > 0 or nil
     Process.wait()

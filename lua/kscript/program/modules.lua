@@ -30,7 +30,7 @@ local function modules_of(kernels)
   for _, kernel in ipairs(kernels) do
     local lowering, alone = kernel_type.lowering(kernel), { name = kernel.name, path = kernel.meta.source }
     if lowering.replay then errors.input("%s is from a recording, which holds no code", kernel.name) end
-    if lowering.is_resized then errors.input("a compiled module has inputs only at its own sizes; leave out --shape") end
+    if lowering.is_resized then errors.input("a compiled module runs only at its own sizes; leave out --shape") end
     for _, module in ipairs(kernel.modules[1] and kernel.modules or { alone }) do
       local path = (lowering.place or module).path
       if not by_path[path] then table.insert(modules, { name = module.name, path = path, kernels = {} }) end

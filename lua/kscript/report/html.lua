@@ -58,7 +58,7 @@ local function kernel_view(kernel, position)
   notes[#notes + 1] = kernel.bytes_upper_bound and "its bytes, and so its GB/s, are an upper bound" or nil
   return util.merge(standing(kernel), { position = position, name = kernel.name, key = util.short_key(kernel.key),
     shape = config.format(kernel.shape), calls = kernel.calls, bytes = kernel.bytes, notes = notes, params = params,
-    results = results, outcome = kernel.finish and kernel.finish.outcome })
+    in_model_us = kernel.in_model_us, results = results, outcome = kernel.finish and kernel.finish.outcome })
 end
 
 ---Floors of one size differ by how much of it is written, so the curve takes the median one of each octave.

@@ -54,7 +54,7 @@ end
 local function total(parts, kernels)
   local sum = 0
   for i, part in ipairs(parts) do
-    sum = sum + part.score * kernels[i].calls
+    sum = sum + part.score * math.max(kernels[i].calls, 1) -- a trace may have no call of it
   end
   return sum
 end

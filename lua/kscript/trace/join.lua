@@ -7,8 +7,8 @@ local rules = require("kscript.readers.rules")
 local util = require("kscript.util")
 
 local is_launch = rules.record({ calls = rules.amount, median_us = rules.amount, grid = rules.list_of(rules.amount) })
-local TRACE = { version = rules.amount,
-  rows = rules.list_of(rules.record({ name = rules.a("string"), launches = rules.optional(rules.list_of(is_launch)) })) }
+local is_row = rules.record({ name = rules.a("string"), launches = rules.optional(rules.list_of(is_launch)) })
+local TRACE = { version = rules.amount, rows = rules.list_of(is_row) }
 
 local NOTES = {
   absent = "the trace has no call of it",
@@ -59,7 +59,8 @@ local function assign(launch, namesakes, found)
   for _, kernel in ipairs(owners) do
     local sum, calls = found[kernel] or { calls = 0, total_us = 0 }, launch.calls * math.max(kernel.calls, 1) / weight
     found[kernel], sum.calls, sum.total_us = sum, sum.calls + calls, sum.total_us + calls * launch.median_us
-    sum.note = owners[2] and NOTES.shared or sum.note or has_grid(kernel, launch.grid) == false and NOTES.regridded or nil
+    local is_regridded = has_grid(kernel, launch.grid) == false
+    sum.note = owners[2] and NOTES.shared or sum.note or is_regridded and NOTES.regridded or nil
   end
 end
 

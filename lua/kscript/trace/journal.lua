@@ -4,8 +4,8 @@ local util = require("kscript.util")
 
 local HEADER, HEADER_BYTES = "=I2I2I4i8", 16
 local WORK, DETAILS = "=i8i8i8i8c40", "=i8I4I4I4I4I4I4I4I4"
-local TEXT, DEVICE, LAUNCH, CANCEL, NODE, CLONE, DONE, MEMORY, MARK, DROPPED, PROBLEM, END = 1, 2, 3, 4, 5, 6, 7, 8, 9,
-  10, 11, 12
+local TEXT, DEVICE, LAUNCH, CANCEL, NODE, CLONE, DONE = 1, 2, 3, 4, 5, 6, 7
+local MEMORY, MARK, DROPPED, PROBLEM, RIVAL, END = 8, 9, 10, 11, 12, 13
 local START, STOP, TUNING, TUNED = 1, 2, 3, 4
 local CHUNK = 1 << 22
 
@@ -38,6 +38,7 @@ local CHUNK = 1 << 22
 ---@field lost integer records
 ---@field last integer the latest time in its journal
 ---@field has_range? boolean it called cuProfilerStart
+---@field has_rival? boolean a profiler of its own, which was refused
 ---@field has_ended? boolean in good order
 ---@field problem? string
 
@@ -126,7 +127,7 @@ return function(path, events)
   local first, count, dropped = #events.starts + 1, #events.starts, 0
 
   local function add_work(correlation, name, start, finish, node, place, details)
-    name, owed[correlation] = owed[correlation] or nodes[node] or name, nil
+    name, owed[correlation] = owed[correlation] or node ~= 0 and nodes[node] or name, nil
     if start == 0 or finish < start then -- it had not run when the process ended
       process.lost = process.lost + 1
       return
@@ -147,7 +148,7 @@ return function(path, events)
     elseif kind == TEXT then
       texts[subject] = bytes:sub(at, at + size - 1)
     elseif kind == NODE or kind == CLONE then
-      nodes[("=i8"):unpack(bytes, at)], nodes[0] = kind == NODE and subject or nodes[subject], nil
+      nodes[("=i8"):unpack(bytes, at)] = kind == NODE and subject or nodes[subject]
     elseif kind == MEMORY then
       local time, taken, device = ("=i8i8i8"):unpack(bytes, at)
       table.insert(memory, { key = subject, time = time, bytes = taken, device = device })
@@ -162,8 +163,11 @@ return function(path, events)
       dropped = dropped + subject
     elseif kind == PROBLEM then
       process.problem = texts[subject]
+    elseif kind == RIVAL then
+      process.has_rival = true
+    elseif kind == END then
+      process.has_ended = true
     end
-    process.has_ended = process.has_ended or kind == END
   end)
 
   local stretches = stretches_of(marks)

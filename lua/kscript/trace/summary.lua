@@ -1,9 +1,11 @@
 -- A timeline's totals as plain data, in the form of the JSON file.
 local core = require("kscript.core")
+local json = require("kscript.json")
 local names = require("kscript.trace.names")
 local util = require("kscript.util")
 
-local COLUMNS = { "name", "category", "calls", "total_us", "share", "mean_us", "median_us", "min_us", "max_us", "bytes" }
+local COLUMNS = { "name", "category", "calls", "total_us", "share", "mean_us", "median_us", "min_us", "max_us",
+  "bytes" }
 local LEFT_OUT = {
   { "outside", "outside cudaProfilerStart and cudaProfilerStop" },
   { "autotuning", "of autotuning" },
@@ -40,8 +42,7 @@ local function times_of(events, counted)
     local operation = events.operations[i]
     if not by_operation[operation] then -- each process has its own
       local shapes = by_symbol[operation.symbol] or {}
-      local key = operation.bytes
-        or table.concat(util.extend({ operation.regs, operation.shared, table.unpack(operation.grid) }, operation.block), " ")
+      local key = operation.bytes or json.encode({ operation.grid, operation.block, operation.regs, operation.shared })
       by_symbol[operation.symbol], shapes[key] = shapes, shapes[key] or { operation = operation, times = {} }
       by_operation[operation] = shapes[key].times
     end
@@ -156,6 +157,8 @@ local function warnings_of(processes)
     warnings[#warnings + 1] = process.problem and ("process %d %s: %s"):format(process.pid, how_much, process.problem)
       or not process.has_ended and ("process %d was killed, or is still running, or its records filled the temporary"
         .. " folder: its last work may be missing"):format(process.pid) or nil
+    warnings[#warnings + 1] = process.has_rival and ("process %d uses a profiler of its own, which got nothing: CUPTI"
+      .. " serves only one"):format(process.pid) or nil
     if process.lost > 0 then
       local cause = process.has_ended and not process.problem
         and "; it ended without waiting for them, or a profiler of its own took them" or ""
@@ -187,7 +190,7 @@ return function(timeline, counted, left_out, category)
   trace.warnings, trace.lost = warnings_of(timeline.processes)
   for _, reason in ipairs(LEFT_OUT) do
     local count = left_out[reason[1]]
-    trace.notes[#trace.notes + 1] = count > 0 and ("left out %s %s"):format(util.counted(count, "call"), reason[2]) or nil
+    if count > 0 then table.insert(trace.notes, ("left out %s %s"):format(util.counted(count, "call"), reason[2])) end
   end
   return trace
 end

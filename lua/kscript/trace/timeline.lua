@@ -50,14 +50,14 @@ end
 function Timeline:select(selection)
   errors.check_keys(selection, { "whole", "skip", "category" }, "a selection")
   local events, counted, left_out = self.events, {}, { skipped = 0, outside = 0, autotuning = 0 }
-  local from = (events.starts[self.order[1]] or 0) + (selection.skip or 0) * 1e9
+  local first, skipped_ns = events.starts[self.order[1]], (selection.skip or 0) * 1e9
   local has_ranges = util.filter(self.processes, function(process)
     return process.has_range
   end)[1]
   for _, i in ipairs(self.order) do
     local stretch = events.stretches[i] --[[@as ks.Stretch]]
-    local reason = not selection.whole and (stretch.is_tuning and "autotuning"
-      or has_ranges and not stretch.is_started and "outside") or selection.skip and events.starts[i] < from and "skipped"
+    local marked = stretch.is_tuning and "autotuning" or has_ranges and not stretch.is_started and "outside"
+    local reason = not selection.whole and marked or events.starts[i] - first < skipped_ns and "skipped"
     if reason then left_out[reason] = left_out[reason] + 1 else counted[#counted + 1] = i end
   end
   return counted, left_out

@@ -109,7 +109,8 @@ function Worker:counters(request, blobs)
   local loaded <close> = Loaded.new(self.workspace, request.launch)
   loaded:load(cubins(request.cubins, blobs))
   loaded:run()
-  return { status = "ok", reading = counters.read(loaded.steps, loaded:restores(), self.settings.cache, request.metrics) }
+  local reading = counters.read(loaded.steps, loaded:restores(), self.settings.cache, request.metrics)
+  return { status = "ok", reading = reading }
 end
 
 ---@param request { index: integer }
