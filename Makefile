@@ -69,7 +69,8 @@ build/kscript: $(SOURCES:%.c=build/obj/%.o) build/obj/embedded.o
 	@echo "built $@" >&2
 
 build/kscript-sanitized: $(SOURCES:%.c=build/sanitized/%.o) build/sanitized/embedded.o
-	@$(CC) $(LDFLAGS) $(SANITIZE) -static-libasan -static-libubsan -rdynamic $^ $(LIBS) -o $@
+	@$(CC) $(LDFLAGS) $(SANITIZE) -static-libasan -static-libubsan $^ $(LIBS) -o $@ \
+	  '-Wl,--export-dynamic-symbol=__asan_*,--export-dynamic-symbol=__ubsan_*'
 
 build/fuzzed/%.o: %.c build/config.mk
 	@mkdir -p $(@D)

@@ -97,6 +97,7 @@ t.test("capture refuses what it cannot use before it runs anything", function()
   t.contains(t.run({ "capture", "python", "x.py" }).stderr, "give the command to run after --")
   local unmade = t.folder() .. "/new"
   t.contains(capture(unmade, {}, { "no-such-program" }).stderr, "cannot run no-such-program: no such file")
+  t.contains(capture(unmade, {}, { "true" }, { TORCHINDUCTOR_CACHE_DIR = unmade }).stderr, "is TORCHINDUCTOR_CACHE_DIR")
   t.assertFalse(files.is_folder(unmade))
 end)
 

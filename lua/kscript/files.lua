@@ -163,6 +163,16 @@ function files.temporary_folder()
   error("cannot make a temporary folder; set TMPDIR (" .. reason .. ")", 0)
 end
 
+---Until it is closed, Ctrl-C only sets `core.interrupted`, so that the folder is not left behind.
+---@return { path: string } # a temporary folder, which closing this removes
+function files.scratch()
+  local path, was_deferred = assert(uv.fs_realpath(files.temporary_folder())), core.defer_interrupts(true)
+  return setmetatable({ path = path }, { __close = function()
+    files.remove_tree(path)
+    core.defer_interrupts(was_deferred)
+  end })
+end
+
 ---@return boolean # whether a file that stands for stdout refused some of it; a reader that left is no loss
 function files.is_stdout_lost()
   return core.stdout_failed() and uv.guess_handle(1) == "file"

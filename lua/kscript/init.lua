@@ -37,10 +37,10 @@ local ks = {
   same = config.same,
   short_key = util.short_key,
 
-  -- Programs
+  -- Programs. Few runs need the last two, so they are loaded when they are called.
   recipe = require("kscript.recipe").call,
-  execute = require("kscript.program").execute,
-  time_modules = require("kscript.program.modules"),
+  execute = function(...) return require("kscript.program").execute(...) end,
+  time_modules = function(...) return require("kscript.program.modules")(...) end,
 
   -- This machine
   version = installation.version,

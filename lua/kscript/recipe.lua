@@ -69,9 +69,7 @@ function recipe.call(name, args)
   end
   local own_args, own_reading = rawget(_G, "arg"), options.reading
   options.reading = {}
-  local ok, outcome = xpcall(recipe.run, errors.adopt_with_callers, name, util.map(args or {}, function(word)
-    return tostring(word)
-  end))
+  local ok, outcome = xpcall(recipe.run, errors.adopt_with_callers, name, util.map(args or {}, tostring))
   rawset(_G, "arg", own_args)
   options.reading = own_reading
   if not ok then log.say("%s", outcome) end

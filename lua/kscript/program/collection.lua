@@ -2,13 +2,13 @@
 -- a run which compiles nothing leaves the last one's alone.
 local errors = require("kscript.errors")
 local files = require("kscript.files")
+local inductor = require("kscript.readers.inductor")
 local json = require("kscript.json")
 local util = require("kscript.util")
 local uv = require("luv")
 
 local MARKER, INCOMING = ".kscript-capture", ".kscript-incoming"
 local INDUCTORS = "^c" .. ("%w"):rep(51) .. "%.py$"
-local KEPT = { INDUCTORS, "%.best_config$", "^c%w+%.%w+%.inputs$" }
 
 ---@class ks.Collection
 ---@field environment table<string, string>
@@ -20,16 +20,9 @@ local Collection = {}
 Collection.__index = Collection
 
 ---@param root string
----@param patterns string[]
----@return string[] # from the folders with two-character names that Inductor sorts its files into
-local function sorted_into(root, patterns)
-  local paths = {}
-  for _, folder in ipairs(files.list(root, "^%w%w$")) do
-    for _, pattern in ipairs(patterns) do
-      util.extend(paths, files.list(folder, pattern))
-    end
-  end
-  return paths
+---@return string[] # the files that a capture is made of
+local function kept_in(root)
+  return inductor.sorted_into(root, INDUCTORS, table.unpack(inductor.COMPANIONS))
 end
 
 ---@param given string
@@ -38,7 +31,7 @@ end
 ---@return ks.Collection
 function Collection.new(given, command, input_bytes)
   if given == "" or files.is_file(given) then errors.input("'%s' is not a folder", given) end
-  if sorted_into(given, KEPT)[1] and not files.is_file(files.join(given, MARKER)) then
+  if kept_in(given)[1] and not files.is_file(files.join(given, MARKER)) then
     errors.input("%s has files from Inductor that kscript did not put there; choose another folder", given)
   end
   local is_new, incoming = not files.is_folder(given), ("%s-%d"):format(files.join(given, INCOMING), uv.os_getpid())
@@ -47,9 +40,14 @@ function Collection.new(given, command, input_bytes)
   end
   if not files.make_folders(incoming) then errors.input("cannot write to the folder %s", given) end
   local self = { folder = given, incoming = assert(uv.fs_realpath(incoming)), command = command, is_new = is_new }
+  local cache = os.getenv("TORCHINDUCTOR_CACHE_DIR") or ""
+  if uv.fs_realpath(cache) == files.parent(self.incoming) then
+    Collection.__close(self)
+    errors.input("%s is TORCHINDUCTOR_CACHE_DIR, which the program needs for itself; choose another folder", given)
+  end
   -- The hook gives the program its own cache back. A Python that ignores the hook compiles into this one.
   self.environment = { TORCHINDUCTOR_CACHE_DIR = self.incoming, KSCRIPT_COLLECT = self.incoming,
-    KSCRIPT_COLLECT_CACHE = os.getenv("TORCHINDUCTOR_CACHE_DIR") or "",
+    KSCRIPT_COLLECT_CACHE = cache,
     KSCRIPT_COLLECT_BYTES = input_bytes and ("%.0f"):format(math.min(input_bytes, 2 ^ 62)) }
   return setmetatable(self, Collection)
 end
@@ -57,7 +55,7 @@ end
 ---Puts what has come in the place of what was there.
 ---@return integer modules
 function Collection:finish()
-  local modules = #util.filter(sorted_into(self.incoming, { INDUCTORS }), function(path)
+  local modules = #util.filter(inductor.sorted_into(self.incoming, INDUCTORS), function(path)
     return (files.read(path) or ""):find("async_compile", 1, true)
   end)
   if modules == 0 then return 0 end
@@ -66,11 +64,11 @@ function Collection:finish()
   end
   local marker = { format = "kscript-capture", version = 1, command = self.command }
   check(files.replace(files.join(self.folder, MARKER), json.encode(marker, true) .. "\n"))
-  for _, path in ipairs(sorted_into(self.folder, KEPT)) do
+  for _, path in ipairs(kept_in(self.folder)) do
     os.remove(path)
     uv.fs_rmdir(files.parent(path)) -- if that has left it empty
   end
-  for _, path in ipairs(sorted_into(self.incoming, KEPT)) do
+  for _, path in ipairs(kept_in(self.incoming)) do
     local place = files.join(self.folder, path:sub(#self.incoming + 2))
     files.make_folders(files.parent(place))
     check(os.rename(path, place))

@@ -103,13 +103,8 @@ function program.execute(command, options)
   options = options or {}
   errors.check_keys(options, { "environment", "time_limit", "trace", "collect", "input_bytes" }, "ks.execute's options")
   if not (util.is_list(command) and command[1]) then errors.blame("a command is a list of words") end
-  local words, folder = util.map(command, function(word) return tostring(word) end), files.temporary_folder()
-  local was_deferred = core.defer_interrupts(true)
-  local _ <close> = util.finally(function()
-    files.remove_tree(folder)
-    core.defer_interrupts(was_deferred)
-  end)
-  folder = assert(uv.fs_realpath(folder))
+  local scratch <close> = files.scratch()
+  local words, folder = util.map(command, tostring), scratch.path
   local traced = options.trace and tracing(folder, options.trace == "on_request")
   local collection <close> = options.collect and Collection.new(options.collect, words, options.input_bytes)
   local environment = util.merge(options.environment, traced or nil, collection and collection.environment,

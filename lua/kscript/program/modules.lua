@@ -66,10 +66,8 @@ end
 ---@param options table
 ---@return ks.ModuleTime
 local function time_module(module, options)
-  local folder = files.temporary_folder()
-  local _ <close> = util.finally(function()
-    files.remove_tree(folder)
-  end)
+  local scratch <close> = files.scratch()
+  local folder = scratch.path
   local request = { calls = options.calls, picks = options.picks, answer = folder .. "/answer" }
   local command, how = prepare(module, request, folder)
   assert(files.write(folder .. "/request", json.encode(request)))
@@ -96,10 +94,6 @@ return function(kernels, given)
   if (util.whole(options.calls) or 0) < 1 then errors.blame("calls must be a whole number from 1") end
   if options.picks and not files.is_file(options.picks) then errors.input("there is no file %s", options.picks) end
   device.describe(0)
-  local was_deferred = core.defer_interrupts(true)
-  local _ <close> = util.finally(function()
-    core.defer_interrupts(was_deferred)
-  end)
   for _, module in ipairs(modules) do
     if core.interrupted() then break end
     table.insert(timed, time_module(module, options))

@@ -20,33 +20,33 @@ local uv = require("luv")
 local inductor = {}
 
 ---@param root string
----@param pattern string
+---@param ... string patterns for their names
 ---@return string[] # from the folders with two-character names that Inductor sorts its files into
-local function sorted_into(root, pattern)
+function inductor.sorted_into(root, ...)
   local paths = {}
   for _, folder in ipairs(files.list(root, "^%w%w$")) do
-    util.extend(paths, files.list(folder, pattern))
+    for _, pattern in ipairs({ ... }) do
+      util.extend(paths, files.list(folder, pattern))
+    end
   end
   return paths
 end
 
+---The files beside a kernel's own that say how it ran.
+inductor.COMPANIONS = { "%.best_config$", "^c%w+%.%w+%.inputs$" }
+
 ---@param folder string
 ---@return string[]
 function inductor.files_in(folder)
-  return util.extend(files.list(folder, "^c%w+%.py$"), sorted_into(folder, "^c%w+%.py$"))
+  return util.extend(files.list(folder, "^c%w+%.py$"), inductor.sorted_into(folder, "^c%w+%.py$"))
 end
 
 ---@param request table
 ---@return table description
 ---@return table<string, string> sources
 local function ask_bridge(request)
-  local folder = files.temporary_folder()
-  local was_deferred = core.defer_interrupts(true)
-  local _ <close> = util.finally(function()
-    files.remove_tree(folder)
-    core.defer_interrupts(was_deferred)
-  end)
-  local process <close> = python.start_worker(folder)
+  local scratch <close> = files.scratch()
+  local process <close> = python.start_worker(scratch.path)
   process:send(request)
   while not core.interrupted() do
     Process.wait()
@@ -65,8 +65,7 @@ end
 local function describe(path, paths, root)
   local request = { op = "describe", files = paths, root = root }
   local choices = util.extend(files.list(files.is_folder(path) and root or files.parent(paths[1]), "%.best_config$"),
-    sorted_into(root, "%.best_config$"))
-  util.extend(choices, sorted_into(root, "^c%w+%.%w+%.inputs$"))
+    inductor.sorted_into(root, table.unpack(inductor.COMPANIONS)))
   local contents = util.map(util.extend(choices, request.files), function(file)
     return { files.name(file), core.hash(files.read(file) or "") }
   end)
