@@ -124,11 +124,11 @@ t.test("lost records and a CUPTI that is taken or denied are reported, and the p
   end
 end)
 
-t.device_test("a profiler that the program starts later is refused, and the trace says so", function(env)
+t.device_test("a profiler that the program starts later is refused, and the trace is whole", function(env)
   local run = traced(script("print(ks.time({ kernel = kernel, grid = 1, block = 1, args = { ks.i64(9) } }).timer)"),
     env)
   t.assertEquals({ run.stdout:match("^%w*"), run.report.lost }, { "events", 0 })
-  t.contains(run.stderr, "uses a profiler of its own, which got nothing")
+  t.assertTrue(run.rows.pause_for.calls >= 12)
 end)
 
 t.test("trace refuses bad usage before it runs anything, and leaves no temporary files", function()

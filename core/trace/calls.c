@@ -39,17 +39,10 @@ static bool begin(void) {
           follow(CUPTI_CB_DOMAIN_RESOURCE, RESOURCES, KS_COUNT(RESOURCES)));
 }
 
-// Nothing announces a profiler that asks for CUPTI after this one, but its thread keeps the error.
-void ks_calls_notice_rival(void) {
-  if (cupti.cuptiGetLastError() == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
-    ks_journal_add(KS_RIVAL, 0, 0, NULL, 0);
-}
-
 static void on_launch(const CUpti_CallbackData *call) {
   const bool is_entry = call->callbackSite == CUPTI_API_ENTER;
   thread.launching = is_entry ? ks_journal_text(call->symbolName) : 0;
   if (is_entry) {
-    ks_calls_notice_rival();
     ks_journal_add(KS_LAUNCH, call->correlationId, thread.launching, NULL, 0);
   } else if (thread.is_captured || *(const CUresult *)call->functionReturnValue != CUDA_SUCCESS) {
     ks_journal_add(KS_CANCEL, call->correlationId, 0, NULL, 0);

@@ -20,7 +20,6 @@ typedef enum {
   KS_MARK,     // a ks_mark. It applies to the calls after this correlation
   KS_DROPPED,  // how many records CUPTI had no room for
   KS_PROBLEM,  // why this process is not traced, or no longer
-  KS_RIVAL,    // the program has started a profiler of its own, which CUPTI refused
   KS_END,      // all that was recorded has been written
 } ks_entry_kind;
 

@@ -72,7 +72,6 @@ static void end_journal(const char *problem) {
 // Returns whether there was anything to finish.
 static bool finish(const char *problem) {
   if (!ks_journal_is_ours() || !atomic_exchange(&is_tracing, false)) return false;
-  ks_calls_notice_rival();
   pthread_mutex_lock(&flushing);
   cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   end_journal(problem);

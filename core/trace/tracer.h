@@ -11,7 +11,7 @@
 // clang-format off
 #define KS_TRACER_FUNCTIONS(X) \
   X(cuptiGetResultString) X(cuptiSubscribe) X(cuptiUnsubscribe) X(cuptiEnableCallback) \
-  X(cuptiGetGraphNodeId) X(cuptiGetLastError) X(cuptiActivityRegisterCallbacks) \
+  X(cuptiGetGraphNodeId) X(cuptiActivityRegisterCallbacks) \
   X(cuptiActivityEnable) X(cuptiActivityDisable) X(cuptiActivityFlushAll) \
   X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords)
 // clang-format on
@@ -32,7 +32,6 @@ void ks_records_disable(void);
 // calls.c: what the program asked for. With `waits`, recording begins at its first cuProfilerStart.
 bool ks_calls_open(bool waits);
 void ks_calls_mark(ks_mark mark);
-void ks_calls_notice_rival(void);
 void ks_calls_close(void);
 
 #endif

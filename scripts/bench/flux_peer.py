@@ -3,6 +3,7 @@
 Each line of input names one of Peer's methods, and is answered with a line of JSON.
 """
 
+import fcntl
 import json
 import runpy
 import sys
@@ -12,10 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch._inductor.output_code import CompiledFxGraph
 from torch._inductor.runtime.autotune_cache import AutotuneCache
 from torch._inductor.runtime.triton_heuristics import CachingAutotuner
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "flux" / "bench.py"))
+REST_SECONDS = 0.3  # before each run: a GPU at its power limit is slower straight after another
 SAMPLED = 4096  # values of the latent image
 
 
@@ -42,12 +45,23 @@ class Peer:
         CachingAutotuner.autotune_to_one_config = timed
 
     def warm(self) -> Any:
-        for _ in range(EXAMPLE["WARM_UPS"]):
-            latent = self.generate("latent").flatten()
+        """Peers compile side by side, but take turns on the GPU, where Inductor may be tuning."""
+        call = CompiledFxGraph.__call__
+        with open(__file__) as lock:
+
+            def alone(*args: Any) -> Any:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                return call(*args)
+
+            CompiledFxGraph.__call__ = alone
+            for _ in range(EXAMPLE["WARM_UPS"]):
+                latent = self.generate("latent").flatten().cpu()
+            CompiledFxGraph.__call__ = call
         sample = latent[:: max(len(latent) // SAMPLED, 1)].float().tolist()
         return {"sample": sample, "tuning_seconds": self.tuning_seconds}
 
     def step_us(self) -> float:
+        time.sleep(REST_SECONDS)
         return float(EXAMPLE["seconds"](lambda: self.generate("latent")) * 1e6 / self.options.steps)
 
     def marked_step_us(self) -> float:

@@ -4,7 +4,6 @@
 #include <bitset>
 #include <cstring>
 #include <mutex>
-#include <utility>
 
 #include "standin.h"
 
@@ -23,7 +22,6 @@ static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
 static CUpti_CallbackFunc subscriber;
 static uint32_t last_correlation;
-static thread_local CUptiResult last_error;
 
 static void announce(const Call &call, CUpti_ApiCallbackSite site) {
   CUresult result = CUDA_SUCCESS;
@@ -92,7 +90,7 @@ CUptiResult cuptiGetResultString(CUptiResult, const char **text) {
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback, void *) {
   if (subscriber || setting("STANDIN_CUPTI_HELD", 0))
-    return last_error = CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+    return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   subscriber = callback;
   *handle = (CUpti_SubscriberHandle)&subscriber;
   return CUPTI_SUCCESS;
@@ -111,10 +109,6 @@ CUptiResult cuptiEnableCallback(uint32_t, CUpti_SubscriberHandle, CUpti_Callback
 
 CUptiResult cuptiGetGraphNodeId(CUgraphNode, uint64_t *) {
   return CUPTI_ERROR_NOT_SUPPORTED;
-}
-
-CUptiResult cuptiGetLastError() {
-  return std::exchange(last_error, CUPTI_SUCCESS);
 }
 
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc lend,

@@ -5,7 +5,7 @@ local util = require("kscript.util")
 local HEADER, HEADER_BYTES = "=I2I2I4i8", 16
 local WORK, DETAILS = "=i8i8i8i8c40", "=i8I4I4I4I4I4I4I4I4"
 local TEXT, DEVICE, LAUNCH, CANCEL, NODE, CLONE, DONE = 1, 2, 3, 4, 5, 6, 7
-local MEMORY, MARK, DROPPED, PROBLEM, RIVAL, END = 8, 9, 10, 11, 12, 13
+local MEMORY, MARK, DROPPED, PROBLEM, END = 8, 9, 10, 11, 12
 local START, STOP, TUNING, TUNED = 1, 2, 3, 4
 local CHUNK = 1 << 22
 
@@ -38,7 +38,6 @@ local CHUNK = 1 << 22
 ---@field lost integer records
 ---@field last integer the latest time in its journal
 ---@field has_range? boolean it called cuProfilerStart
----@field has_rival? boolean a profiler of its own, which was refused
 ---@field has_ended? boolean in good order
 ---@field problem? string
 
@@ -163,8 +162,6 @@ return function(path, events)
       dropped = dropped + subject
     elseif kind == PROBLEM then
       process.problem = texts[subject]
-    elseif kind == RIVAL then
-      process.has_rival = true
     elseif kind == END then
       process.has_ended = true
     end

@@ -157,8 +157,6 @@ local function warnings_of(processes)
     warnings[#warnings + 1] = process.problem and ("process %d %s: %s"):format(process.pid, how_much, process.problem)
       or not process.has_ended and ("process %d was killed, or is still running, or its records filled the temporary"
         .. " folder: its last work may be missing"):format(process.pid) or nil
-    warnings[#warnings + 1] = process.has_rival and ("process %d uses a profiler of its own, which got nothing: CUPTI"
-      .. " serves only one"):format(process.pid) or nil
     if process.lost > 0 then
       local cause = process.has_ended and not process.problem
         and "; it ended without waiting for them, or a profiler of its own took them" or ""
