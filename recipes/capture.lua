@@ -21,7 +21,7 @@ if run.modules == 0 then
 end
 if run.code ~= 0 then ks.warn("the command ended with status %d, so some modules may be missing", run.code) end
 
-local report = { opts.out }
+local report = { (opts.out:gsub("^%-", "./-")) }
 for _, name in ipairs({ "json", "csv", "html", "devices" }) do
   if opts[name] then table.insert(report, ("--%s=%s"):format(name, opts[name])) end
 end

@@ -40,8 +40,7 @@ end
 for _, note in ipairs(trace.notes) do
   print("note: " .. note)
 end
-print(("%d calls counted, in %d process%s; %d lost"):format(trace.calls, trace.processes,
-  trace.processes == 1 and "" or "es", trace.lost))
+print(("processes: %d; calls counted: %d; records lost: %d"):format(trace.processes, trace.calls, trace.lost))
 for _, warning in ipairs(trace.warnings) do
   ks.warn("%s", warning)
 end

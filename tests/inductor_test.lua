@@ -131,6 +131,20 @@ t.test("the full spaces of FLUX.1's kernels hold every recorded config", functio
   t.assertEquals({ #kernels, count }, { 28, 3028 })
 end)
 
+t.test("no step from a candidate gives a thread more elements than registers, unless the candidate does", function()
+  local sizes = { 32, 64, 128, 256 }
+  local function space_near(candidate)
+    return require("kscript.readers.inductor_configs").space({ candidates = { candidate },
+      axes = { XBLOCK = sizes, R0_BLOCK = sizes, num_warps = { 1, 2, 4 } },
+      tile = { fixed = 1, blocks = { XBLOCK = 512, R0_BLOCK = 4096 } } })
+  end
+  local usual = space_near({ XBLOCK = 64, R0_BLOCK = 64, num_warps = 2 })
+  t.assertTrue(usual:contains({ XBLOCK = 128, R0_BLOCK = 64, num_warps = 2 }))
+  t.assertFalse(usual:contains({ XBLOCK = 128, R0_BLOCK = 128, num_warps = 2 }))
+  local huge = space_near({ XBLOCK = 128, R0_BLOCK = 128, num_warps = 2 })
+  t.assertTrue(huge:contains({ XBLOCK = 128, R0_BLOCK = 128, num_warps = 1 }))
+end)
+
 t.test("a reduction that is short of registers gets Inductor's extra candidate", function()
   local flux = t.shared("inductor/flux")
   t.assertEquals(

@@ -135,6 +135,7 @@ t.test("trace refuses bad usage before it runs anything, and leaves no temporary
   local witness, temporary = t.folder() .. "/ran", t.folder()
   t.contains(t.run({ "trace", "--chrome", "/no/where", "--", "touch", witness }).stderr, "cannot use --chrome")
   t.contains(t.run({ "trace", "--", "touch", witness }, { CUDA_INJECTION64_PATH = "x" }).stderr, "another tool")
+  t.contains(t.run({ "trace", "--", "touch", witness }, { TMPDIR = t.folder({}, "a:b") }).stderr, "set TMPDIR")
   t.assertFalse(files.is_file(witness))
   t.assertEquals({ t.run({ "trace", "--", "true" }, { TMPDIR = temporary }).code, files.list(temporary) }, { 1, {} })
 end)
@@ -157,6 +158,24 @@ os._exit(0)
 ]] })
   local run = traced({ "python3", folder .. "/run.py" }, t.standin())
   t.assertEquals({ run.report.calls, run.report.left_out.autotuning, run.report.warnings }, { 2, 3, {} })
+end)
+
+t.test_once("a profiler in Python gets CUPTI, whether it starts before CUDA or after", function()
+  local folder = t.folder({ ["triton/__init__.py"] = "", ["triton/profiler/profile.py"] = [[
+import ctypes
+def start(): print(ctypes.CDLL("libcuda.so.1").cuptiSubscribe(ctypes.byref(ctypes.c_void_p()), None, None))
+]], ["run.py"] = [[
+import ctypes, sys
+from triton.profiler.profile import start
+cuda, data = ctypes.CDLL("libcuda.so.1"), ctypes.create_string_buffer(8)
+steps = {"i": lambda: cuda.cuInit(0), "c": lambda: cuda.cuMemcpyHtoD_v2(data, data, ctypes.c_size_t(8)), "p": start}
+for step in sys.argv[1]: steps[step]()
+]] })
+  for steps, how_much in pairs({ icpc = "was traced only in part", pic = "was not traced" }) do
+    local run = traced({ "python3", folder .. "/run.py", steps }, t.standin())
+    t.assertEquals({ run.stdout:match("^%d+"), run.report and run.report.calls }, { "0", steps == "icpc" and 1 or nil })
+    t.contains(run.stderr, how_much .. ": it uses a profiler of its own")
+  end
 end)
 
 t.test("names give stems and categories", function()

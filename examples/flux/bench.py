@@ -102,8 +102,8 @@ def prepare(options: argparse.Namespace, device: str = "cuda") -> Callable[..., 
     pipeline, prompt = build(options, device)
     pipeline.set_progress_bar_config(disable=True)
     pipeline.transformer.compile(mode=options.mode, fullgraph=True)
-    pipeline.vae.to(memory_format=torch.channels_last)
     if not options.eager_vae:
+        pipeline.vae.to(memory_format=torch.channels_last)  # eager group norms would copy it back
         pipeline.vae.decoder.compile(mode=options.mode, fullgraph=True)
 
     def generate(output_type: str = "pt") -> Any:

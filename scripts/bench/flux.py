@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import random
 import re
 import statistics
 import subprocess
@@ -53,10 +54,10 @@ def warm(peers: Sequence[Peer]) -> list[Any]:
 
 
 def in_turns(turns: Sequence[tuple[Peer, str]]) -> list[list[Any]]:
-    """Each one's answers. Every round starts one further on."""
+    """Each one's answers. The order is shuffled, since a run leaves the GPU hotter for the next."""
     answers: list[list[Any]] = [[] for _ in turns]
-    for start in range(ROUNDS):
-        for i in ((start + offset) % len(turns) for offset in range(len(turns))):
+    for seed in range(ROUNDS):
+        for i in random.Random(seed).sample(range(len(turns)), len(turns)):
             turns[i][0].tell(turns[i][1])
             answers[i].append(turns[i][0].answer())
     return answers
@@ -80,7 +81,10 @@ class WalkThrough:
         for name in ("build", "recipes", "examples"):
             (self.folder / name).symlink_to(ROOT / name)
         print(f"the walk-through, with {self.mode}")
-        self.seconds = dict(map(self._run, (steps + trace).splitlines()))
+        capture, *rest = (steps + trace).splitlines()
+        self.seconds = dict([self._run(capture)])
+        self.inductors_seconds = self._recorded_seconds()  # later runs tune some kernels again
+        self.seconds.update(map(self._run, rest))
 
     def _run(self, line: str) -> tuple[str, float]:
         run = self.caches.run("bash", "-c", f'cd "$0" && {line} 2>&1', self.folder)
@@ -92,7 +96,7 @@ class WalkThrough:
         print(f"  {name:10}{run.seconds:7.1f} s  " + "\n      ".join(said), flush=True)
         return name, run.seconds
 
-    def inductors_seconds(self) -> float:
+    def _recorded_seconds(self) -> float:
         """What Inductor itself recorded for choosing the configs; not for choosing templates."""
         paths = Path(self.caches.environment["TORCHINDUCTOR_CACHE_DIR"]).glob("??/*.best_config")
         return float(sum(json.loads(path.read_text())["time_taken_ms"] for path in paths) / 1000)
@@ -110,7 +114,7 @@ def compare(walks: list[WalkThrough], stack: ExitStack) -> None:
     for walk in walks:
         own = "Inductor's coordinate descent" if walk.mode == AUTOTUNED else "Inductor's defaults"
         picked = walk.peer("--picks", walk.folder / "kscript_picks.py")
-        rows.append((f"{walk.mode}: {own}", walk.peer(), walk.inductors_seconds()))
+        rows.append((f"{walk.mode}: {own}", walk.peer(), walk.inductors_seconds))
         rows.append((f"{walk.mode}: kscript's picks", picked, walk.seconds["tune"]))
     rows.append((f"{AUTOTUNED}: Inductor's defaults", walks[-1].peer("--no-descent"), None))
     peers = [peer for _, peer, _ in rows]

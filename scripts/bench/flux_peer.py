@@ -40,7 +40,7 @@ class Peer:
             choose(*args, **named)
             self.tuning_seconds += time.perf_counter() - start
 
-        AutotuneCache.create = staticmethod(lambda *_: None)
+        AutotuneCache.create = staticmethod(lambda *_: None)  # it would find the descent's configs
         CachingAutotuner.coordinate_descent_tuning = lambda _, launcher, *args, **named: launcher
         CachingAutotuner.autotune_to_one_config = timed
 

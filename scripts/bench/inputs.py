@@ -18,7 +18,7 @@ class Inputs:
     given: Path | None  # Inductor's output, in place of the samples
     shared: Path
     full_sweep: tuple[Caches, Run] | None = None  # of `inductor`, once a part has made it
-    flux_caches: Caches | None = None  # that hold examples/flux compiled, likewise
+    flux_caches: Caches | None = None  # that hold examples/flux compiled, and its picks; likewise
 
     @property
     def samples(self) -> Path:

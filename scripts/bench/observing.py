@@ -4,13 +4,18 @@ import csv
 import json
 import shutil
 import statistics
-from contextlib import closing
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
 
-from flux import ROUNDS, Peer, in_turns, spread, warm
-from harness import KSCRIPT
+from flux import ROUNDS, Peer, WalkThrough, in_turns, spread, warm
+from harness import KSCRIPT, Caches
 from inputs import HERE, Inputs
 
 LEAST_US = 5
+PROCESSES = 4
+SHORT = ("--steps", 4)
 LAUNCHES = 1_000_000
 METRICS = (
     "dram__bytes_read.sum",
@@ -20,39 +25,61 @@ METRICS = (
 )
 
 
-def flux_traced(inputs: Inputs) -> None:
-    caches = inputs.flux_caches or inputs.caches()
-    path = caches.folder / "trace.json"
-    with closing(Peer(caches)) as plain:
-        if not inputs.flux_caches:
-            warm([plain])  # the others then find its configs
-        with (
-            closing(Peer(caches, under=(KSCRIPT, "trace", "--json", path, "--"))) as traced,
-            closing(Peer(caches)) as profiled,
-        ):
-            warm([plain, traced, profiled])
-            turns = (plain, "step_us"), (traced, "marked_step_us"), (profiled, "profile")
-            alone, slowed, profiles = in_turns(turns)
-    report = json.loads(path.read_text())
-    slowdown = statistics.median(slowed) / statistics.median(alone) - 1
-    print(f"FLUX.1's step in us, in turns for {ROUNDS} rounds: the median, and the quartiles")
-    print(f"  untraced {spread(alone)}, traced {spread(slowed)}: {slowdown:+.2%}")
+def start(caches: Caches, stack: ExitStack, *flags: object, trace: Path | None = None) -> Peer:
+    """It has the picks, or Inductor would choose some kernels' configs anew in each process."""
+    under = (KSCRIPT, "trace", "--json", trace, "--") if trace else ()
+    peer = Peer(caches, "--picks", caches.folder / "kscript_picks.py", *flags, under=under)
+    stack.callback(peer.close)
+    return peer
 
-    gaps = {}
-    for row in (row for row in report["rows"] if row["category"] != "copy"):
-        calls, total = (sum(one[row["name"]][i] for one in profiles) for i in (0, 1))
-        if total / calls > LEAST_US:
-            gaps[row["name"]] = abs(row["mean_us"] / (total / calls) - 1)
-    worst = max(gaps, key=gaps.__getitem__)
+
+def slowdown(caches: Caches) -> None:
+    with ExitStack() as stack:
+        plain, traced = start(caches, stack), start(caches, stack, trace=caches.folder / "t.json")
+        warm([plain, traced])
+        alone, slowed = in_turns([(plain, "step_us"), (traced, "marked_step_us")])
+    share = statistics.median(slowed) / statistics.median(alone) - 1
+    print(f"FLUX.1's step in us, in turns for {ROUNDS} rounds: the median, and the quartiles")
+    print(f"  untraced {spread(alone)}, traced {spread(slowed)}: {share:+.2%}")
+
+
+def profiled_us(rounds: list[Any], name: str) -> float:
+    return float(sum(one[name][1] for one in rounds) / sum(one[name][0] for one in rounds))
+
+
+def agreement(caches: Caches) -> None:
+    """Runs are short, to end before the power limit lowers the clocks. A small kernel's time
+    differs between processes under either tool, so each tool gets several."""
+    paths = [caches.folder / f"trace-{i}.json" for i in range(PROCESSES)]
+    with ExitStack() as stack:
+        turns = [(start(caches, stack, *SHORT, trace=path), "marked_step_us") for path in paths]
+        turns += [(start(caches, stack, *SHORT), "profile") for _ in paths]
+        warm([peer for peer, _ in turns])
+        profiles = in_turns(turns)[PROCESSES:]
+    traced = defaultdict(list)
+    for row in (row for path in paths for row in json.loads(path.read_text())["rows"]):
+        if row["category"] != "copy":
+            traced[row["name"]].append(row["mean_us"])
+    gaps = []
+    for name, own in traced.items():
+        theirs = [profiled_us(rounds, name) for rounds in profiles]
+        if (expected := statistics.fmean(theirs)) > LEAST_US:
+            gap = statistics.fmean(own) / expected - 1
+            gaps.append((abs(gap), gap, expected, max(theirs) / min(theirs) - 1, name))
     print(
         f"  {len(gaps)} kernels over {LEAST_US} us differ from PyTorch's profiler by"
-        f" {statistics.median(gaps.values()):.2%} (median), at worst {gaps[worst]:.2%}"
-        f" ({worst[:60]}); {report['calls']} calls, {report['lost']} lost"
+        f" {statistics.median(gap[0] for gap in gaps):.2%} (median). The worst:"
     )
+    for _, gap, expected, own_spread, name in sorted(gaps, reverse=True)[:5]:
+        print(
+            f"    {gap:+.2%} of {expected:.2f} us; its processes span {own_spread:.2%}; {name[:90]}"
+        )
 
 
 def trace(inputs: Inputs) -> None:
-    flux_traced(inputs)
+    compiled = inputs.flux_caches or WalkThrough(inputs, is_autotuned=False).caches
+    slowdown(compiled)
+    agreement(compiled)
     caches, command = inputs.caches(), (KSCRIPT, HERE / "launching.lua", "many", LAUNCHES)
     plain, traced = (
         caches.run(*command),

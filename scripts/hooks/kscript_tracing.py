@@ -18,6 +18,8 @@ TUNERS = (
     ("triton.runtime.autotuner", "Autotuner._bench"),
 )
 
+OTHER_PROFILERS = (("triton.profiler.profile", "start"), ("jax._src.profiler", "start_trace"))
+
 _library = os.environ.get("CUDA_INJECTION64_PATH", "")
 
 
@@ -39,10 +41,14 @@ def _tuning(original: Any, /, *args: Any, **named: Any) -> Any:
         _tell("tuning", False)
 
 
-def _profiling(original: Any, profiler: Any) -> Any:
-    if getattr(profiler, "use_device", None) == "cuda":
-        _tell("yield")
-    return original(profiler)
+def _profiling(original: Any, /, *args: Any, **named: Any) -> Any:
+    _tell("yield")
+    return original(*args, **named)
+
+
+def _profiling_pytorch(original: Any, profiler: Any) -> Any:
+    uses_cupti = getattr(profiler, "use_device", None) == "cuda"
+    return _profiling(original, profiler) if uses_cupti else original(profiler)
 
 
 def _exiting(original: Any, /, *args: Any, **named: Any) -> Any:
@@ -54,5 +60,7 @@ def _exiting(original: Any, /, *args: Any, **named: Any) -> Any:
 def install() -> None:
     for module, path in TUNERS:
         wrap(module, path, _tuning)
-    wrap("torch.autograd.profiler", "profile._prepare_trace", _profiling)
+    for module, path in OTHER_PROFILERS:
+        wrap(module, path, _profiling)
+    wrap("torch.autograd.profiler", "profile._prepare_trace", _profiling_pytorch)
     wrap("os", "_exit", _exiting)

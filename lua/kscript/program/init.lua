@@ -36,6 +36,7 @@ end
 ---@param given? table<string, string> what the recipe adds to the environment
 ---@return table<string, string> # the environment in which Python runs scripts/hooks first
 local function hooking(folder, given)
+  if folder:find(":") then errors.input("PYTHONPATH cannot name %s, which has a ':'; set TMPDIR", folder) end
   files.make_folders(folder .. "/hooks")
   for name, text in pairs(core.embedded("scripts/hooks/")) do
     unpack_into(folder .. "/hooks", name, text)

@@ -23,9 +23,22 @@ local function is_near(c, candidate)
   return true
 end
 
----A config is plausible if it gives each thread 1 to 32 elements, or is one step in any direction
----from one of Inductor's own.
 ---@param tile table what decides how many elements a block holds
+---@param c ks.Config
+---@return integer elements
+---@return number per_thread
+local function size_of(tile, c)
+  local size = tile.fixed // (c[tile.split_by] or 1)
+  for name in pairs(tile.blocks) do
+    size = size * c[name]
+  end
+  return size, size / (WARP * c.num_warps)
+end
+
+---A config is plausible if it gives each thread 1 to 32 elements, or is one step in any direction
+---from one of Inductor's own. No step may give a thread more elements than it can have registers:
+---that spills nearly everything, and takes minutes to compile.
+---@param tile table
 ---@param candidates ks.Config[]
 ---@return fun(c: ks.Config): boolean
 local function plausible(tile, candidates)
@@ -34,18 +47,17 @@ local function plausible(tile, candidates)
     elements = elements * numel
   end
   local fewest = elements <= SMALL_KERNEL and FEWEST_PER_THREAD_IF_SMALL or 1
+  local most_near = util.map(candidates, function(candidate)
+    return select(2, size_of(tile, candidate)) > MOST_REGISTERS and math.huge or MOST_REGISTERS
+  end)
   return function(c)
-    local size, narrow = tile.fixed // (c[tile.split_by] or 1), false
-    for name, numel in pairs(tile.blocks) do
-      size = size * c[name]
-      -- A short step along the reduction wastes most of each memory transaction.
-      narrow = narrow or name == "R0_BLOCK" and c[name] < math.min(WARP, numel)
+    local size, per_thread = size_of(tile, c)
+    for i, candidate in ipairs(candidates) do
+      if size <= MAX_TILE and per_thread <= most_near[i] and is_near(c, candidate) then return true end
     end
-    for _, candidate in ipairs(candidates) do
-      if size <= MAX_TILE and is_near(c, candidate) then return true end
-    end
-    local threads = WARP * c.num_warps
-    return not narrow and size >= fewest * threads and size <= MOST_PER_THREAD * threads
+    -- A short step along the reduction wastes most of each memory transaction.
+    local is_narrow = tile.blocks.R0_BLOCK and c.R0_BLOCK < math.min(WARP, tile.blocks.R0_BLOCK)
+    return not is_narrow and per_thread >= fewest and per_thread <= MOST_PER_THREAD
   end
 end
 
