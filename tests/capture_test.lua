@@ -115,6 +115,13 @@ t.test("--inputs records integer arguments, and later runs are filled with them"
   t.contains(notes(gather), "recorded in the model")
 end)
 
+t.test("a capture in the first format still gives its configs and inputs", function()
+  local folder = t.folder({ ["aa/cmodule.py"] = files.read("tests/inductor/kinds/indexing.py") })
+  t.shell("cp -r tests/captures/1/. " .. t.quote(folder))
+  local gather = ks.open(folder)[2]
+  t.assertEquals({ gather.default.YBLOCK, recorded(gather, "in_ptr1")[7] }, { 4, 6 })
+end)
+
 t.test("inputs that are past the limit, would race or are damaged are not used, and that is said", function()
   local scatter, gather, _, run = captured({ "--inputs", "--input-limit", 0.003 })
   t.assertEquals({ recorded(scatter, "in_ptr0") ~= nil, recorded(gather, "in_ptr0") ~= nil }, { true, false })
