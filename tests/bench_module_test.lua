@@ -40,9 +40,7 @@ t.gpu_test("a module.lua's kernels are timed as one graph, and only they are in 
   t.assertTrue(row.time_us > row.busy_us)
 end)
 
-t.gpu_test("a compiled module's call is timed with the model's configs, or with picks", function(env)
-  if t.program:find("sanitized$") then t.skip("Python cannot load the sanitized tracer") end
-  env = util.merge(env, { TORCHINDUCTOR_CACHE_DIR = t.folder(), TORCHINDUCTOR_COMPILE_THREADS = 1 })
+t.foreign_test("a compiled module's call is timed with the model's configs, or with picks", function(env)
   local kernels = ks.open("tests/inductor/cache")
   local picks = t.other_picks(kernels)
   for _, with_picks in ipairs({ false, true }) do

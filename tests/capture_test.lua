@@ -142,9 +142,7 @@ t.test("one recipe can run another, which has its own arguments and exit code", 
   t.contains(run.stderr, "name a module")
 end)
 
-t.gpu_test("PyTorch is captured alike from cold and warm caches, with its real indices", function(env)
-  if t.program:find("sanitized$") then t.skip("Python cannot load the sanitized tracer") end
-  env = util.merge(env, { TORCHINDUCTOR_CACHE_DIR = t.folder(), TORCHINDUCTOR_COMPILE_THREADS = 1 })
+t.foreign_test("PyTorch is captured alike from cold and warm caches, with its real indices", function(env)
   local command, defaults = { python.with_triton().executable, "tests/programs/model.py", "default" }, {}
   for hits = 0, 1 do
     local folder = t.folder()

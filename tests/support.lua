@@ -183,6 +183,14 @@ function t.gpu_test(name, run)
   end)
 end
 
+--- A GPU test in which another program is traced. It is given an environment with an empty cache for Inductor.
+function t.foreign_test(name, run)
+  t.gpu_test(name, function()
+    if t.program:find("sanitized$") then t.skip("no other program can load the sanitized tracer") end
+    run({ TORCHINDUCTOR_CACHE_DIR = t.folder(), TORCHINDUCTOR_COMPILE_THREADS = 1 })
+  end)
+end
+
 function t.need_sm_90(feature)
   local is_new = t.lua("print(ks.device().arch:match('%d+') + 0 >= 90)").stdout == "true\n"
   if not is_new then t.skip(feature .. " needs sm_90") end

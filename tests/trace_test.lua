@@ -259,14 +259,7 @@ t.gpu_test("kernels keep their names though modules are unloaded, in graphs too"
   t.assertEquals(run.report.warnings, {})
 end)
 
-local function foreign_test(name, run)
-  t.gpu_test(name, function(env)
-    if t.program:find("sanitized$") then t.skip("no other program can load the sanitized tracer") end
-    run(util.merge(env, { TORCHINDUCTOR_CACHE_DIR = t.folder(), TORCHINDUCTOR_COMPILE_THREADS = 1 }))
-  end)
-end
-
-foreign_test("a program on CUDA's runtime is traced with its graphs, however it ends", function(env)
+t.foreign_test("a program on CUDA's runtime is traced with its graphs, however it ends", function(env)
   t.need("nvcc")
   local program = t.folder() .. "/runtime"
   t.assertEquals(t.shell("nvcc -arch=native tests/programs/runtime.cu -o " .. t.quote(program)).code, 0)
@@ -287,22 +280,22 @@ local function model(how, env)
   return run
 end
 
-foreign_test("PyTorch's forked workers are traced to their ends", function(env)
+t.foreign_test("PyTorch's forked workers are traced to their ends", function(env)
   local run = model("forked", env)
   t.assertEquals({ run.report.processes, run.report.rows[1].calls, run.report.warnings }, { 2, 40, {} })
 end)
 
-foreign_test("PyTorch's own profiler still works, and the trace says that it is there", function(env)
+t.foreign_test("PyTorch's own profiler still works, and the trace says that it is there", function(env)
   local run = model("profiled", env)
   t.assertEquals({ run.stdout:match("^%d+"), run.report.rows[1].calls }, { "21", 20 }, run.stderr)
   t.contains(run.stderr, "was traced only in part: it uses a profiler of its own")
 end)
 
-foreign_test("the peak has PyTorch's expandable segments, once", function(env)
+t.foreign_test("the peak has PyTorch's expandable segments, once", function(env)
   t.assertAlmostEquals(model("expandable", env).report.devices[1].peak_bytes, 1 << 30, 64 << 20)
 end)
 
-foreign_test("Inductor's kernels are traced inside its CUDA graphs, without their autotuning", function(env)
+t.foreign_test("Inductor's kernels are traced inside its CUDA graphs, without their autotuning", function(env)
   local run = model("reduce-overhead", env)
   local own = util.filter(run.report.rows, function(row) return row.category:find("^triton") end)
   t.assertTrue(#own >= 2 and run.report.left_out.autotuning > 0, run.stdout)

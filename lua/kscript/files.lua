@@ -40,14 +40,20 @@ function files.is_folder(path)
 end
 
 ---@param folder string
----@param pattern? string
----@return string[] # the sorted paths of the entries whose names match; none if it cannot be read
-function files.list(folder, pattern)
-  local paths = {}
+---@param ... string patterns
+---@return string[] # the sorted paths of the entries whose names match one, if any is given; none if it cannot be read
+function files.list(folder, ...)
+  local paths, patterns = {}, { ... }
+  local function is_wanted(name)
+    for _, pattern in ipairs(patterns) do
+      if name:find(pattern) then return true end
+    end
+    return not patterns[1]
+  end
   local ok, each, listing = pcall(lfs.dir, folder)
   if not ok then return paths end
   for name in each, listing do
-    if name ~= "." and name ~= ".." and name:find(pattern or "") then paths[#paths + 1] = files.join(folder, name) end
+    if name ~= "." and name ~= ".." and is_wanted(name) then paths[#paths + 1] = files.join(folder, name) end
   end
   table.sort(paths)
   return paths

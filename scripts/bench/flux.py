@@ -120,7 +120,8 @@ def compare(walks: list[WalkThrough], stack: ExitStack) -> None:
     peers = [peer for _, peer, _ in rows]
     for peer in peers:
         stack.callback(peer.close)
-    warmed = warm(peers[:-1]) + warm(peers[-1:])  # the last one tunes, and must have the GPU
+    # The last one overwrites the descent's cached configs, so the others must have read them.
+    warmed = warm(peers[:-1]) + warm(peers[-1:])
     steps = in_turns([(peer, "step_us") for peer in peers])
     profiles = in_turns([(peer, "profile") for peer in peers])
 

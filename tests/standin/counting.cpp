@@ -36,11 +36,7 @@ cuptiProfilerHostEvaluateToGpuValues(CUpti_Profiler_Host_EvaluateToGpuValues_Par
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-#define SUCCEEDS(name)                                                                             \
-  extern "C" CUptiResult standin_##name() __asm__(#name);                                          \
-  CUptiResult standin_##name() {                                                                   \
-    return CUPTI_SUCCESS;                                                                          \
-  }
+#define SUCCEEDS(name) ONLY_RETURNS(name, CUPTI_SUCCESS)
 SUCCEEDS(cuptiDeviceGetChipName)
 SUCCEEDS(cuptiProfilerGetCounterAvailability)
 SUCCEEDS(cuptiProfilerHostInitialize)

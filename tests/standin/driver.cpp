@@ -249,11 +249,7 @@ CUresult standin_elapsed(float *ms, const uint64_t *start, const uint64_t *end) 
 }
 
 // What only a real GPU can do.
-#define UNSUPPORTED(name)                                                                          \
-  extern "C" CUresult standin_##name() __asm__(#name);                                             \
-  CUresult standin_##name() {                                                                      \
-    return CUDA_ERROR_NOT_SUPPORTED;                                                               \
-  }
+#define UNSUPPORTED(name) ONLY_RETURNS(name, CUDA_ERROR_NOT_SUPPORTED)
 UNSUPPORTED(cuTensorMapEncodeTiled)
 UNSUPPORTED(cuStreamBeginCapture_v2)
 UNSUPPORTED(cuStreamEndCapture)

@@ -34,3 +34,10 @@ void record_kernel(const Call &call, const CUlaunchConfig &config, uint64_t star
 void record_copy(size_t bytes);
 void record_memory(CUdeviceptr address, size_t bytes); // no bytes for a release
 long setting(const char *name, long absent);
+
+// Defines a function, whatever parameters its header gives it.
+#define ONLY_RETURNS(name, result)                                                                 \
+  extern "C" auto standin_##name()->decltype(result) __asm__(#name);                               \
+  decltype(result) standin_##name() {                                                              \
+    return result;                                                                                 \
+  }

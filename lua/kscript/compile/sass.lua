@@ -11,14 +11,13 @@ return function(cubin, hidden)
   local tool = toolkit.disassembler() or errors.missing(
     "found no nvdisasm in the CUDA toolkit, on the PATH or with Triton; `pip install nvidia-cuda-nvdisasm` has it"
   )
-  local folder = files.temporary_folder()
-  local path = folder .. "/kernel.cubin"
+  local scratch <close> = files.scratch()
+  local path = scratch.path .. "/kernel.cubin"
   local written, reason = files.write(path, cubin)
   local text, failure = nil, reason
   if written then
     text, failure = Process.output(tool, { "--print-code", "--no-dataflow", path })
   end
-  files.remove_tree(folder)
   if not text then return errors.missing("%s cannot disassemble it: %s", tool, failure) end
   local lines, is_shown = {}, true
   for line in text:gmatch("[^\n]+") do

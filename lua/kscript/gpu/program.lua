@@ -189,8 +189,8 @@ end
 
 ---@param launches table one that names its kernel, or a list of them
 ---@param buffers? ks.Buffer[] to put back before each run, and at the end
----@param measure fun(launches: table[], restores: ks.RawBuffer[][]): any, any
----@return any, any # what that returns
+---@param measure fun(launches: table[], restores: ks.RawBuffer[][]): any
+---@return any # what that returns
 local function repeating(launches, buffers, measure)
   local lowered = util.map(launches[1] and launches or { launches }, function(launch)
     return lower(launch.kernel, launch)
@@ -202,13 +202,13 @@ local function repeating(launches, buffers, measure)
     core.copy(saved, span)
     return { span, saved }
   end)
-  local measured, reason = measure(lowered, restores)
+  local measured = measure(lowered, restores)
   for _, pair in ipairs(restores) do
     core.copy(pair[1], pair[2])
     core.synchronize()
     pair[2]:close()
   end
-  return measured, reason
+  return measured
 end
 
 ---Times a launch, or a list of them from first start to last end. Each names its `kernel`.
@@ -218,9 +218,9 @@ end
 function Program.time(launches, options)
   options = options or {}
   errors.check_keys(options, util.extend({ "restore" }, timer.SETTINGS), "ks.time's options")
-  return (repeating(launches, options.restore, function(lowered, restores)
+  return repeating(launches, options.restore, function(lowered, restores)
     return timer.time(lowered, restores, options)
-  end))
+  end)
 end
 
 ---@param launches table one that names its kernel, or a list of them

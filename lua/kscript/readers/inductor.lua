@@ -25,9 +25,7 @@ local inductor = {}
 function inductor.sorted_into(root, ...)
   local paths = {}
   for _, folder in ipairs(files.list(root, "^%w%w$")) do
-    for _, pattern in ipairs({ ... }) do
-      util.extend(paths, files.list(folder, pattern))
-    end
+    util.extend(paths, files.list(folder, ...))
   end
   return paths
 end

@@ -23,9 +23,9 @@ function names.category(name, is_copy)
   if name:find("^triton_") then
     return "triton " .. (TRITON[name:match("^triton_(%l%l%l?)")] or "other")
   end
-  local bare = name:gsub("^void ", "")
+  local bare, stem = name:gsub("^void ", ""), names.stem(name)
   for _, pattern in ipairs(LIBRARIES) do
-    if bare:find(pattern) or names.stem(name):find(pattern) then return "library" end
+    if bare:find(pattern) or stem:find(pattern) then return "library" end
   end
   return "other"
 end
