@@ -162,18 +162,23 @@ end)
 
 t.test_once("a profiler in Python gets CUPTI, whether it starts before CUDA or after", function()
   local folder = t.folder({ ["triton/__init__.py"] = "", ["triton/profiler/profile.py"] = [[
-import ctypes
-def start(): print(ctypes.CDLL("libcuda.so.1").cuptiSubscribe(ctypes.byref(ctypes.c_void_p()), None, None))
+import ctypes, os
+def start():
+    folder = os.environ["TRITON_CUPTI_LIB_PATH"]
+    cupti = ctypes.CDLL("libcuda.so.1" if folder == "own" else folder + "/libcupti.so")
+    print(cupti.cuptiSubscribe(ctypes.byref(ctypes.c_void_p()), None, None), folder == "own")
 ]], ["run.py"] = [[
-import ctypes, sys
+import ctypes, os, sys
 from triton.profiler.profile import start
 cuda, data = ctypes.CDLL("libcuda.so.1"), ctypes.create_string_buffer(8)
 steps = {"i": lambda: cuda.cuInit(0), "c": lambda: cuda.cuMemcpyHtoD_v2(data, data, ctypes.c_size_t(8)), "p": start}
 for step in sys.argv[1]: steps[step]()
+print(os.environ["TRITON_CUPTI_LIB_PATH"])
 ]] })
   for steps, how_much in pairs({ icpc = "was traced only in part", pic = "was not traced" }) do
-    local run = traced({ "python3", folder .. "/run.py", steps }, t.standin())
-    t.assertEquals({ run.stdout:match("^%d+"), run.report and run.report.calls }, { "0", steps == "icpc" and 1 or nil })
+    local run = traced({ "python3", folder .. "/run.py", steps }, t.standin({ TRITON_CUPTI_LIB_PATH = "own" }))
+    t.assertEquals({ run.stdout:match("^.-own"), run.report and run.report.calls },
+      steps == "icpc" and { "0 False\nown", 1 } or { "0 True\nown" }, run.stderr)
     t.contains(run.stderr, how_much .. ": it uses a profiler of its own")
   end
 end)
@@ -287,6 +292,12 @@ end)
 
 t.foreign_test("PyTorch's own profiler still works, and the trace says that it is there", function(env)
   local run = model("profiled", env)
+  t.assertEquals({ run.stdout:match("^%d+"), run.report.rows[1].calls }, { "21", 20 }, run.stderr)
+  t.contains(run.stderr, "was traced only in part: it uses a profiler of its own")
+end)
+
+t.foreign_test("Proton, which brings another CUPTI, still works when it starts with the GPU busy", function(env)
+  local run = model("under_proton", env)
   t.assertEquals({ run.stdout:match("^%d+"), run.report.rows[1].calls }, { "21", 20 }, run.stderr)
   t.contains(run.stderr, "was traced only in part: it uses a profiler of its own")
 end)

@@ -83,12 +83,16 @@ EXPORTED void kscript_trace_finish(void) {
   finish(NULL);
 }
 
-// Leaves CUPTI to a profiler that the program is about to start.
-EXPORTED void kscript_trace_yield(void) {
+// Leaves CUPTI to a profiler that the program is about to start. Returns the file of the CUPTI
+// that the tracer opened, if it did: any other copy is refused, even after cuptiFinalize.
+EXPORTED const char *kscript_trace_yield(void) {
   has_yielded = true;
-  if (!finish(OWN_PROFILER)) return;
-  ks_records_disable();
-  ks_calls_close();
+  if (finish(OWN_PROFILER)) {
+    ks_records_disable();
+    ks_calls_close();
+  }
+  Dl_info library;
+  return dladdr((void *)cupti.cuptiSubscribe, &library) ? library.dli_fname : NULL;
 }
 
 EXPORTED void kscript_trace_tuning(bool begins) {

@@ -18,19 +18,21 @@ TUNERS = (
     ("triton.runtime.autotuner", "Autotuner._bench"),
 )
 
-OTHER_PROFILERS = (("triton.profiler.profile", "start"), ("jax._src.profiler", "start_trace"))
+PROTONS_CUPTI = "TRITON_CUPTI_LIB_PATH"
 
 _library = os.environ.get("CUDA_INJECTION64_PATH", "")
 
 
-def _tell(what: str, *arguments: Any) -> None:
+def _tell(what: str, *arguments: Any, answers: bool = False) -> Any:
     """The tracer's file goes when the command ends, and a process may outlive that."""
     try:
         import ctypes
 
-        getattr(ctypes.CDLL(_library), f"kscript_trace_{what}")(*arguments)
+        function = getattr(ctypes.CDLL(_library), f"kscript_trace_{what}")
+        function.restype = ctypes.c_char_p if answers else None
+        return function(*arguments)
     except (ImportError, OSError, AttributeError):
-        pass
+        return None
 
 
 def _tuning(original: Any, /, *args: Any, **named: Any) -> Any:
@@ -51,6 +53,24 @@ def _profiling_pytorch(original: Any, profiler: Any) -> Any:
     return _profiling(original, profiler) if uses_cupti else original(profiler)
 
 
+def _profiling_proton(original: Any, /, *args: Any, **named: Any) -> Any:
+    """Triton brings a copy of CUPTI, which would be refused, so Proton is shown the tracer's."""
+    cupti = _tell("yield", answers=True)
+    if not cupti:
+        return original(*args, **named)
+    import tempfile
+
+    own = os.environ.get(PROTONS_CUPTI)
+    with tempfile.TemporaryDirectory() as folder:
+        os.symlink(os.path.realpath(cupti), os.path.join(folder, "libcupti.so"))
+        os.environ[PROTONS_CUPTI] = folder
+        try:
+            return original(*args, **named)
+        finally:
+            del os.environ[PROTONS_CUPTI]
+            os.environ.update({} if own is None else {PROTONS_CUPTI: own})
+
+
 def _exiting(original: Any, /, *args: Any, **named: Any) -> Any:
     """multiprocessing ends its workers so, and C's exit handlers are then not run."""
     _tell("finish")
@@ -60,7 +80,7 @@ def _exiting(original: Any, /, *args: Any, **named: Any) -> Any:
 def install() -> None:
     for module, path in TUNERS:
         wrap(module, path, _tuning)
-    for module, path in OTHER_PROFILERS:
-        wrap(module, path, _profiling)
+    wrap("jax._src.profiler", "start_trace", _profiling)
+    wrap("triton.profiler.profile", "start", _profiling_proton)
     wrap("torch.autograd.profiler", "profile._prepare_trace", _profiling_pytorch)
     wrap("os", "_exit", _exiting)

@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import sys
+import tempfile
 
 import torch
 
@@ -40,6 +41,20 @@ def profiled():
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
         add()
     return sum("elementwise" in event.name for event in profile.events())
+
+
+def under_proton():
+    from triton import profiler
+
+    add()
+    with tempfile.TemporaryDirectory() as folder:
+        torch.cuda._sleep(2_000_000_000)
+        profiler.start(f"{folder}/own")
+        add()
+        profiler.finalize()
+        with open(f"{folder}/own.hatchet") as file:
+            kernels = json.load(file)[0]["children"]
+    return sum(one["metrics"]["count"] for one in kernels if "elementwise" in one["frame"]["name"])
 
 
 def expandable():
