@@ -24,7 +24,7 @@ CHARTS = /usr/share/javascript/chart.js/chart.min.js
 SOURCES := $(wildcard core/*.c core/gpu/*.c core/model/*.c core/bind/*.c)
 TRACER := $(wildcard core/trace/*.c) core/gpu/library.c core/gpu/error.c
 FUZZED := $(filter-out core/main.c,$(SOURCES)) tests/fuzz/driver.c
-EMBEDDED := $(sort $(shell find lua/kscript -name '*.lua') $(shell find scripts/bridge scripts/hooks -name '*.py') \
+EMBEDDED := $(sort $(shell find lua/kscript -name '*.lua') $(shell find scripts/bridge -name '*.py') \
             $(wildcard recipes/*.lua core/kernels/* core/compat/* page/* editor/*.lua) VERSION)
 STANDINS = build/standin/libcuda.so.1 build/standin/libcupti.so.13 build/standin/libnvidia-ml.so.1
 

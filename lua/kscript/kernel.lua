@@ -91,6 +91,7 @@ local util = require("kscript.util")
 ---@field limits? { floor: ks.Limit?, ceiling: ks.Limit?, curve: ks.Limit[]? } as recorded
 ---@field place? { path: string, position: integer } the module.lua that returns it, and where in its list
 ---@field is_resized? boolean its sizes are not those that its compiled module was made with
+---@field is_unreadable? boolean neither it nor any other kernel from the same place can be run
 ---@field entry? fun(): string? the default config's name in a trace, if that is not its own
 ---@field grid? fun(): integer[] the default config's
 ---@field is_yardstick? boolean kscript's own, and no part of the results

@@ -4,27 +4,28 @@ import signal
 import sys
 import traceback
 
-import frames
-import torch_standin
-from frames import Blobs, Message
+from . import frames
+from .frames import Blobs, Message
+from .releases import standin
 
 
 def answer(request: Message, known: Blobs) -> tuple[Message, Blobs]:
-    if "op" in request:
-        import describe
+    """Imports are here so that a Triton which does not load is an answer like any other."""
+    if "op" not in request:
+        from .triton_compile import compiler
 
-        if request["op"] == "resize":
-            return describe.resize(request, known)
-        return describe.describe(request["files"], request["root"])
-    import compiler
+        return compiler.compile_kernel(request, known)
+    from .inductor import describe, resizing
 
-    return compiler.compile_kernel(request, known)
+    if request["op"] == "resize":
+        return resizing.resize(request, known), {}
+    return describe.describe(request["files"], request["root"], request["as_recorded"])
 
 
 def main(parent: int) -> None:
     if not frames.follow(parent, signal.SIGKILL):
         return
-    torch_standin.install()
+    standin.install()
     known: Blobs = {}
     with frames.pipes() as (incoming, outgoing):
         for request, blobs in frames.receive(incoming):

@@ -20,9 +20,10 @@ local python = {}
 ---@field watched string[] files whose change makes this out of date
 ---@field stamps table<string, string> of those
 
+local PACKAGE = "kscript_bridge" -- a name that no module of a captured program has
 local ENVIRONMENT = { "PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "VIRTUAL_ENV", "PYENV_VERSION" }
 
----@return table<string, string> # the bridge's files, by name
+---@return table<string, string> # the bridge's files, by their paths in its package
 python.bridge = util.once(function()
   return core.embedded("scripts/bridge/")
 end)
@@ -39,7 +40,7 @@ end
 ---@param command string
 ---@return ks.Python?
 local function probe(command)
-  local script = python.bridge()["probe.py"]
+  local script = python.bridge()["releases/probe.py"]
   local key = cache.key({
     command,
     script,
@@ -132,18 +133,42 @@ function python.with_ray()
     table.concat(candidates(), " or "))
 end
 
+---@param path string
+---@param text string
+local function write(path, text)
+  files.make_folders(files.parent(path))
+  local written, reason = files.write(path, text)
+  if not written then errors.missing("cannot write %s; set TMPDIR", reason) end
+end
+
 ---@param folder string a temporary one
----@param name string one of the bridge's programs
----@return string path
-function python.script(folder, name)
-  local home = folder .. "/bridge"
-  if not files.is_folder(home) then
-    files.make_folders(home)
-    for file, text in pairs(python.bridge()) do
-      assert(files.write(home .. "/" .. file, text))
-    end
+---@return string # a folder in it, from which Python can import the bridge
+local function unpack_bridge(folder)
+  local home = folder .. "/python"
+  if files.is_folder(home) then return home end
+  for path, text in pairs(python.bridge()) do
+    write(("%s/%s/%s"):format(home, PACKAGE, path), text)
   end
-  return home .. "/" .. name
+  return home
+end
+
+---@param folder string a temporary one
+---@param module string one of the bridge's programs, such as "worker"
+---@return string path of a script that runs it
+function python.script(folder, module)
+  local path = ("%s/%s.py"):format(unpack_bridge(folder), module)
+  if not files.is_file(path) then
+    write(path, ('import runpy\nrunpy.run_module("%s.%s", run_name="__main__")\n'):format(PACKAGE, module))
+  end
+  return path
+end
+
+---@param folder string a temporary one
+---@return string # the folder that, on PYTHONPATH, makes Python install the bridge's hooks as it starts
+function python.hooks(folder)
+  local home = unpack_bridge(folder)
+  write(home .. "/sitecustomize.py", python.bridge()["hooks/sitecustomize.py"])
+  return home
 end
 
 ---@param folder string a temporary one, for the bridge and for whatever Triton writes
@@ -151,7 +176,7 @@ end
 ---@return string[] args
 ---@return table<string, string> environment
 function python.worker_command(folder)
-  return python.with_triton().executable, { python.script(folder, "worker.py"), ("%d"):format(uv.os_getpid()) },
+  return python.with_triton().executable, { python.script(folder, "worker"), ("%d"):format(uv.os_getpid()) },
     { TMPDIR = folder, TRITON_CACHE_DIR = folder .. "/triton" }
 end
 

@@ -69,15 +69,18 @@ local function packed(name, numbers)
 end
 
 ---A tensor descriptor is several parameters: a tensor map, then the shape and the strides. For a
----GPU without TMA, a pointer with its own shape, strides and padding stands in for the map.
+---GPU without TMA, a pointer with its own shape, strides and flags stands in for the map.
 ---@param view ks.View
 ---@param map? { block_size: integer[], swizzle: integer }
+---@param flags integer how many this Triton has, such as for padding with NaN; all are off
 ---@return ks.Param[]
-local function descriptor_params(view, map)
+local function descriptor_params(view, map, flags)
   local params = { { pointer = view, box = map and map.block_size, swizzle = map and SWIZZLE_BYTES[map.swizzle] } }
   if not map then
     util.extend(util.extend(params, packed("i64", view.shape)), packed("i64", view.strides))
-    util.extend(params, packed("i8", { 0 }))
+    for _ = 1, flags do
+      table.insert(params, dtype.param("i8", 0))
+    end
   end
   return util.extend(util.extend(params, packed("i32", view.shape)), packed("i64", view.strides))
 end
@@ -93,7 +96,11 @@ function triton.step(facts, program, grid, params, scratch)
   local passed, maps = {}, util.plain(made.descriptors)
   for _, index in ipairs(made.passed) do
     local param = params[index + 1]
-    util.extend(passed, param.is_descriptor and descriptor_params(param.pointer, table.remove(maps, 1)) or { param })
+    if param.is_descriptor then
+      util.extend(passed, descriptor_params(param.pointer, table.remove(maps, 1), made.descriptor_flags))
+    else
+      table.insert(passed, param)
+    end
   end
   local blocks = { grid[1] * made.ctas, grid[2], grid[3] }
   for _, bytes_per_block in ipairs(made.scratch) do

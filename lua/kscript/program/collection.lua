@@ -52,12 +52,18 @@ function Collection.new(given, command, input_bytes)
   return setmetatable(self, Collection)
 end
 
+---@param path string one of Inductor's files
+---@return boolean # whether it is a module: one has recorded launches, or a benchmark of itself
+local function is_module(path)
+  local launches = "^" .. files.name(path):gsub("%.py$", "") .. "%.%w+%.launches$"
+  if files.list(files.parent(path), launches)[1] then return true end
+  return (files.read(path) or ""):find("\ndef benchmark_compiled_module(", 1, true) ~= nil
+end
+
 ---Puts what has come in the place of what was there.
 ---@return integer modules
 function Collection:finish()
-  local modules = #util.filter(inductor.sorted_into(self.incoming, INDUCTORS), function(path)
-    return (files.read(path) or ""):find("async_compile", 1, true)
-  end)
+  local modules = #util.filter(inductor.sorted_into(self.incoming, INDUCTORS), is_module)
   if modules == 0 then return 0 end
   local function check(done, reason)
     return done or errors.input("cannot write to the folder %s: %s", self.folder, reason)

@@ -5,6 +5,7 @@ local errors = require("kscript.errors")
 local files = require("kscript.files")
 local log = require("kscript.log")
 local Process = require("kscript.runner.process")
+local python = require("kscript.compile.python")
 local Stopwatch = require("kscript.stopwatch")
 local Timeline = require("kscript.trace.timeline")
 local toolkit = require("kscript.compile.toolkit")
@@ -34,15 +35,11 @@ end
 
 ---@param folder string
 ---@param given? table<string, string> what the recipe adds to the environment
----@return table<string, string> # the environment in which Python runs scripts/hooks first
+---@return table<string, string> # the environment in which Python runs the bridge's hooks first
 local function hooking(folder, given)
   if folder:find(":") then errors.input("PYTHONPATH cannot name %s, which has a ':'; set TMPDIR", folder) end
-  files.make_folders(folder .. "/hooks")
-  for name, text in pairs(core.embedded("scripts/hooks/")) do
-    unpack_into(folder .. "/hooks", name, text)
-  end
   local own = (given or {}).PYTHONPATH or files.environment("PYTHONPATH")
-  return { PYTHONPATH = table.concat({ folder .. "/hooks", own }, ":") }
+  return { PYTHONPATH = table.concat({ python.hooks(folder), own }, ":") }
 end
 
 ---@param folder string

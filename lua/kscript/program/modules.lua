@@ -59,7 +59,8 @@ local function prepare(module, request, folder)
     request.kernels[kernel.key] = config or request.kernels[kernel.key]
   end
   json.object(request.kernels)
-  return { python.with_triton().executable, python.script(folder, "call_module.py") }, "its call, from Python"
+  local script = python.script(folder, "inductor.call_module")
+  return { python.with_triton().executable, script }, "its call, from Python"
 end
 
 ---@param module { name: string, path: string, kernels: ks.Kernel[] }

@@ -30,8 +30,8 @@ function inductor.sorted_into(root, ...)
   return paths
 end
 
----The files beside a kernel's own that say how it ran.
-inductor.COMPANIONS = { "%.best_config$", "^c%w+%.%w+%.inputs$" }
+---The files beside a kernel's or a module's own that say how it ran.
+inductor.COMPANIONS = { "%.best_config$", "^c%w+%.%w+%.inputs$", "^c%w+%.kernel$", "^c%w+%.%w+%.launches$" }
 
 ---@param folder string
 ---@return string[]
@@ -58,16 +58,18 @@ end
 ---@param path string
 ---@param paths string[] its Python files
 ---@param root string the cache folder that it is, or may be in
+---@param as_recorded boolean whether to take the launches that a capture saw, where it has them
 ---@return table description
 ---@return table<string, string> sources by kernel key
-local function describe(path, paths, root)
-  local request = { op = "describe", files = paths, root = root }
-  local choices = util.extend(files.list(files.is_folder(path) and root or files.parent(paths[1]), "%.best_config$"),
-    inductor.sorted_into(root, table.unpack(inductor.COMPANIONS)))
-  local contents = util.map(util.extend(choices, request.files), function(file)
+local function describe(path, paths, root, as_recorded)
+  local request = { op = "describe", files = paths, root = root, as_recorded = as_recorded }
+  local beside = files.is_folder(path) and root or files.parent(paths[1])
+  local companions = files.list(beside, table.unpack(inductor.COMPANIONS))
+  util.extend(companions, inductor.sorted_into(root, table.unpack(inductor.COMPANIONS)))
+  local contents = util.map(util.extend(companions, request.files), function(file)
     return { files.name(file), core.hash(files.read(file) or "") }
   end)
-  local key = cache.key({ python.identity(), contents })
+  local key = cache.key({ python.identity(), contents, as_recorded })
   local description, sources = cache.get("modules", key)
   if description and sources then return description, sources end
   if not python.with_triton().torch then
@@ -87,15 +89,19 @@ end
 local function modules_of(described, paths, graphs)
   local modules, by_file = {}, {}
   for _, launch in ipairs(described.launches) do
-    local file, position = table.unpack(launch)
+    local file, position, count = table.unpack(launch)
     if not by_file[file] then
       local name = util.short_key((files.name(paths[file]):gsub("%.py$", "")))
       if graphs[file] ~= "" then name = name .. " " .. graphs[file] end
-      by_file[file] = { path = paths[file], name = name, positions = {} }
+      by_file[file] = { path = paths[file], name = name, positions = {}, calls = 0 }
       table.insert(modules, by_file[file])
     end
-    table.insert(by_file[file].positions, position)
-    by_file[file].calls = #by_file[file].positions
+    local module = by_file[file]
+    if not util.find(module.positions, position) then table.insert(module.positions, position) end
+    module.calls = module.calls + count
+  end
+  for _, module in ipairs(modules) do
+    table.sort(module.positions)
   end
   return modules
 end
@@ -103,13 +109,14 @@ end
 ---Asks a compile worker, which stays for the next size, and whose answers are cached.
 ---@param described table
 ---@param module string the text of the one that first launches it
+---@param own string the bridge's description of the kernel itself
 ---@param sizes table<string, integer>
 ---@return table # its description at those sizes
-local function resized(described, module, sizes)
+local function resized(described, module, own, sizes)
   local _ <close> = Stopwatch.describing:start()
   local request = { op = "resize", compiler = "triton", python = python.identity(), module = core.hash(module),
-    key = described.key, position = described.launches[1][2], space = described.space, sizes = sizes }
-  local blobs = { [request.module] = module }
+    key = described.key, position = described.launches[1][2], kernel = core.hash(own), sizes = sizes }
+  local blobs = { [request.module] = module, [request.kernel] = own }
   local built = Runner.compile({ { request = request, blobs = blobs, texts = {}, is_local = true } })
   local facts = built and built[1].facts or core.interrupted() and errors.interrupted()
     or { unsupported = "the run was stopped before it was read at these sizes" }
@@ -141,10 +148,11 @@ end
 
 ---Where a kernel was read from.
 ---@class ks.InductorOrigin
----@field sources table<string, string> by key; and recorded inputs, by their hashes
+---@field sources table<string, string> by key; descriptions, by KEY.kernel; recorded inputs, by their hashes
 ---@field paths string[]
 ---@field modules table[] that launch it
 ---@field file string its own, or else the one that defines it
+---@field is_unreadable boolean no kernel from there can be run
 
 ---@param described table
 ---@param origin ks.InductorOrigin
@@ -152,20 +160,26 @@ end
 local function instantiate(described, origin)
   local sources, symbols = origin.sources, next(described.symbols) and described.symbols
   local own = { text = sources[described.key], path = origin.paths[described.file] }
+  local calls = 0
+  for _, module in ipairs(origin.modules) do
+    calls = calls + module.calls
+  end
   local fields = { name = described.name, key = described.key, shape = described.shape, modules = origin.modules,
-    calls = math.max(#described.launches, 1), unsupported = Launch.obstacle(described),
+    calls = math.max(calls, 1), unsupported = Launch.obstacle(described),
     meta = util.merge(described.meta, { source = origin.file, symbols = symbols and config.format(symbols) }) }
   if fields.unsupported then
     fields.space, fields.default = Space.of({}), {}
-    return kernel.new(fields, { candidates = util.merge, source = own, sizes = described.symbols })
+    return kernel.new(fields, { candidates = util.merge, source = own, sizes = described.symbols,
+      is_unreadable = origin.is_unreadable })
   end
   local function at(shape)
     local module, reason = files.read(origin.paths[described.launches[1][1]])
-    return instantiate(resized(described, module or errors.input("cannot read %s", reason),
-      symbols_in(described, shape)), origin)
+    if not module then return errors.input("cannot read %s", reason) end
+    local sizes = symbols_in(described, shape)
+    return instantiate(resized(described, module, sources[described.key .. ".kernel"], sizes), origin)
   end
   local launch, space, traffic = Launch.new(described), described.space, described.traffic
-  local source = triton.source(described.source .. ".py", sources[described.source])
+  local source = triton.source(described.source .. ".py", sources[described.source .. ".kernel"])
   source.texts = { described.code }
   local function build_for(c, arch)
     return triton.build(source, { inductor = true, arch = arch, values = util.merge(space.fixed, c) })
@@ -211,13 +225,14 @@ local function instantiate(described, origin)
 end
 
 ---@param path string a cache folder, a compiled module or a kernel's file
+---@param shape? table<string, any> the sizes that will be set, in place of those that a capture saw
 ---@return ks.Kernel[]
-function inductor.read(path)
+function inductor.read(path, shape)
   local real = uv.fs_realpath(path)
   local is_folder = files.is_folder(real)
   local paths = is_folder and inductor.files_in(real) or { real }
   local root = is_folder and real or files.parent(files.parent(real))
-  local description, sources = describe(path, paths, root)
+  local description, sources = describe(path, paths, root, next(shape or {}) == nil)
   for _, warning in ipairs(description.warnings) do
     log.warn("%s: %s", path, warning)
   end
@@ -227,9 +242,10 @@ function inductor.read(path)
   if not description.kernels[1] then
     errors.input("%s has no Triton kernels from Inductor; for one of your own, write a module.lua", path)
   end
+  local is_unreadable = #util.filter(description.kernels, Launch.obstacle) == #description.kernels
   return util.map(description.kernels, function(described)
     local own_file = ("%s/%s/%s.py"):format(root, described.key:sub(2, 3), described.key)
-    return instantiate(described, { sources = sources, paths = paths,
+    return instantiate(described, { sources = sources, paths = paths, is_unreadable = is_unreadable,
       modules = modules_of(described, paths, description.graphs),
       file = files.is_file(own_file) and own_file or paths[described.file] })
   end)

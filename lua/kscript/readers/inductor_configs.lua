@@ -105,7 +105,9 @@ local function halved(rule, c)
   for _, name in ipairs(rule.blocks) do
     largest, product = c[name] > c[largest] and name or largest, product * c[name]
   end
-  return product > SMALL_REDUCTION and util.merge(c, { [largest] = c[largest] // 2 }) or nil
+  local half = c[largest] // 2
+  if product <= SMALL_REDUCTION or half < rule.least then return nil end
+  return util.merge(c, { [largest] = half })
 end
 
 ---What Inductor's heuristics return, and what it adds once it has compiled those: the same with a

@@ -25,7 +25,9 @@ local OPERATORS = {
   ["-"] = function(a, b) return a - b end,
   ["*"] = function(a, b) return a * b end,
   ["//"] = function(a, b) return a // b end,
+  ["=="] = function(a, b) return a == b end,
   max = math.max,
+  min = math.min,
 }
 
 ---@param expression integer|string|table a number, a config's name, or an operator and its operands
@@ -33,6 +35,10 @@ local OPERATORS = {
 ---@return integer
 local function evaluate(expression, c)
   if type(expression) ~= "table" then return c[expression] or expression --[[@as integer]] end
+  if expression[1] == "if" then -- only the side that is taken, as the other may divide by zero
+    local test, if_true, if_false = table.unpack(expression, 2)
+    return evaluate(evaluate(test, c) and if_true or if_false, c)
+  end
   local operands = util.map({ table.unpack(expression, 2) }, function(operand)
     return evaluate(operand, c)
   end)
@@ -99,7 +105,9 @@ function Launch.new(described)
     end
     self.parameters[i], self.parameters[argument.name] = value, value
   end
-  self.deciding = util.sorted_keys(self.grids[1].when)
+  self.deciding = util.filter(util.sorted_keys(self.grids[1].when), function(name)
+    return described.space.axes[name]
+  end)
   self.digest = util.once(function()
     return cache.key({ util.map(self.params, as_the_kernel_sees), self.setup.storages, self.scratch.storages })
   end)

@@ -67,9 +67,10 @@ return function(modules, options)
     errors.input("name a module: a folder with module.lua, Inductor's cache folder, or a results file")
   end
   local kernels, match = {}, options.match
+  local wanted = options.shape or command_line.reading.shape or {}
   for _, given in ipairs(paths) do
     local reader, path = identify(given)
-    util.extend(kernels, require("kscript.readers." .. reader).read(path))
+    util.extend(kernels, require("kscript.readers." .. reader).read(path, wanted))
   end
   local kept = util.filter(kernels, function(kernel)
     return kernel_type.matches(kernel, match)
@@ -78,7 +79,7 @@ return function(modules, options)
     errors.input("no kernel's name or key contains '%s'; there %s %s, such as %s", match, kernels[2] and "are" or "is",
       util.counted(#kernels, "kernel"), kernels[1].name)
   end
-  local wanted, trace = options.shape or command_line.reading.shape or {}, options.trace or command_line.reading.trace
+  local trace = options.trace or command_line.reading.trace
   check_names(kernels, wanted)
   local chosen = at_their_shapes(kept, wanted)
   return trace and require("kscript.trace.join")(chosen, trace, util.filter(kernels, function(kernel)

@@ -1,4 +1,4 @@
--- Picks as a Python file that hands them to torch.compile: scripts/bridge/picks.py, with its data filled in.
+-- Picks as a Python file that hands them to torch.compile: the bridge's export/template.py, with its data filled in.
 local config = require("kscript.config")
 local core = require("kscript.core")
 local json = require("kscript.json")
@@ -60,6 +60,19 @@ local function dictionary(entries)
   end)) .. "}"
 end
 
+---An export stands alone, so each of the bridge's files that it imports from is copied in, once.
+---@param text string
+---@param copied table<string, boolean>
+---@return string
+local function with_imports_copied(text, copied)
+  local library = core.embedded("scripts/bridge/releases/")
+  return (text:gsub("%f[^\n]from %.[%w.]-([%w_]+) import [^\n]*\n", function(name)
+    if copied[name] then return "" end
+    copied[name] = true
+    return "\n" .. with_imports_copied(library[name .. ".py"], copied) .. "\n"
+  end))
+end
+
 ---@param verdicts ks.Verdict[]
 ---@return string? text nil if it would hold no pick
 ---@return table<ks.Verdict, string> left_out with the reason for each
@@ -73,6 +86,8 @@ return function(verdicts)
     picks[code] = { name = v.kernel.name, config = json.object(full_config(v)), gpu = v.device.name,
       arch = v.device.arch or "", torch = tostring(meta.torch), triton = tostring(meta.triton) }
   end
-  local before, after = core.embedded("scripts/bridge/")["picks.py"]:match("^(.-\nPICKS: [^\n]* = ){}(.*)$")
-  return next(picks) and OPENING .. before .. dictionary(picks) .. after, left_out
+  if not next(picks) then return nil, left_out end
+  local template = core.embedded("scripts/bridge/export/")["template.py"]
+  local before, after = template:match("^(.-\nPICKS: [^\n]* = ){}(.*)$")
+  return OPENING .. before .. dictionary(picks) .. with_imports_copied(after, {}), left_out
 end

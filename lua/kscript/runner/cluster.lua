@@ -1,4 +1,4 @@
--- Workers on a Ray cluster. One Python process, scripts/bridge/relay.py, is Ray's driver, and carries the bytes of
+-- Workers on a Ray cluster. One Python process, the bridge's ray_cluster/driver.py, carries the bytes of
 -- all their pipes over its own. To the runner, each of them is a process like any other.
 local errors = require("kscript.errors")
 local files = require("kscript.files")
@@ -48,7 +48,7 @@ Cluster.__index = Cluster
 function Cluster.new(address)
   local executable, self = python.with_ray(), { address = address, slots = {}, channels = {}, opened = 0 }
   self.folder, self.deadline = files.temporary_folder(), Stopwatch.now() + CONNECTING_SECONDS
-  local args = { python.script(self.folder, "relay.py"), ("%d"):format(uv.os_getpid()), address }
+  local args = { python.script(self.folder, "ray_cluster.driver"), ("%d"):format(uv.os_getpid()), address }
   self.relay = Process.start(executable, args, { capture = true })
   return setmetatable(self, Cluster)
 end

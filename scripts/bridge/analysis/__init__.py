@@ -1,0 +1,1 @@
+"""Works out what a Triton kernel does with its arguments, from its source."""

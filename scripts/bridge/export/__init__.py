@@ -1,0 +1,1 @@
+"""The Python file that `kscript export` writes."""

@@ -1,0 +1,134 @@
+"""Writes the files of a capture: the modules that run, their kernels, and each kind of launch."""
+
+import json
+import os
+import secrets
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from .. import description
+from ..description import Kernel, Launch
+from ..releases import running
+from ..releases.module_source import key_of
+from . import layouts
+from .inputs import Inputs
+from .warning import warn
+
+CONFIG_VERSION = 1
+MOST_LAUNCHES = 20_000  # kinds of launch in one module
+# Counts are saved as the program runs, ever less often, so that killing it loses few of them.
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 1.0, 30.0
+
+
+class Recorder:
+    """For one process."""
+
+    def __init__(self, folder: str, input_bytes: int | None) -> None:
+        self.folder = folder
+        self.process = secrets.token_hex(5)
+        self.inputs = None if input_bytes is None else Inputs(input_bytes)
+        self.modules: dict[str, Module] = {}
+        self.kernels: dict[str, Kernel | None] = {}  # None if it could not be described
+        self.configured: set[str] = set()
+
+    def write(self, key: str, ending: str, data: bytes) -> None:
+        """Where Inductor would, and in one step, as several processes may run the same graph."""
+        folder = Path(self.folder, key[1:3])
+        folder.mkdir(exist_ok=True)
+        draft = folder / f".{self.process}.{threading.get_ident()}"
+        draft.write_bytes(data)
+        os.replace(draft, folder / f"{key}.{ending}")
+
+    def begin_call(self, graph: Any, inputs: Sequence[Any]) -> "Call":
+        key = running.graph_key(graph)
+        if key not in self.modules:
+            self.modules[key] = Module(self, running.read_graph(graph), inputs)
+        return Call(self.modules[key], inputs)
+
+    def kernel(self, key: str, source: str) -> Kernel | None:
+        if key not in self.kernels:
+            self.kernels[key] = None
+            try:
+                kernel = self.kernels[key] = running.describe(key, source)
+            except description.Unsupported:  # reading the folder comes to this too, and says why
+                return None
+            except Exception as error:
+                reason = f"{type(error).__name__}: {error}"
+                warn(f"some kernels could not be described, and have no inputs ({reason})")
+                return None
+            self.write(key, "kernel", description.encode_kernel(kernel))
+        return self.kernels[key]
+
+    def save(self) -> None:
+        for module in list(self.modules.values()):
+            module.save()
+
+
+class Module:
+    def __init__(self, recorder: Recorder, graph: running.Graph, inputs: Sequence[Any]) -> None:
+        self.recorder = recorder
+        self.graph = graph
+        self.integer_inputs = [i for i, value in enumerate(inputs) if type(value) is int]
+        self.launches: dict[tuple[Any, ...], Launch] = {}
+        self.latest: dict[str, Launch] = {}  # by the kernel's variable
+        self.due = 0.0
+        self.pause = FIRST_PAUSE_SECONDS
+        recorder.write(graph.key, "py", graph.source.encode())
+        for source in graph.kernels.values():
+            recorder.write(key_of(source), "py", source.encode())
+
+    def save_config(self, key: str, autotuner: Any) -> None:
+        if key not in self.recorder.configured:
+            self.recorder.configured.add(key)
+            choice = running.config_in_use(autotuner) | {"kscript_version": CONFIG_VERSION}
+            self.recorder.write(key, "best_config", json.dumps(choice, default=str).encode())
+
+    def save(self) -> None:
+        if self.launches:
+            launches = list(self.launches.values())
+            data = description.encode_launches(key_of(self.graph.source), launches)
+            self.recorder.write(self.graph.key, f"{self.recorder.process}.launches", data)
+
+    def save_if_due(self) -> None:
+        if time.monotonic() >= self.due:
+            self.due = time.monotonic() + self.pause
+            self.pause = min(2 * self.pause, LONGEST_PAUSE_SECONDS)
+            self.save()
+
+
+class Call:
+    """One call of a module."""
+
+    def __init__(self, module: Module, inputs: Sequence[Any]) -> None:
+        self.module = module
+        self.integers = {str(position): inputs[position] for position in module.integer_inputs}
+        self.position = 0
+
+    def find_launch(self, autotuner: Any, values: Sequence[Any], is_deferred: bool) -> Launch:
+        """This runs before every launch, so it is quick for one that has been seen. A launch is
+        deferred if it only goes into a CUDA graph, and its inputs cannot be read then."""
+        self.position += 1
+        variable = running.variable_of(autotuner)
+        kind = (self.position, variable, *[value for value in values if type(value) is int])
+        launch = self.module.launches.get(kind)
+        return launch or self._add_launch(kind, variable, values, is_deferred)
+
+    def _add_launch(
+        self, kind: tuple[Any, ...], variable: str, values: Sequence[Any], is_deferred: bool
+    ) -> Launch:
+        module, recorder = self.module, self.module.recorder
+        if len(module.launches) >= MOST_LAUNCHES and variable in module.latest:
+            warn(f"a module has over {MOST_LAUNCHES} kinds of launch; later sizes count as earlier")
+            return module.latest[variable]
+        source = module.graph.kernels[variable]
+        launch = Launch(key_of(source), self.position, layouts.describe(values), self.integers)
+        module.launches[kind] = module.latest[variable] = launch
+        kernel = recorder.kernel(launch.kernel, source)
+        if not (kernel and recorder.inputs) or is_deferred:
+            return launch
+        if packed := recorder.inputs.pack(launch.kernel, kernel, values):
+            recorder.write(launch.kernel, *packed)
+        return launch

@@ -1,0 +1,1 @@
+"""Reads the modules that Inductor generated, and what a capture recorded of them."""

@@ -1,0 +1,1 @@
+"""Runs kscript's workers on a Ray cluster."""

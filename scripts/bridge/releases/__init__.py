@@ -1,0 +1,1 @@
+"""The release adapters: all that names the internals of PyTorch or Triton."""

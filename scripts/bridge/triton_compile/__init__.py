@@ -1,0 +1,1 @@
+"""Compiles one config of a Triton kernel."""

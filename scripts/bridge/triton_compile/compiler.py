@@ -1,0 +1,72 @@
+"""Answers a request to compile one config, with the machine code or with what went wrong."""
+
+import functools
+import json
+import os
+import traceback
+from types import ModuleType
+
+from .. import description
+from ..description import Build
+from ..frames import Blobs, Message
+from ..releases import jit, runtime, standin
+from . import jobs, sources
+
+_users_modules: dict[str, ModuleType] = {}
+
+
+@functools.cache
+def _load_described(file_name: str, described: bytes) -> tuple[ModuleType, Build, str | None]:
+    build = description.decode_kernel(described).build
+
+    def load() -> tuple[ModuleType, Build, str | None]:
+        return jit.load_text(build.source, file_name), build, runtime.preferred_ptxas()
+
+    return standin.or_real_torch(load)
+
+
+def _job(request: Message, known: Blobs) -> jit.Job:
+    config = dict(request["values"] or {})
+    main = request["main"]
+    if request.get("inductor"):
+        module, build, ptxas = _load_described(main, known[request["files"][main]])
+        job = jobs.described_job(module, build, config)
+        job.ptxas = ptxas
+        return job
+    key = json.dumps([main, request["files"]])
+    if key not in _users_modules:
+        files = {name: known[digest] for name, digest in request["files"].items()}
+        _users_modules[key] = sources.load(main, files)
+    return jobs.user_job(_users_modules[key], request, config)
+
+
+def _explain(error: BaseException, main: str) -> str:
+    """The cause on the first line, then Triton's excerpt of the source."""
+    cause = error
+    while cause.__cause__:
+        cause = cause.__cause__
+    summary = str(getattr(cause, "error_message", None) or cause).strip() or type(cause).__name__
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if os.path.basename(frame.filename) == main]
+    place = f"{main}({lines[-1]}): " if lines else ""
+    return f"{place}error: {summary}" + (f"\n{error}" if jit.has_excerpt(error) else "")
+
+
+def _is_transient(error: Exception) -> bool:
+    """Such an error can be gone the next time, with nothing in the request having changed."""
+    return isinstance(error, (OSError, MemoryError, ImportError)) or "error code -" in str(error)
+
+
+def compile_kernel(request: Message, known: Blobs) -> tuple[Message, Blobs]:
+    arch = int(request["arch"].removeprefix("sm_").rstrip("af"))
+    try:
+        made = jit.compile_job(_job(request, known), arch, request.get("ptx", False))
+    except jobs.Mistake as mistake:
+        return {"failed": True, "mistake": mistake.args[0], "log": mistake.args[1]}, {}
+    except Exception as error:
+        log = _explain(error, request["main"])
+        return {"failed": True, "transient": _is_transient(error), "log": log}, {}
+    facts: Message = {"log": made.log, "triton": made.launch}
+    if made.ptx:
+        facts["ptx"] = made.ptx
+    return facts, {"cubin": made.cubin}
