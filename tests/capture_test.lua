@@ -59,7 +59,7 @@ end)
 t.test("the script gets its words, its input, its PYTHONPATH and its own sitecustomize", function()
   local own = t.folder({ ["sitecustomize.py"] = "MARK = 'theirs'" })
   local code = "import sys, sitecustomize as s\n"
-    .. "print(s.MARK, sys.argv[1:], input(), sum('hooks' in p for p in sys.path))"
+    .. "print(s.MARK, sys.argv[1:], input(), sum(p.endswith('/python') for p in sys.path))"
   local command = t.command({ "capture", "--out", t.folder(), "--", "python3", "-c", code, "$(x) 'y'", "--json" },
     util.merge(QUIET, { PYTHONPATH = own }))
   t.assertEquals(t.shell("echo typed | " .. command).stdout, "theirs [\"$(x) 'y'\", '--json'] typed 0\n")

@@ -204,7 +204,7 @@ t.test("sums in another order are allowed for, where an input or an output would
 end)
 
 t.test("a layout that is not known gets a message that says which are", function()
-  local limit = "kscript is made for PyTorch 2.10 and 2.11"
+  local limit = "kscript knows PyTorch 2.9 to 2.16"
   t.contains(t.compile(edited("matmul", "'grid_type': 'FixedGrid', ", "")).stdout, "no grid_type", limit)
   t.contains(t.compile(edited("matmul", "'FixedGrid'", "'FutureGrid'")).stdout, "FutureGrid", limit)
   t.contains(t.compile(edited("matmul", "def get_args.*", "")).stderr, "does not say what its inputs are", limit)
@@ -328,7 +328,8 @@ end)
 
 t.gpu_test("a matmul template that torch.compile left behind is tuned, and its pick is launched", function()
   local cache, picks = t.folder(), t.folder() .. "/picks.py"
-  t.pythons({ { "tests/inductor/with_picks.py", "scripts/bridge/picks.py", "matmul" } }, cache)
+  local of_another_kernel = t.export(t.other_picks({ kernel("tall") }), "picks.py").path
+  t.pythons({ { "tests/inductor/with_picks.py", of_another_kernel, "matmul" } }, cache)
   t.assertEquals(t.run({ "export", cache, "--out", picks }).code, 0)
   local ran = t.pythons({ { "tests/inductor/with_picks.py", picks, "matmul" } }, cache)[1]
   t.assertEquals({ ran.applied, ran.missed }, { ran.launched, {} })

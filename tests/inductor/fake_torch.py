@@ -27,6 +27,8 @@ def main(picks_file, module, name, major):
     cuda = SimpleNamespace(get_device_properties=lambda index: gpu)
     sys.modules["torch"] = SimpleNamespace(cuda=cuda, __version__="9.9")
     sys.modules["torch._inductor.async_compile"] = SimpleNamespace(AsyncCompile=AsyncCompile)
+    heuristics = SimpleNamespace(cached_autotune=None)
+    sys.modules["torch._inductor.runtime.triton_heuristics"] = heuristics
     picks, decorators = runpy.run_path(picks_file), {}
     for node in ast.walk(ast.parse(Path(module).read_text())):
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "async_compile.triton":

@@ -4,11 +4,10 @@ import itertools
 import random
 import sys
 
-sys.path.insert(0, "scripts/bridge")
+sys.path.insert(0, "scripts")
 
-import footprint  # noqa: E402
-import symbols  # noqa: E402
-from dataflow import Flow  # noqa: E402
+from bridge.analysis import footprint, symbols  # noqa: E402
+from bridge.analysis.dataflow import Flow  # noqa: E402
 
 
 def random_kernel(rng):

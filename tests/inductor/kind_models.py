@@ -16,6 +16,7 @@ from torch._inductor.utils import run_and_get_code
 from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 from triton.tools.tensor_descriptor import TensorDescriptor
 
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"  # see tests/releases/no_gpu.py
 TEMPLATES = {
     "max_autotune": True,
     "max_autotune_gemm_backends": "TRITON",
@@ -25,7 +26,7 @@ TEMPLATES = {
 
 
 def floats(*shape, dtype=torch.float32, **more):
-    return torch.randn(shape, dtype=dtype, device="cuda", **more)
+    return torch.randn(shape, dtype=dtype, device=DEVICE, **more)
 
 
 def halves(*shape, **more):
@@ -47,7 +48,7 @@ def tall():
 
     return (
         model,
-        [floats(500, 32), torch.randint(500, (70000,), device="cuda"), floats(70000, 32)],
+        [floats(500, 32), torch.randint(500, (70000,), device=DEVICE), floats(70000, 32)],
         {},
     )
 
@@ -67,8 +68,8 @@ def indexing():
         cache[places] = rows
         return F.dropout(table[tokens + 2]), F.cross_entropy(logits, labels)
 
-    tokens, labels = (torch.randint(n, (512,), device="cuda") for n in (698, 90))
-    places = torch.randperm(400, device="cuda")[:300]
+    tokens, labels = (torch.randint(n, (512,), device=DEVICE) for n in (698, 90))
+    places = torch.randperm(400, device=DEVICE)[:300]
     inputs = [floats(700, 64), tokens, floats(400, 32), places, floats(300, 32), floats(512, 90)]
     return model, [*inputs, labels], {}
 
@@ -184,7 +185,7 @@ def tma_host():
 
 
 def flex():
-    mask = create_block_mask(lambda b, h, q, k: q >= k, None, None, 512, 512, device="cuda")
+    mask = create_block_mask(lambda b, h, q, k: q >= k, None, None, 512, 512, device=DEVICE)
 
     def model(q, k, v):
         return flex_attention(q, k, v, block_mask=mask)
@@ -219,6 +220,54 @@ def pooled():
         return (y.relu() @ w) * z
 
     return model, [floats(200, 64), floats(64, 64)], {"memory_planning": True}
+
+
+def block():
+    def model(tokens, table, scale, inner, outer):
+        x = table[tokens]
+        q, k, v = (F.layer_norm(x, (256,), scale) @ inner).view(4, 64, 3, 256).unbind(2)
+        x = x + (q @ k.transpose(1, 2)).softmax(-1) @ v
+        return F.gelu(x) @ outer
+
+    weights = [floats(*shape, requires_grad=True) for shape in [(256,), (256, 768), (256, 96)]]
+    return model, [torch.arange(256, device=DEVICE).view(4, 64), floats(300, 256), *weights], {}
+
+
+def fallback():
+    def model(x):
+        return torch.linalg.inv(x.sin() + 1).cos(), x.t().sort(-1).values
+
+    return model, [floats(200, 200)], {}
+
+
+def many_axes():
+    def model(a, b):
+        return a.permute(3, 1, 0, 2)[1:] + b[:, 1:, 2:, 3:]
+
+    options = {"triton.max_tiles": 4, "triton.prefer_nd_tiling": True}
+    return model, [floats(20, 12, 30, 9), floats(8, 13, 22, 33)], options
+
+
+def strict():
+    return (lambda x: x.sum(-1)), [floats(512, 32768)], {"numerics": "strict"}
+
+
+def batch_invariant():
+    return (lambda x: x.square().sum(-1)), [floats(512, 8192)], {"batch_invariant": True}
+
+
+def grouped():
+    def model(x):
+        groups = F.rms_norm(x, (4096,)).view(256, 32, 128)
+        largest = groups.abs().amax(-1, keepdim=True)
+        return groups / largest, largest
+
+    return model, [floats(256, 4096)], {"triton.nested_reduction": True}
+
+
+def tma_launcher():
+    model, inputs, options = tma_pointwise()
+    return model, inputs, options | {"triton.enable_host_side_tma": True}
 
 
 def values_of(config):

@@ -341,7 +341,8 @@ function Runner:exit_code()
     local working = util.filter(self:results(session.kernel), function(r)
       return r.score < math.huge or r.status == "compiled" and not util.find(r.flags, "filtered")
     end)
-    if session.asked[1] and session.unfinished == 0 and not working[1] then code = math.max(code, errors.FAILED) end
+    local all_failed = session.asked[1] and session.unfinished == 0 and not working[1]
+    if all_failed or session.lowering.is_unreadable then code = math.max(code, errors.FAILED) end
   end
   return code
 end

@@ -65,7 +65,7 @@ def _run_kernel(original: Any, autotuner: Any, /, *args: Any, **named: Any) -> A
     call = _running.call
     if call is None:  # Inductor is trying the kernel out while it compiles
         return original(autotuner, *args, **named)
-    launch = _harmless(call.find_launch, autotuner, args, _cuda_graph is not None)
+    launch = _harmless(call.find_launch, autotuner, args)
     result = original(autotuner, *args, **named)
     if launch is None:
         return result

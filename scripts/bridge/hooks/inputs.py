@@ -5,12 +5,10 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Sequence
 from typing import Any
 
 import torch
 
-from ..description import Kernel
 from .warning import warn
 
 VERSION = 1
@@ -25,14 +23,12 @@ class Inputs:
         self.room = room  # in bytes
         self.seen: set[tuple[str, str]] = set()
 
-    def pack(self, key: str, kernel: Kernel, values: Sequence[Any]) -> tuple[str, bytes] | None:
+    def pack(self, key: str, kernel_name: str, values: dict[str, Any]) -> tuple[str, bytes] | None:
         """The ending of a file's name, and its bytes. Only the first launch at a size has one."""
-        tensors, numbers = {}, {}
-        for parameter, value in zip(kernel.parameters, values, strict=True):
-            if _holds_integers(value) and parameter.use in (None, "updated"):
-                tensors[parameter.name] = value
-            elif isinstance(value, int) and not parameter.is_incidental:
-                numbers[parameter.name] = value
+        if torch.cuda.is_current_stream_capturing():  # nothing has been computed yet
+            return None
+        tensors = {name: value for name, value in values.items() if _holds_integers(value)}
+        numbers = {name: value for name, value in values.items() if isinstance(value, int)}
         layouts = {name: {"shape": t.shape, "strides": t.stride()} for name, t in tensors.items()}
         launch = json.dumps({"version": VERSION, "numbers": numbers, "tensors": layouts})
         if not tensors or (key, launch) in self.seen:
@@ -40,8 +36,8 @@ class Inputs:
         self.seen.add((key, launch))
         size = sum(tensor.numel() * tensor.element_size() for tensor in tensors.values())
         if size > self.room:
-            name = kernel.build.entry
-            warn(f"the inputs of {name} ({size / 1e6:.1f} MB) are past the limit, and not recorded")
+            amount = f"{size / 1e6:.1f} MB"
+            warn(f"the inputs of {kernel_name} ({amount}) are past the limit, and not recorded")
             return None
         self.room -= size
         packed = io.BytesIO()

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import description
-from ..description import Kernel, Launch
+from ..description import Launch
 from ..releases import running
 from ..releases.module_source import key_of
 from . import layouts
@@ -31,7 +31,7 @@ class Recorder:
         self.process = secrets.token_hex(5)
         self.inputs = None if input_bytes is None else Inputs(input_bytes)
         self.modules: dict[str, Module] = {}
-        self.kernels: dict[str, Kernel | None] = {}  # None if it could not be described
+        self.described: dict[str, bool] = {}  # by the kernel's key
         self.configured: set[str] = set()
 
     def write(self, key: str, ending: str, data: bytes) -> None:
@@ -48,19 +48,24 @@ class Recorder:
             self.modules[key] = Module(self, running.read_graph(graph), inputs)
         return Call(self.modules[key], inputs)
 
-    def kernel(self, key: str, source: str) -> Kernel | None:
-        if key not in self.kernels:
-            self.kernels[key] = None
-            try:
-                kernel = self.kernels[key] = running.describe(key, source)
-            except description.Unsupported:  # reading the folder comes to this too, and says why
-                return None
-            except Exception as error:
-                reason = f"{type(error).__name__}: {error}"
-                warn(f"some kernels could not be described, and have no inputs ({reason})")
-                return None
-            self.write(key, "kernel", description.encode_kernel(kernel))
-        return self.kernels[key]
+    def describe(self, key: str, source: str) -> bool:
+        """Returns whether the kernel's launches can be understood later."""
+        if key in self.described:
+            return self.described[key]
+        self.described[key] = True
+        try:
+            from ..releases import kernels
+
+            kernel = kernels.describe_running(key, source)
+        except description.Unsupported:  # reading the folder comes to this too, and says why
+            return True
+        except Exception as error:
+            reason = f"{type(error).__name__}: {error}"
+            warn(f"a kernel could not be described, so its module's sizes are not kept ({reason})")
+            self.described[key] = False
+            return False
+        self.write(key, "kernel", description.encode_kernel(kernel))
+        return True
 
     def save(self) -> None:
         for module in list(self.modules.values()):
@@ -74,6 +79,7 @@ class Module:
         self.integer_inputs = [i for i, value in enumerate(inputs) if type(value) is int]
         self.launches: dict[tuple[Any, ...], Launch] = {}
         self.latest: dict[str, Launch] = {}  # by the kernel's variable
+        self.is_described = True  # so is every kernel that it has launched
         self.due = 0.0
         self.pause = FIRST_PAUSE_SECONDS
         recorder.write(graph.key, "py", graph.source.encode())
@@ -87,7 +93,7 @@ class Module:
             self.recorder.write(key, "best_config", json.dumps(choice, default=str).encode())
 
     def save(self) -> None:
-        if self.launches:
+        if self.launches and self.is_described:
             launches = list(self.launches.values())
             data = description.encode_launches(key_of(self.graph.source), launches)
             self.recorder.write(self.graph.key, f"{self.recorder.process}.launches", data)
@@ -107,28 +113,26 @@ class Call:
         self.integers = {str(position): inputs[position] for position in module.integer_inputs}
         self.position = 0
 
-    def find_launch(self, autotuner: Any, values: Sequence[Any], is_deferred: bool) -> Launch:
-        """This runs before every launch, so it is quick for one that has been seen. A launch is
-        deferred if it only goes into a CUDA graph, and its inputs cannot be read then."""
+    def find_launch(self, autotuner: Any, values: Sequence[Any]) -> Launch:
+        """This runs before every launch, so it is quick for one that has been seen."""
         self.position += 1
         variable = running.variable_of(autotuner)
         kind = (self.position, variable, *[value for value in values if type(value) is int])
-        launch = self.module.launches.get(kind)
-        return launch or self._add_launch(kind, variable, values, is_deferred)
+        return self.module.launches.get(kind) or self._add_launch(kind, autotuner, values)
 
-    def _add_launch(
-        self, kind: tuple[Any, ...], variable: str, values: Sequence[Any], is_deferred: bool
-    ) -> Launch:
+    def _add_launch(self, kind: tuple[Any, ...], autotuner: Any, values: Sequence[Any]) -> Launch:
         module, recorder = self.module, self.module.recorder
+        variable = running.variable_of(autotuner)
         if len(module.launches) >= MOST_LAUNCHES and variable in module.latest:
             warn(f"a module has over {MOST_LAUNCHES} kinds of launch; later sizes count as earlier")
             return module.latest[variable]
         source = module.graph.kernels[variable]
-        launch = Launch(key_of(source), self.position, layouts.describe(values), self.integers)
+        key = key_of(source)
+        launch = Launch(key, self.position, layouts.describe(values), self.integers)
         module.launches[kind] = module.latest[variable] = launch
-        kernel = recorder.kernel(launch.kernel, source)
-        if not (kernel and recorder.inputs) or is_deferred:
-            return launch
-        if packed := recorder.inputs.pack(launch.kernel, kernel, values):
-            recorder.write(launch.kernel, *packed)
+        module.is_described &= recorder.describe(key, source)
+        if recorder.inputs:
+            packed = recorder.inputs.pack(key, variable, running.inputs_of(autotuner, values))
+            if packed:
+                recorder.write(key, *packed)
         return launch

@@ -205,6 +205,14 @@ def load(key: str, text: str) -> Autotuned:
     return Autotuned(KernelSource(text), f"{key}.py")
 
 
+def describe_running(key: str, text: str) -> Kernel:
+    """Inside a captured program, whose toolchain is then part of the description."""
+    loaded = load(key, text)
+    kernel = describe(loaded)
+    kernel.toolchain = runtime.toolchain(loaded.source.device("cc"))
+    return kernel
+
+
 def category_in(text: str) -> str:
     """For a kernel that cannot be loaded."""
     try:

@@ -183,7 +183,6 @@ def limits_of(kernel: Autotuned, candidates: list[Config], notes: list[str]) -> 
     if unknown := unknown_names(kernel, candidates):
         notes.append(f"only Inductor's candidates are tried, as {', '.join(unknown)} is not known")
         return limits
-    limits.halving = _halving(kernel, names)
     if _is_batch_invariant(kernel):
         notes.append("only Inductor's candidates are tried, as another is not batch-invariant")
         return limits
@@ -196,6 +195,7 @@ def limits_of(kernel: Autotuned, candidates: list[Config], notes: list[str]) -> 
         limits.safe = {name: _safe_values(kernel, name) for name in names if name not in OPTIONS}
         limits.parts = [name for name in names if re.fullmatch(r".*BLOCK_\d+", name)]
         limits.tile = _tile(kernel, names)
+        limits.halving = _halving(kernel, names)
     if kernel.category == "cooperative_reduction":  # its blocks wait for each other
         sm_count = kernel.triton_meta["device"].multi_processor_count
         limits.resident = {"rows": kernel.size_hints["x"], "most": sm_count}

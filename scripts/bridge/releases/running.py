@@ -1,11 +1,11 @@
 """Reads Inductor's own objects, inside a program that is being captured."""
 
 import ast
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..description import Kernel
-from . import kernels, module_source, runtime
+from . import module_source, naming
 
 
 @dataclass
@@ -43,11 +43,16 @@ def config_in_use(autotuner: Any) -> dict[str, Any]:
     return values
 
 
-def describe(key: str, source: str) -> Kernel:
-    loaded = kernels.load(key, source)
-    kernel = kernels.describe(loaded)
-    kernel.toolchain = runtime.toolchain(loaded.source.device("cc"))
-    return kernel
+def inputs_of(autotuner: Any, values: Sequence[Any]) -> dict[str, Any]:
+    """By name, the values of a launch that decide what it does."""
+    names = [param.name for param in autotuner.fn.params if not param.is_constexpr]
+    updated = getattr(autotuner, "mutated_arg_names", ())
+    ignored = (naming.RESULT, naming.WORKSPACE, naming.SEED_OFFSET)
+    return {
+        name: value
+        for name, value in zip(names, values, strict=False)  # a template's grid follows
+        if name in updated or not any(pattern.fullmatch(name) for pattern in ignored)
+    }
 
 
 def descriptor_layout(value: Any) -> tuple[Any, list[int], list[int]] | None:

@@ -1,9 +1,8 @@
 """As much of PyTorch as the hooks touch, for machines with no GPU."""
 
 from array import array
-from types import SimpleNamespace
 
-cuda = SimpleNamespace(is_current_stream_capturing=lambda: False)
+from . import cuda  # noqa: F401
 
 
 class Tensor:

@@ -1,0 +1,5 @@
+from . import graphs  # noqa: F401
+
+
+def is_current_stream_capturing():
+    return False
