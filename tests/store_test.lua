@@ -318,3 +318,16 @@ t.test("the stores of released versions open whole, and their rows are still fou
       row.pick_us))
   end
 end)
+
+t.test("the write-ahead log is used only on a file system that is known to be local", function()
+  local code = [[
+    local uv, database = require("luv"), require("kscript.store.database")
+    uv.fs_statfs = function() return { type = %d } end
+    io.write(database.open(%q, true):run("PRAGMA journal_mode")[1].journal_mode)]]
+  local systems = { ext4 = 0xEF53, btrfs = 0x9123683E, nfs = 0x6969, ["9p"] = 0x01021997, weka = 0x18031977,
+    panfs = 0xAAD7AAEA, afs = 0x5346414F, fuse = 0x65735546 }
+  for name, magic in pairs(systems) do
+    local is_local = name == "ext4" or name == "btrfs"
+    t.assertEquals(t.lua(code:format(magic, t.folder() .. "/s.sqlite")).stdout, is_local and "wal" or "truncate", name)
+  end
+end)

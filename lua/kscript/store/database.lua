@@ -28,9 +28,11 @@ local SCHEMA = {
 }
 database.OF_SUBJECTS = { "measurements", "rounds", "picks" }
 
--- A write-ahead log needs shared memory, which the clients of these do not have. The keys are statfs's.
-local NETWORKED = { [0x6969] = "NFS", [0xFF534D42] = "CIFS", [0xFE534D42] = "SMB", [0x0BD00BD0] = "Lustre",
-  [0x47504653] = "GPFS", [0x00C36400] = "Ceph", [0x19830326] = "BeeGFS", [0x65735546] = "FUSE" }
+-- A write-ahead log needs shared memory, which the clients of a network file system do not have. There are too many of
+-- those to list, so the log is used only on these local ones. The keys are statfs's.
+local LOCAL = { [0xEF53] = "ext4", [0x58465342] = "XFS", [0x9123683E] = "Btrfs", [0x2FC12FC1] = "ZFS",
+  [0xF2F52010] = "F2FS", [0xCA451A4E] = "bcachefs", [0x01021994] = "tmpfs", [0x858458F6] = "ramfs",
+  [0x794C7630] = "overlayfs" }
 
 ---@param path string
 ---@param is_writing boolean
@@ -75,8 +77,9 @@ end
 ---@param db ks.Database
 ---@param path string
 local function choose_journal(db, path)
-  local disk = uv.fs_statfs(files.parent(path))
-  local mode = disk and NETWORKED[disk.type & 0xFFFFFFFF] and "TRUNCATE" or "WAL"
+  local disk = uv.fs_statfs(path) -- not its folder's, since it may be a link or a mount
+  local is_local = disk ~= nil and LOCAL[disk.type & 0xFFFFFFFF] ~= nil
+  local mode = is_local and "WAL" or "TRUNCATE"
   for waited = 0, BUSY_MS, RETRY_MS do -- SQLite does not wait for the lock that this takes
     local ok, failure = pcall(db.run, db, "PRAGMA journal_mode = " .. mode)
     if ok then break end
