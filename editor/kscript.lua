@@ -672,6 +672,9 @@ function Graph:close() end
 ---@field version? string # if it is known
 ---@field path? string # where it is
 ---@field problem? string # why it cannot be used
+---@field limit? string # what it cannot do, though it works
+---@field fix? string # what to install, where that depends on the machine
+---@field passed_over? ks.Part[] # the others that were tried, each with its problem
 
 ---A parameter of a kernel or of its template, as the source writes it.
 ---@class ks.Declared

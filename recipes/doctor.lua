@@ -10,8 +10,7 @@ local MODELS_PYTHON = "set KSCRIPT_PYTHON to the Python that runs your model"
 local PARTS = {
   { "driver", "Driver", required = true, use = "running kernels; recordings and --compile-only work without it",
     fix = "install NVIDIA's driver; in a container, start it with --gpus all; check CUDA_VISIBLE_DEVICES" },
-  { "nvrtc", "NVRTC", required = true, use = "compiling CUDA C++, and kscript's own kernels",
-    fix = "install CUDA 12 or 13, or: pip install nvidia-cuda-{nvrtc,runtime,crt,cccl}; KSCRIPT_CUDA names a toolkit" },
+  { "nvrtc", "NVRTC", required = true, use = "compiling CUDA C++, and kscript's own kernels" },
   { "cupti", "CUPTI", use = "exact times; without it they come from events, which read about 3 us high",
     fix = "install the whole CUDA toolkit, or: pip install nvidia-cuda-cupti; end any other profiler" },
   { "python", "Python", use = "Triton kernels", fix = "install Python 3.10 or later, or " .. MODELS_PYTHON },
@@ -22,30 +21,44 @@ local PARTS = {
 }
 
 local found, gpus = ks.installed()
+found.driver.version = found.driver.version and "CUDA " .. found.driver.version
 
 ---@param part ks.Part
----@return number # CUDA's major version; 0 if it is not known
-local function major(part)
-  return tonumber((part.version or ""):match("^%d+")) or 0
+---@return string
+local function state_of(part)
+  if part.problem then return "MISSING" end
+  return part.limit and "limited" or "ok"
 end
-if gpus[1] and major(found.driver) < major(found.nvrtc) then
-  found.nvrtc.problem = ("the driver is for CUDA %s, and cannot load what this compiles"):format(found.driver.version)
-  PARTS[2].fix = "update the driver, or set KSCRIPT_CUDA to a toolkit that is no newer than it"
+
+---@param part ks.Part
+---@return string? # its path and what is wrong with it, on one line
+local function details_of(part)
+  local flaw = part.problem or part.limit
+  if not flaw then return part.path end
+  flaw = flaw:match("[^\n]*")
+  if not part.path or flaw:find(part.path, 1, true) then return flaw end
+  return part.path .. ": " .. flaw
 end
-found.driver.version = found.driver.version and "CUDA " .. found.driver.version
 
 local rows, advice, can_run = {}, {}, true
 for _, wanted in ipairs(PARTS) do
-  local part = found[wanted[1]]
-  table.insert(rows, { part = wanted[2], state = part.problem and "MISSING" or "ok", version = part.version,
-    details = part.problem or part.path })
+  local part, title = found[wanted[1]], wanted[2]
+  table.insert(rows, { part = title, state = state_of(part), version = part.version, details = details_of(part) })
+  for _, other in ipairs(part.passed_over or {}) do
+    table.insert(rows, { part = "other " .. title, state = "passed over", version = other.version,
+      details = details_of(other) })
+  end
   if part.problem then
-    table.insert(advice, ("%s is for %s.\n  To get it: %s"):format(wanted[2], wanted.use, wanted.fix))
+    if part.problem:find("\n") then table.insert(advice, ("%s failed:\n%s"):format(title, part.problem)) end
+    table.insert(advice, ("%s is for %s.\n  To get it: %s"):format(title, wanted.use, part.fix or wanted.fix))
     can_run = can_run and not wanted.required
+  elseif part.limit then
+    table.insert(advice, ("%s works, but %s. Only CUDA C++ that includes them needs them.\n  To get them: %s")
+      :format(title, part.limit, part.fix))
   end
   for _, gpu in ipairs(wanted[1] == "driver" and gpus or {}) do
-    local details = ("%s, %d SMs, %.0f GiB"):format(gpu.name, gpu.sm_count, gpu.memory / 2 ^ 30)
-    table.insert(rows, { part = "GPU " .. gpu.index, state = "ok", version = gpu.arch, details = details })
+    local about = ("%s, %d SMs, %.0f GiB"):format(gpu.name, gpu.sm_count, gpu.memory / 2 ^ 30)
+    table.insert(rows, { part = "GPU " .. gpu.index, state = "ok", version = gpu.arch, details = about })
   end
 end
 

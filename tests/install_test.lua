@@ -91,7 +91,8 @@ t.test("the doctor says how to get what is missing, and fails only if no kernel 
   local run = t.run({ "doctor" }, t.standin({ STANDIN_DEVICES = 0, KSCRIPT_CUDA = t.folder(),
     KSCRIPT_PYTHON = "/absent" }))
   t.assertEquals({ run.code, select(2, run.stdout:gsub("MISSING", "")) >= 6 }, { 1, true })
-  t.contains(run.stdout, "--gpus all", "pip install nvidia-cuda-{nvrtc", "/absent does not run", "pip install triton")
+  t.contains(run.stdout, "--gpus all", "pip install 'cuda-toolkit[nvrtc,", "/absent does not run",
+    "pip install triton")
   run = t.run({ "doctor" }, t.standin({ KSCRIPT_CUDA = t.toolkit() }))
   t.assertEquals(run.code, 0)
   t.contains(run.stdout, "pip install nvidia-cuda-cupti")

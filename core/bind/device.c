@@ -7,6 +7,13 @@ static int device_count(lua_State *L) {
   return 1;
 }
 
+static int driver_version(lua_State *L) {
+  const int version = ks_driver_version();
+  if (version == 0) return 0;
+  lua_pushinteger(L, version);
+  return 1;
+}
+
 static int check_index(lua_State *L) {
   const lua_Integer index = luaL_checkinteger(L, 1);
   if (index != (int)index) ks_raise(L, "there is no device %I", index);
@@ -72,10 +79,15 @@ static int free_memory(lua_State *L) {
 
 void ks_bind_device(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"device_count", device_count}, {"device_properties", device_properties},
-      {"device_open", device_open},   {"load_support", load_support},
-      {"synchronize", synchronize},   {"set_profiling", set_profiling},
-      {"free_memory", free_memory},   {NULL, NULL},
+      {"device_count", device_count},
+      {"device_properties", device_properties},
+      {"device_open", device_open},
+      {"load_support", load_support},
+      {"synchronize", synchronize},
+      {"set_profiling", set_profiling},
+      {"free_memory", free_memory},
+      {"driver_version", driver_version},
+      {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);
 }

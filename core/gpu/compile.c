@@ -24,11 +24,9 @@ bool ks_compiler_open(const char *path, const char *builtins, int *major, int *m
 #define X(name) KS_SYMBOL(nvrtc, name)
   const ks_symbol symbols[] = {FUNCTIONS(X)};
 #undef X
-  if (!opened) {
-    KS_TRY(!builtins || ks_library_open(builtins, NULL, 0));
-    KS_TRY(ks_library_open(path, symbols, KS_COUNT(symbols)));
-    opened = true;
-  }
+  KS_TRY(!builtins || ks_library_open(builtins, NULL, 0));
+  opened = ks_library_open(path, symbols, KS_COUNT(symbols)) != NULL;
+  KS_TRY(opened);
   return check(nvrtc.nvrtcVersion(major, minor));
 }
 

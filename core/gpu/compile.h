@@ -24,6 +24,7 @@ typedef struct {
   size_t cubin_size;
 } ks_compilation;
 
+// Later compilations use the NVRTC that was opened last.
 // `builtins` may be NULL. NVRTC looks for it by name alone, which misses a Python wheel's copy.
 bool ks_compiler_open(const char *nvrtc, const char *builtins, int *major, int *minor);
 // Fails only if NVRTC itself does. Free `result` either way.

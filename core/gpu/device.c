@@ -53,6 +53,7 @@ bool ks_device_describe(int index, ks_device *d) {
   return KS_CUDA(cuDeviceGet, &d->handle, index) &&
          KS_CUDA(cuDeviceGetName, d->name, sizeof d->name, d->handle) &&
          KS_CUDA(cuDeviceGetPCIBusId, d->pci_bus_id, sizeof d->pci_bus_id, d->handle) &&
+         KS_CUDA(cuDeviceGetUuid_v2, &d->uuid, d->handle) &&
          KS_CUDA(cuDeviceTotalMem, &d->memory, d->handle) &&
          KS_CUDA(cuDriverGetVersion, &d->driver_version) && read_attributes(d);
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
   CUdevice handle;
+  CUuuid uuid; // under MIG, the instance's
   char name[256], pci_bus_id[32];
   size_t memory;
   int index, driver_version, major, minor, sm_count, warp_size, l2_bytes;

@@ -10,6 +10,14 @@ bool ks_driver_check(CUresult result, const char *call) {
   return ks_fail("%s (%s, from %s)", text ? text : "unknown error", name ? name : "no name", call);
 }
 
+int ks_driver_version(void) {
+  CUresult (*get_version)(int *) = NULL;
+  int version = 0;
+  if (!ks_library_open("libcuda.so.1", &(ks_symbol){"cuDriverGetVersion", &get_version}, 1))
+    return 0;
+  return get_version(&version) == CUDA_SUCCESS ? version : 0;
+}
+
 bool ks_driver_open(void) {
   static bool opened;
   if (opened) return true;

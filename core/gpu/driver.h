@@ -11,7 +11,7 @@
 #define KS_DRIVER_FUNCTIONS(X) \
   X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) \
   X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) \
-  X(cuDeviceTotalMem) X(cuDeviceGetPCIBusId) X(cuDevicePrimaryCtxRetain) \
+  X(cuDeviceTotalMem) X(cuDeviceGetPCIBusId) X(cuDeviceGetUuid_v2) X(cuDevicePrimaryCtxRetain) \
   X(cuCtxSetCurrent) X(cuCtxSynchronize) \
   X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer) \
   X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) \
@@ -36,6 +36,9 @@ typedef struct {
 
 extern ks_driver cuda;
 
+// The newest CUDA that the driver supports, as 1000 * major + 10 * minor, or 0 without a driver.
+// It does not initialise the driver, so it touches no GPU.
+int ks_driver_version(void);
 // Loads and initialises the driver, once.
 bool ks_driver_open(void);
 bool ks_driver_check(CUresult result, const char *call);

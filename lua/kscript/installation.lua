@@ -1,10 +1,13 @@
 -- What kscript finds on this machine. Each part is tried, not only looked for.
 local core = require("kscript.core")
+local cuda = require("kscript.compile.cuda")
 local device = require("kscript.gpu.device")
-local Program = require("kscript.gpu.program")
+local nvrtc = require("kscript.compile.nvrtc")
 local python = require("kscript.compile.python")
 local timer = require("kscript.gpu.timer")
 local toolkit = require("kscript.compile.toolkit")
+local trial = require("kscript.compile.nvrtc_trial")
+local util = require("kscript.util")
 
 local installation = {}
 
@@ -12,13 +15,24 @@ local installation = {}
 ---@field version? string
 ---@field path? string
 ---@field problem? string why it cannot be used
+---@field limit? string what it cannot do, though it works
+---@field fix? string what to install, where that depends on the machine
+---@field passed_over? ks.Part[] the others that were tried, each with its problem
 
--- The oldest architecture that both CUDA 12 and 13 compile for.
-local TRIAL = { source = "#include <cuda_fp16.h>\n__global__ void trial(__half *x) { *x = 1.0f; }", arch = "sm_75" }
+local COMMON_ARCH = "sm_75" -- the oldest that both CUDA 12 and 13 compile for
+local PLAIN_SOURCE = "__global__ void trial(float *x) { *x = 1.0f; }"
+local SOURCE_WITH_HEADERS = "#include <cuda_fp16.h>\n#include <cuda/std/cstdint>\n#include <mma.h>\n" .. PLAIN_SOURCE
 
 ---@return string
 function installation.version()
   return core.embedded("VERSION")[""]:match("%S+")
+end
+
+---@return string? # pip's requirement for a whole CUDA that suits the GPU and the driver, unless there is one
+function installation.missing_cuda()
+  local choice = toolkit.nvrtc_choice(device.arch() or COMMON_ARCH)
+  if choice.best and not choice.best.flaw then return nil end
+  return trial.requirement(choice.best, choice.arch)
 end
 
 ---@param find fun(part: ks.Part) fills in the part, and raises what is wrong with it
@@ -26,8 +40,7 @@ end
 local function tried(find)
   local part = {}
   local ok, failure = pcall(find, part)
-  -- Advice follows the semicolon, and the recipe gives its own.
-  part.problem = not ok and tostring(failure):gsub("^the source does not compile:\n", ""):match("^[^\n;]*") or nil
+  part.problem = not ok and tostring(failure) or nil
   return part
 end
 
@@ -41,6 +54,39 @@ local function package_part(found, name)
   end)
 end
 
+---@param part ks.Part
+---@param arch string
+local function try_nvrtc(part, arch)
+  local choice = toolkit.nvrtc_choice(arch)
+  local best = choice.best
+  part.fix = toolkit.advice(choice)
+  part.passed_over = util.map(choice.others, function(other)
+    return { path = other.toolkit.nvrtc, version = other.version, problem = other.reason }
+  end)
+  if not best then error(toolkit.not_found(), 0) end
+  part.path, part.version = best.toolkit.nvrtc, best.version
+  if best.flaw and best.flaw ~= "headers" then error(best.reason, 0) end
+  part.limit = best.reason
+  local source = cuda.read("trial.cu", part.limit and PLAIN_SOURCE or SOURCE_WITH_HEADERS, {})
+  local build = cuda.build(source, {}, {}, arch, {})
+  local facts = nvrtc.run(build.request, build.blobs)
+  if facts.failed then error(facts.log, 0) end
+  if not part.limit then part.fix = nil end
+end
+
+---@param part ks.Part
+---@param arch? string of the GPU, if there is one
+local function try_cupti(part, arch)
+  local choice = toolkit.cupti_choice(arch)
+  part.path = choice.path
+  part.passed_over = util.map(choice.others, function(other)
+    return { path = other.path, problem = other.reason }
+  end)
+  if part.path and not arch then return end -- it cannot start without a GPU
+  local problem = timer.open_cupti(arch)
+  if problem then error(problem, 0) end
+end
+
 ---@return table<string, ks.Part> parts
 ---@return ks.Device[] gpus
 function installation.survey()
@@ -49,17 +95,12 @@ function installation.survey()
   local parts = { triton = package_part(best, "triton"), torch = package_part(best, "torch") }
   local driver = gpus[1] and gpus[1].driver_version
   parts.driver = { version = driver and ("%d.%d"):format(driver // 1000, driver % 1000 // 10), problem = no_gpu }
+  local arch = gpus[1] and gpus[1].arch
   parts.nvrtc = tried(function(part)
-    local compiler = toolkit.compiler()
-    part.path = compiler.nvrtc
-    local version = core.open_nvrtc(compiler.nvrtc, compiler.builtins)
-    part.version = ("%d.%d"):format(version // 100, version % 100)
-    Program.compile(TRIAL.source, { arch = gpus[1] and gpus[1].arch or TRIAL.arch })
+    try_nvrtc(part, arch or COMMON_ARCH)
   end)
   parts.cupti = tried(function(part)
-    part.path = toolkit.cupti()
-    local problem = (gpus[1] or not part.path) and timer.open_cupti() -- it cannot start without a driver
-    if problem then error(problem, 0) end
+    try_cupti(part, arch)
   end)
   parts.python = tried(function(part)
     local found = best or error(python.commands()[1] .. " does not run", 0)

@@ -66,6 +66,7 @@
 ---@field survive_broken_pipes fun()
 ---@field die_with_parent fun(parent: integer)
 ---@field keep_freed_memory fun()
+---@field driver_version fun(): integer? 1000 * major + 10 * minor, of CUDA; it touches no GPU
 ---@field device_count fun(): integer
 ---@field device_properties fun(index: integer): ks.Device
 ---@field device_open fun(index: integer)
@@ -102,8 +103,8 @@ local core = {}
 ---@alias ks.RawCompile fun(name: string, source: string, ...: string[]): table
 
 ---Takes the launches, the restores, the settings, the metrics' names and CUPTI's path. Returns each metric's value; or
----nil, the reason, and "failed", "denied" or "unknown".
----@alias ks.RawCounters fun(...: any): table<string, number>?, string, string
+---nil, the reason, "failed", "denied" or "unknown", and the name that is unknown.
+---@alias ks.RawCounters fun(...: any): table<string, number>?, string, string, string
 
 ---@class ks.Comparison
 ---@field mismatches integer

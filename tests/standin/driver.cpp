@@ -84,7 +84,7 @@ CUresult cuInit(unsigned) {
 }
 CUresult cuDriverGetVersion(int *version) {
   const Call call(CUPTI_DRIVER_TRACE_CBID_cuDriverGetVersion);
-  return give(version, 13000);
+  return give(version, setting("STANDIN_DRIVER", 13000));
 }
 extern "C" CUresult cuProfilerStart() {
   const Call call(CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
@@ -113,6 +113,10 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
 }
 CUresult cuDeviceGetPCIBusId(char *id, int, CUdevice) {
   return give(id, 0);
+}
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice) {
+  for (int i = 0; i < 16; i++) uuid->bytes[i] = (char)(0x11 * i);
+  return CUDA_SUCCESS;
 }
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute which, CUdevice) {
   return give(value, attribute(which));

@@ -85,7 +85,7 @@ function cuda.build(source, defines, flags, arch, names)
   local request = util.merge(source, {
     compiler = "nvrtc",
     recipe = recipe_hash(),
-    toolkit = toolkit.compiler(),
+    toolkit = toolkit.compiler(arch),
     macros = macros,
     flags = flags,
     arch = arch,
@@ -131,9 +131,11 @@ end
 ---@return string? # what to do about a compile error, if it is a known kind
 function cuda.hint(build, log)
   local request = build.request
-  if log:find("could not open source file") or log:find("cannot open source file") then
-    local folders = util.extend(util.plain(request.folders), request.toolkit.includes)
-    return ('looked in %s; add a folder with options = { "-I..." }'):format(table.concat(folders, ", "))
+  if log:find("invalid value for --gpu-architecture", 1, true) then return toolkit.explain_arch(request.arch) end
+  local header = log:match('not open source file "(.-)"')
+  if header then
+    local folders = table.concat(util.extend(util.plain(request.folders), request.toolkit.includes), ", ")
+    return toolkit.explain_header(header) or ('looked in %s; add a folder with options = { "-I..." }'):format(folders)
   end
   for _, name in ipairs(util.sorted_keys(request.macros)) do
     for _, hash in ipairs(util.sorted_keys(build.blobs)) do

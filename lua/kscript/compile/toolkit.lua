@@ -1,128 +1,175 @@
--- Finds NVRTC, CUDA's headers and CUPTI, in a toolkit or in NVIDIA's Python wheels.
+-- Chooses which installation of CUDA provides NVRTC, CUPTI and nvdisasm: the first that can do the job.
 local errors = require("kscript.errors")
 local files = require("kscript.files")
+local installations = require("kscript.compile.cuda_installations")
 local python = require("kscript.compile.python")
+local trial = require("kscript.compile.nvrtc_trial")
 local util = require("kscript.util")
-local uv = require("luv")
 
 local toolkit = {}
 
----@class ks.Toolkit
----@field nvrtc string
----@field builtins? string
----@field includes string[]
----@field stamps string[] change when the compiler or its headers do
+---@class ks.NvrtcChoice
+---@field best? ks.NvrtcTrial the first with no flaw, or else the least flawed
+---@field others ks.NvrtcTrial[] the rest of those that were tried
+---@field arch? string
 
----One installation: a toolkit has one root, and CUDA 12's wheels have one each.
----@alias ks.Installation string[]
+---@class ks.CuptiChoice
+---@field path? string
+---@field others { path: string, reason: string }[] those that were passed over
+---@field arch? string
 
-local PLACES = "CUDA_HOME, CUDA_PATH, CONDA_PREFIX, /usr/local, /opt, /usr or Python's packages"
-local WHEELS_OF_12 = { "cuda_nvrtc", "cuda_runtime", "cuda_nvcc", "cuda_cccl", "cuda_cupti" }
+-- A process keeps the choices that it made for its first architecture, since the store's keys name one compiler and
+-- only one CUPTI can be loaded. A choice made before the architecture is known is made again.
+---@type ks.NvrtcChoice?
+local nvrtc_choice
+---@type ks.CuptiChoice?
+local cupti_choice
 
----@return ks.Installation[]
-local function toolkits()
-  local found = {}
-  for _, name in ipairs({ "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX" }) do
-    found[#found + 1] = files.environment(name) and { files.environment(name) }
-  end
-  util.extend(found, { { "/usr/local/cuda" }, { "/opt/cuda" } })
-  local versioned = files.list("/usr/local", "^cuda%-%d")
-  for i = #versioned, 1, -1 do
-    found[#found + 1] = { versioned[i] }
-  end
-  return util.extend(found, { { "/usr" } })
+---@param choice? ks.NvrtcChoice|ks.CuptiChoice
+---@param arch? string
+---@return boolean
+local function stands(choice, arch)
+  return choice ~= nil and (choice.arch ~= nil or arch == nil)
 end
 
----@return ks.Installation[]
-local function wheels()
-  local found = {}
-  for _, folder in ipairs(python.folders()) do
-    found[#found + 1] = { folder .. "/nvidia/cu13" }
-    found[#found + 1] = util.map(WHEELS_OF_12, function(name)
-      return folder .. "/nvidia/" .. name
-    end)
-  end
-  return found
-end
-
----@param roots ks.Installation
----@param name string
----@return string?
-local function library(roots, name)
-  local machine = uv.os_uname().machine
-  local folders = { "lib64", "lib", "extras/CUPTI/lib64", "lib/" .. machine .. "-linux-gnu" }
-  for _, root in ipairs(roots) do
-    for _, folder in ipairs(folders) do
-      for _, major in ipairs({ 13, 12 }) do
-        local path = ("%s/%s/lib%s.so.%d"):format(root, folder, name, major)
-        if files.is_file(path) then return path end
-      end
+---@param arch? string
+---@return ks.NvrtcChoice
+local function choose_nvrtc(arch)
+  local all, best = {}, nil
+  for installation in installations.each() do
+    if installation.nvrtc then
+      local tried = trial.run(installation, arch)
+      table.insert(all, tried)
+      if not best or trial.severity(tried) < trial.severity(best) then best = tried end
+      if not tried.flaw then break end
     end
   end
+  local others = util.filter(all, function(tried)
+    return tried ~= best
+  end)
+  return { best = best, others = others, arch = arch }
 end
 
----@param name string
----@return string? path
----@return ks.Installation roots
-local function search(name)
-  local chosen = files.environment("KSCRIPT_CUDA")
-  if chosen then return library({ chosen }, name), { chosen } end
-  -- Wheels come second, because finding them may start Python.
-  for _, installations in ipairs({ toolkits, wheels }) do
-    for _, roots in ipairs(installations()) do
-      local path = library(roots, name)
-      if path then return path, roots end
-    end
-  end
-  return nil, {}
+---@param arch? string
+---@return ks.NvrtcChoice
+function toolkit.nvrtc_choice(arch)
+  if not stands(nvrtc_choice, arch) then nvrtc_choice = choose_nvrtc(arch) end
+  return nvrtc_choice --[[@as ks.NvrtcChoice]]
 end
 
+---@return string # says that there is no NVRTC at all
+function toolkit.not_found()
+  return "found no NVRTC (libnvrtc.so.12 or .13) in " .. (files.environment("KSCRIPT_CUDA") or installations.PLACES)
+end
+
+---@param choice ks.NvrtcChoice
+---@return string # how to get an installation with no flaw
+function toolkit.advice(choice)
+  local install = ("pip install '%s'"):format(trial.requirement(choice.best, choice.arch))
+  if files.environment("KSCRIPT_CUDA") then install = install .. " and unset KSCRIPT_CUDA" end
+  return install .. ", or set KSCRIPT_CUDA to a whole toolkit"
+end
+
+---@param choice ks.NvrtcChoice
+---@return string # what is wrong with each NVRTC, and what to do
+local function account_of(choice)
+  local reasons = util.map(util.extend({ choice.best }, choice.others), function(tried)
+    return ("%s: %s"):format(tried.toolkit.nvrtc, tried.reason)
+  end)
+  return ("no NVRTC here can do this; %s. %s"):format(toolkit.advice(choice), table.concat(reasons, "; "))
+end
+
+---It may have a flaw, if all do: a build that needs no absent header still works, and so does one that is never run.
+---@param arch? string what is to be compiled for
 ---@return ks.Toolkit
-toolkit.compiler = util.once(function()
-  local nvrtc, roots = search("nvrtc")
-  if not nvrtc then
-    return errors.missing(
-      "found no NVRTC (libnvrtc.so.12 or .13) in %s; install CUDA, or `pip install nvidia-cuda-nvrtc"
-        .. " nvidia-cuda-runtime nvidia-cuda-crt nvidia-cuda-cccl`, or set KSCRIPT_CUDA to a toolkit",
-      files.environment("KSCRIPT_CUDA") or PLACES
-    )
-  end
-  local includes, stamps = {}, { files.stamp(nvrtc) }
-  for _, root in ipairs(roots) do
-    local of_target = ("%s/targets/%s-linux/include"):format(root, uv.os_uname().machine)
-    for _, base in ipairs({ root .. "/include", of_target }) do
-      for _, folder in ipairs({ base, base .. "/cccl" }) do
-        local real = uv.fs_realpath(folder)
-        if real and not util.find(includes, real) then
-          includes[#includes + 1] = real
-          stamps[#stamps + 1] = files.stamp(real)
-        end
-      end
-    end
-  end
-  local builtins = files.list(files.parent(nvrtc), "^libnvrtc%-builtins%.so%." .. nvrtc:match("%d+$") .. "%.%d+$")
-  return { nvrtc = nvrtc, builtins = builtins[#builtins], includes = includes, stamps = stamps }
-end)
-
----@return string? path
-function toolkit.cupti()
-  return (search("cupti"))
+function toolkit.compiler(arch)
+  local choice = toolkit.nvrtc_choice(arch)
+  if not choice.best then errors.missing("%s; %s", toolkit.not_found(), toolkit.advice(choice)) end
+  if choice.best.flaw == "broken" then errors.missing("%s", account_of(choice)) end
+  return choice.best.toolkit
 end
 
----@return string? # nvdisasm: the toolkit's, else one on the PATH, in NVIDIA's wheels or with Triton
-function toolkit.disassembler()
-  local function first_in(folders, below)
-    for _, folder in ipairs(folders) do
-      local path = folder .. below .. "/nvdisasm"
-      if folder:find("^/") and files.is_file(path) then return path end
+---Raises an error unless the driver can run what the compiler makes for this GPU.
+---@param arch string
+function toolkit.need_runnable(arch)
+  toolkit.compiler(arch)
+  local choice = toolkit.nvrtc_choice(arch)
+  if choice.best.flaw == "arch" or choice.best.flaw == "driver" then errors.missing("%s", account_of(choice)) end
+end
+
+---@param arch string one that the compiler refused
+---@return string
+function toolkit.explain_arch(arch)
+  local choice = choose_nvrtc(arch)
+  if choice.best.flaw == "arch" then return account_of(choice) end
+  return ("%s can compile for %s, but a run keeps the NVRTC that it began with; choose one with KSCRIPT_CUDA")
+    :format(choice.best.toolkit.nvrtc, arch)
+end
+
+---@param header string one that the compiler could not open
+---@return string? # what to install, if it is one of CUDA's
+function toolkit.explain_header(header)
+  local choice = toolkit.nvrtc_choice()
+  if choice.best and trial.lacks(choice.best, header) then return account_of(choice) end
+end
+
+---@param installation ks.CudaInstallation
+---@param arch? string
+---@return string? # why its CUPTI is unfit. One release's CUPTI and NVRTC know the same GPUs
+local function why_unfit(installation, arch)
+  local too_new = trial.why_too_new(installation.major)
+  if too_new then return too_new end
+  if arch and installation.nvrtc and trial.run(installation, arch).flaw == "arch" then
+    return "its release of CUDA does not support " .. arch
+  end
+end
+
+---@param arch? string
+---@return ks.CuptiChoice # where all are unfit, the first is tried all the same
+local function choose_cupti(arch)
+  local unfit = {}
+  for installation in installations.each() do
+    if installation.cupti then
+      local reason = why_unfit(installation, arch)
+      if not reason then return { path = installation.cupti, others = unfit, arch = arch } end
+      table.insert(unfit, { path = installation.cupti, reason = reason })
     end
   end
-  local on_path = {}
-  for folder in (os.getenv("PATH") or ""):gmatch("[^:]+") do
-    table.insert(on_path, folder)
+  local first = table.remove(unfit, 1)
+  return { path = first and first.path, others = unfit, arch = arch }
+end
+
+---@param arch? string of the GPU
+---@return ks.CuptiChoice
+function toolkit.cupti_choice(arch)
+  if not stands(cupti_choice, arch) then cupti_choice = choose_cupti(arch) end
+  return cupti_choice --[[@as ks.CuptiChoice]]
+end
+
+---@param arch? string of the GPU
+---@return string? path
+function toolkit.cupti(arch)
+  return toolkit.cupti_choice(arch).path
+end
+
+---@param folders string[]
+---@param below string
+---@return string?
+local function disassembler_in(folders, below)
+  for _, folder in ipairs(folders) do
+    local path = folder .. below .. "/nvdisasm"
+    if folder:find("^/") and files.is_file(path) then return path end
   end
-  return first_in(select(2, search("nvrtc")), "/bin") or first_in(on_path, "")
-    or first_in(python.folders(), "/nvidia/cu13/bin") or first_in(python.folders(), "/triton/backends/nvidia/bin")
+end
+
+---@return string? # nvdisasm: the compiler's, else one on the PATH, in NVIDIA's wheels or with Triton
+function toolkit.disassembler()
+  local best = toolkit.nvrtc_choice().best
+  local on_path = util.split(os.getenv("PATH") or "", ":")
+  return disassembler_in(best and best.installation.roots or {}, "/bin")
+    or disassembler_in(on_path, "")
+    or disassembler_in(python.folders(), "/nvidia/cu13/bin")
+    or disassembler_in(python.folders(), "/triton/backends/nvidia/bin")
 end
 
 return toolkit

@@ -2,6 +2,7 @@
 local cache = require("kscript.cache")
 local core = require("kscript.core")
 local errors = require("kscript.errors")
+local toolkit = require("kscript.compile.toolkit")
 local util = require("kscript.util")
 
 local device = {}
@@ -57,6 +58,12 @@ function device.open(index)
   return current --[[@as ks.Device]]
 end
 
+---@return string? # of the open device, or else of the first
+function device.arch()
+  local gpu = current or device.list()[1]
+  return gpu and gpu.arch
+end
+
 ---@param arch string
 ---@return string # the cubin of the kernels that fill, compare and flush
 function device.support_cubin(arch)
@@ -65,7 +72,7 @@ function device.support_cubin(arch)
   local facts, made = cache.get("builds", key)
   if not (facts and made) then
     facts, made = require("kscript.compile.nvrtc").run(build.request, build.blobs)
-    if facts.failed then errors.missing("NVRTC cannot compile for %s; is it too old?\n%s", arch, facts.log) end
+    if facts.failed then errors.missing("NVRTC cannot compile kscript's own kernels:\n%s", facts.log) end
     cache.put("builds", key, facts, { cubin = made.cubin })
   end
   return made.cubin
@@ -73,7 +80,9 @@ end
 
 ---Opens the device and loads kscript's own kernels.
 device.need_support = util.once(function()
-  core.load_support(device.support_cubin(device.open().arch))
+  local arch = device.open().arch
+  toolkit.need_runnable(arch)
+  core.load_support(device.support_cubin(arch))
   return true
 end)
 

@@ -25,10 +25,11 @@ local FEWEST_FOR_INTERVAL = 6
 ---@type string|false|nil why CUPTI cannot be used; false if it can
 local cupti_problem
 
+---@param arch? string of the GPU, if that is not open yet
 ---@return string? # why CUPTI cannot be used
-function timer.open_cupti()
+function timer.open_cupti(arch)
   if cupti_problem == nil then
-    local path, ok, reason = toolkit.cupti(), false, "CUPTI (libcupti.so) was not found"
+    local path, ok, reason = toolkit.cupti(arch or device.arch()), false, "CUPTI (libcupti.so) was not found"
     if path then
       ok, reason = pcall(core.open_cupti, path)
     end

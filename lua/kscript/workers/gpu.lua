@@ -126,7 +126,7 @@ end
 ---@return table reply
 function Worker:start(request)
   self.settings = request.settings
-  if request.settings.timer == "cupti" then timer.open_cupti() end
+  if request.settings.timer == "cupti" then timer.open_cupti(device.describe(request.index).arch) end
   device.open(request.index)
   core.start_monitor()
   device.need_support()
