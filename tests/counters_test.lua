@@ -1,5 +1,8 @@
 local files = require("kscript.files")
 local t = require("support")
+local toolkit = require("kscript.compile.toolkit")
+local util = require("kscript.util")
+local uv = require("luv")
 
 local function bandwidth(env, ...)
   return t.recipe("bandwidth", { t.module({ t.twice({ t.RIGHT }), t.twice({ t.TRAP }) }), ... }, env)
@@ -62,4 +65,61 @@ t.gpu_test("counters see the bytes that a launch or a list must move, and the ca
     launch.args[2] = ks.i32(1 << 20)
     t.assertAlmostEquals(ks.counters(launch).dram_read_bytes / (4 << 20), 1, 0.1)
     t.assertTrue(ks.counters(launch, { cache = "hot" }).dram_read_bytes < 1 << 20)]], env)
+end)
+
+--- The stand-in runs the kernels, and the machine's real CUPTI says which metrics the chip has.
+local function as_chip(chip)
+  local real = toolkit.cupti()
+  local is_13_0 = real and files.is_file(files.parent(real) .. "/libnvrtc-builtins.so.13.0")
+  if not is_13_0 then t.skip("needs CUPTI 13.0: earlier ones lack these chips, and later ones need a real driver") end
+  local root = t.toolkit(t.root .. "/build/standin/libcuda.so.1")
+  for _, companion in ipairs(files.list(files.parent(real), "^libnvperf_%l+%.so$")) do
+    assert(uv.fs_symlink(companion, root .. "/lib/" .. files.name(companion)))
+  end
+  return t.standin({ KSCRIPT_CUDA = root, STANDIN_REAL_CUPTI = real, STANDIN_CHIP = chip })
+end
+
+t.test("each chip gives those of the usual counters that it has, and the rest are named", function()
+  -- The stand-in's value for a metric is the length of its name.
+  for chip, suffix in pairs({ GH100 = "", GB202 = "op_", GB205 = "op_", GB20B = false, GA10B = false }) do
+    local run = bandwidth(as_chip(chip), "--counters")
+    local row = run.report.rows[1]
+    t.assertEquals({ row.dram_read_bytes, row.dram_written_bytes },
+      suffix and { #"dram__bytes_read.sum" + #suffix, #"dram__bytes_write.sum" + #suffix } or {}, chip .. run.stderr)
+    t.assertTrue(row.l2_hit_rate > 0 and row.occupancy > 0, chip)
+    local warnings = select(2, run.stderr:gsub("has no counter for dram_read_bytes or dram_written_bytes", ""))
+    t.assertEquals(warnings, suffix and 0 or 1, chip)
+  end
+end)
+
+t.test("a metric that the user names must exist, even one that a usual counter can do without", function()
+  local run = bandwidth(as_chip("GB202"), "--counters", "--metric", "dram__bytes_read.sum")
+  t.assertEquals(run.code, 2)
+  t.contains(run.stderr, "has no metric 'dram__bytes_read.sum'")
+  t.lua("local N = 1024" .. DIRECT .. [[
+    t.assertEquals(ks.counters(launch, { metrics = { "dram_read_bytes" }, restore = { x } }), {})]], as_chip("GB20B"))
+end)
+
+t.test("CUPTI is given the libnvperf that lies beside it, which the loader would not find", function()
+  local root = t.toolkit(t.root .. "/build/standin/libcuda.so.1")
+  assert(files.write(root .. "/lib/libnvperf_host.so", ""))
+  t.contains(bandwidth(t.standin({ KSCRIPT_CUDA = root }), "--counters").stderr, root .. "/lib/libnvperf_host.so")
+end)
+
+t.test_once("the sizes of the structs that CUPTI is given do not grow with the headers", function()
+  local flags = files.read("build/config.mk"):match("CUDA_FLAGS = ([^\n]*)")
+  local source = t.shell(("cc -E -P -dD -D_GNU_SOURCE -idirafter core/gpu/for_c %s core/gpu/counters.c"):format(flags))
+  local grown = ""
+  for macro in source.stdout:gmatch("#define (CUpti_[%w_]+_STRUCT_SIZE)") do
+    grown = grown .. ("#undef %s\n#define %s 4096\n"):format(macro, macro)
+  end
+  if grown == "" then t.skip("these headers have no range profiler") end
+  local function assembly(changes)
+    local header = t.folder({ ["h.h"] = '#include "cupti_params.h"\n' .. changes }) .. "/h.h"
+    local command = "cc -S -o - -D_GNU_SOURCE -Icore/gpu -idirafter core/gpu/for_c %s -include %s core/gpu/counters.c"
+    local run = t.shell(command:format(flags, t.quote(header)))
+    t.assertEquals(run.code, 0, run.stderr)
+    return run.stdout
+  end
+  t.assertTrue(assembly(grown) == assembly(""))
 end)

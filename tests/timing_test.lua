@@ -91,6 +91,8 @@ t.test("a throttled or shared GPU is flagged", function()
   local found, run = flags({ STANDIN_PROCESSES = 2 })
   t.assertEquals(found, "shared_gpu")
   t.contains(run.stdout, "another process had the GPU open")
+  t.assertEquals(flags({ STANDIN_PROCESSES = 7, STANDIN_MIG_PROCESSES = 1 }), "") -- the rest are in other instances
+  t.assertEquals(flags({ STANDIN_PROCESSES = 1, STANDIN_MIG_PROCESSES = 2 }), "shared_gpu")
 end)
 
 t.gpu_test("with another process busy on the GPU, a result still comes, flagged", function(env)

@@ -14,7 +14,7 @@ static int open_cupti(lua_State *L) {
 
 static int start_monitor(lua_State *L) {
   ks_need_device(L);
-  ks_monitor_start(ks_device_current()->pci_bus_id);
+  ks_monitor_start(ks_device_current());
   return 0;
 }
 
@@ -92,7 +92,7 @@ static int time_launches(lua_State *L) {
   return 1;
 }
 
-// Returns a value for each name; or nil, the reason and its kind.
+// Returns a value for each name; or nil, the reason, its kind and any name that is unknown.
 static int read_counters(lua_State *L) {
   static const char *const failures[] = {"failed", "denied", "unknown"};
   for (int i = 1; i <= 4; i++) luaL_checktype(L, i, LUA_TTABLE);
@@ -112,7 +112,8 @@ static int read_counters(lua_State *L) {
     lua_pushnil(L);
     lua_pushstring(L, ks_error());
     lua_pushstring(L, failures[metrics.failure]);
-    return 3;
+    lua_pushstring(L, metrics.unknown);
+    return 4;
   }
   lua_newtable(L);
   for (size_t i = 0; i < metrics.count; i++) ks_set_number(L, metrics.names[i], metrics.values[i]);

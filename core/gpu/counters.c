@@ -2,13 +2,13 @@
 
 #if __has_include(<cupti_range_profiler.h>)
 
-#include <cupti.h>
-#include <cupti_profiler_host.h>
-#include <cupti_range_profiler.h>
-#include <cupti_target.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "activity.h"
+#include "cupti_params.h"
 
 // clang-format off
 #define FUNCTIONS(X) \
@@ -23,8 +23,6 @@
   X(cuptiRangeProfilerPopRange) X(cuptiRangeProfilerDecodeData)
 // clang-format on
 
-// Each of CUPTI's functions takes a struct that starts with its own size.
-#define PARAMS(type, ...) ((type){.structSize = type##_STRUCT_SIZE, __VA_ARGS__})
 #define CALL(name, params) check(cupti.name(params), #name)
 #define PROFILER(verb, profiler)                                                                   \
   CALL(cuptiRangeProfiler##verb,                                                                   \
@@ -61,12 +59,27 @@ static bool allocate(image *to, size_t size) {
   return to->bytes || ks_fail("out of memory");
 }
 
+// CUPTI asks the loader for these by name alone, which finds another release's or, with Python's
+// wheels, none. Once those beside it are loaded, that name means them.
+static bool open_companions(const char *cupti_path) {
+  static const char *const names[] = {"libnvperf_host.so", "libnvperf_target.so"};
+  const char *slash = strrchr(cupti_path, '/');
+  const int folder_length = slash ? (int)(slash + 1 - cupti_path) : 0;
+  for (size_t i = 0; i < KS_COUNT(names); i++) {
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%.*s%s", folder_length, cupti_path, names[i]);
+    if (access(path, F_OK) == 0) KS_TRY(ks_library_open(path, NULL, 0));
+  }
+  return true;
+}
+
 static bool open_profiler(const char *path) {
   static bool opened;
   if (opened) return true;
 #define X(name) KS_SYMBOL(cupti, name)
   const ks_symbol symbols[] = {FUNCTIONS(X)};
 #undef X
+  KS_TRY(open_companions(path));
   KS_TRY(ks_library_open(path, symbols, KS_COUNT(symbols)));
   KS_TRY(CALL(cuptiProfilerInitialize, &PARAMS(CUpti_Profiler_Initialize_Params, .pPriv = NULL)));
   CUpti_Profiler_GetCounterAvailability_Params asked =
@@ -94,7 +107,8 @@ static bool start_schedule(void) {
   return true;
 }
 
-// Metrics are added one at a time, to learn which is unknown.
+// Metrics are added one at a time, to learn which is unknown. After one is refused, so is every
+// other, until the next start_schedule.
 static bool make_schedule(ks_metrics *metrics) {
   KS_TRY(start_schedule());
   for (size_t i = 0; i < metrics->count; i++) {
@@ -103,6 +117,7 @@ static bool make_schedule(ks_metrics *metrics) {
                      .ppMetricNames = &metrics->names[i], .numMetrics = 1)))
       continue;
     metrics->failure = KS_COUNTERS_UNKNOWN;
+    metrics->unknown = metrics->names[i];
     return ks_fail("%s has no metric '%s'", ks_device_current()->name, metrics->names[i]);
   }
   CUpti_Profiler_Host_GetConfigImageSize_Params sized =

@@ -12,6 +12,7 @@ typedef struct {
   double *values;
   size_t count;
   ks_counters_failure failure;
+  const char *unknown; // with KS_COUNTERS_UNKNOWN, the first of the names that the GPU lacks
 } ks_metrics;
 
 // Runs the launches once for each pass that the metrics need, each time from the state that a timed

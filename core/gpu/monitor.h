@@ -4,13 +4,15 @@
 
 #include <stdbool.h>
 
+#include "device.h"
+
 typedef struct {
   bool throttled; // the clocks are held down by power or heat
-  bool shared;    // another process has a context on the GPU
+  bool shared;    // another process has a context on the GPU, or on its MIG instance
 } ks_conditions;
 
 // Call once this process has its own context. NVML's calls are slow, so a thread makes them.
-void ks_monitor_start(const char *pci_bus_id);
+void ks_monitor_start(const ks_device *device);
 // The latest reading. The first call waits a moment for one.
 ks_conditions ks_monitor_read(void);
 void ks_monitor_stop(void);

@@ -1,5 +1,10 @@
-// The NVML part of the stand-in.
+// The NVML part of the stand-in. STANDIN_MIG_PROCESSES turns MIG on, with that many processes in
+// this instance; STANDIN_PROCESSES counts those of the whole GPU.
+#include <cstring>
+
 #include "standin.h"
+
+static int instance;
 
 extern "C" {
 int nvmlInit_v2() {
@@ -12,13 +17,24 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char *, void **device) {
   return 0;
 }
 
+int nvmlDeviceGetMigMode(void *, unsigned *current, unsigned *pending) {
+  *current = *pending = setting("STANDIN_MIG_PROCESSES", 0) > 0;
+  return 0;
+}
+
+int nvmlDeviceGetHandleByUUID(const char *uuid, void **device) {
+  *device = &instance;
+  return strcmp(uuid, "MIG-00112233-4455-6677-8899-aabbccddeeff") == 0 ? 0 : 6;
+}
+
 int nvmlDeviceGetCurrentClocksThrottleReasons(void *, unsigned long long *reasons) {
   *reasons = (unsigned long long)setting("STANDIN_THROTTLE_REASONS", 0);
   return 0;
 }
 
-int nvmlDeviceGetComputeRunningProcesses_v3(void *, unsigned *count, void *) {
-  *count = (unsigned)setting("STANDIN_PROCESSES", 1);
+int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, void *) {
+  *count =
+      (unsigned)setting(device == &instance ? "STANDIN_MIG_PROCESSES" : "STANDIN_PROCESSES", 1);
   return 7;
 }
 }

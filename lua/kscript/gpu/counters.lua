@@ -1,20 +1,31 @@
 -- Hardware counters, by kscript's names for the usual ones or by Nsight Compute's for any.
 local core = require("kscript.core")
+local device = require("kscript.gpu.device")
 local errors = require("kscript.errors")
+local log = require("kscript.log")
 local toolkit = require("kscript.compile.toolkit")
 local util = require("kscript.util")
 
 local counters = {}
 
 ---What a process that has the GPU found. It is plain data, as a worker sends it.
----@alias ks.Reading { values: table<string, number>?, reason: string?, kind: "failed"|"denied"|"unknown"|nil }
+---@class ks.Reading
+---@field values? table<string, number>
+---@field absent? string says which of the usual counters this GPU does not have
+---@field reason? string why there are no values
+---@field kind? "failed"|"denied"|"unknown"
 
+-- Each is read from the first of its metrics that the chip has. GeForce Blackwell (GB20x) has the second names for
+-- DRAM. Chips that share the CPU's memory, such as GB10 and Jetson, have neither.
 local USUAL = {
-  dram_read_bytes = { "dram__bytes_read.sum" },
-  dram_written_bytes = { "dram__bytes_write.sum" },
+  dram_read_bytes = { "dram__bytes_read.sum", "dram__bytes_op_read.sum" },
+  dram_written_bytes = { "dram__bytes_write.sum", "dram__bytes_op_write.sum" },
   l2_hit_rate = { "lts__t_sector_hit_rate.pct", divisor = 100 },
   occupancy = { "sm__warps_active.avg.pct_of_peak_sustained_active", divisor = 100 },
 }
+
+---@type table<string, true> the metrics that CUPTI has refused for this process's GPU
+local refused = {}
 
 local REASONS = {
   failed = "cannot read hardware counters: %s",
@@ -34,33 +45,71 @@ function counters.names(given)
   return are_names and names or errors.blame("metrics must be a list of names, such as dram__bytes_read.sum")
 end
 
+---@param name string
+---@return string? # the metric to ask CUPTI for; nil for a usual counter that this GPU does not have
+local function metric_of(name)
+  if not USUAL[name] then return name end
+  for _, metric in ipairs(USUAL[name]) do
+    if not refused[metric] then return metric end
+  end
+end
+
+---@param names string[]
+---@return string[] # distinct
+local function metrics_of(names)
+  local metrics = {}
+  for _, name in ipairs(names) do
+    local metric = metric_of(name)
+    if metric then metrics[metric] = true end
+  end
+  return util.sorted_keys(metrics)
+end
+
+---@param names string[]
+---@param raw table<string, number> by metric
+---@return ks.Reading
+local function reading_of(names, raw)
+  local reading, absent = { values = {} }, {}
+  for _, name in ipairs(names) do
+    local metric = metric_of(name)
+    if metric then
+      local value = raw[metric] / (USUAL[name] and USUAL[name].divisor or 1)
+      reading.values[name] = value == value and value or nil -- a ratio of nothing to nothing
+    else
+      table.insert(absent, name)
+    end
+  end
+  if absent[1] then
+    reading.absent = ("%s has no counter for %s"):format(device.open().name, table.concat(absent, " or "))
+  end
+  return reading
+end
+
 ---@param launches table[] for core.launch
 ---@param restores ks.RawBuffer[][]
 ---@param cache? string
 ---@param names string[]
 ---@return ks.Reading
 function counters.read(launches, restores, cache, names)
-  local path, metrics = toolkit.cupti(), {}
+  local path = toolkit.cupti(device.arch())
   if not path then return { reason = REASONS.failed:format("CUPTI (libcupti.so) was not found"), kind = "failed" } end
-  for _, name in ipairs(names) do
-    metrics[(USUAL[name] or { name })[1]] = true
+  while true do
+    local metrics = metrics_of(names)
+    if not metrics[1] then return reading_of(names, {}) end
+    local raw, reason, kind, unknown = core.counters(launches, restores, { cache = cache }, metrics, path)
+    if raw then return reading_of(names, raw) end
+    local was_named = util.find(names, unknown) ~= nil
+    if kind ~= "unknown" or was_named then return { reason = REASONS[kind]:format(reason), kind = kind } end
+    refused[unknown] = true
   end
-  local raw, reason, kind = core.counters(launches, restores, { cache = cache }, util.sorted_keys(metrics), path)
-  if not raw then return { reason = REASONS[kind]:format(reason), kind = kind } end
-  local values = {}
-  for _, name in ipairs(names) do
-    local metric = USUAL[name] or { name }
-    local value = raw[metric[1]] / (metric.divisor or 1)
-    values[name] = value == value and value or nil -- a ratio of nothing to nothing
-  end
-  return { values = values }
 end
 
 ---@param reading ks.Reading
 ---@return table<string, number>? values
----@return string? reason why this machine gives none; a name that it lacks is an error
+---@return string? reason why this machine gives none; a metric that it lacks is an error
 function counters.accept(reading)
   if reading.kind == "unknown" then errors.input("%s", reading.reason) end
+  if reading.absent then log.warn("%s", reading.absent) end
   return reading.values, reading.reason
 end
 
