@@ -12,6 +12,8 @@ FUZZ ?= -max_total_time=60
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Werror -Wshadow -Wconversion
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# Clang links the sanitizers' runtimes statically by itself, and has no such flags.
+STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 COMPILE = -std=c11 -D_GNU_SOURCE -Icore -idirafter core/gpu/for_c -isystem /usr/include/lua5.4 $(CUDA_FLAGS)
 
 # Everything but glibc is linked in, so the program runs on machines that have no Lua.
@@ -33,7 +35,7 @@ STANDINS = build/standin/libcuda.so.1 build/standin/libcupti.so.13 build/standin
 
 all: build/kscript
 
-build/config.mk: scripts/setup.sh
+build/config.mk: scripts/setup.sh scripts/cuda_flags.sh
 	@scripts/setup.sh build
 
 ifeq ($(filter clean uninstall,$(MAKECMDGOALS)),)
@@ -41,10 +43,10 @@ include build/config.mk
 endif
 
 # The library that a traced program loads. The sanitized program has a sanitized one, which only it can load.
-build/sanitized/tracer.so: COMPILE += $(SANITIZE)
+build/sanitized/tracer.so: COMPILE += $(SANITIZE) $(STATIC_SANITIZERS)
 build/obj/tracer.so build/sanitized/tracer.so: $(TRACER) $(wildcard core/trace/*.h core/gpu/*.h) build/config.mk
 	@mkdir -p $(@D)
-	@$(CC) $(COMPILE) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden -shared -static-libasan -static-libubsan \
+	@$(CC) $(COMPILE) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden -shared \
 	  -Wl,-z,nodelete $(LDFLAGS) $(TRACER) -ldl -lpthread -o $@
 
 build/obj/embedded.o build/sanitized/embedded.o: build/%/embedded.o: build/%/tracer.so $(EMBEDDED) \
@@ -68,7 +70,7 @@ build/kscript: $(SOURCES:%.c=build/obj/%.o) build/obj/embedded.o
 	@echo "built $@" >&2
 
 build/kscript-sanitized: $(SOURCES:%.c=build/sanitized/%.o) build/sanitized/embedded.o
-	@$(CC) $(LDFLAGS) $(SANITIZE) -static-libasan -static-libubsan $^ $(LIBS) -o $@ \
+	@$(CC) $(LDFLAGS) $(SANITIZE) $(STATIC_SANITIZERS) $^ $(LIBS) -o $@ \
 	  '-Wl,--export-dynamic-symbol=__asan_*,--export-dynamic-symbol=__ubsan_*'
 
 build/fuzzed/%.o: %.c build/config.mk
@@ -88,10 +90,11 @@ build/standin/libcupti.so.13 build/standin/libnvidia-ml.so.1: build/standin/libc
 	@ln -sf libcuda.so.1 $@
 
 run: build/kscript
+	@scripts/setup.sh run
 	@scripts/demo.sh
 
 test: build/kscript
-	@scripts/setup.sh test
+	@scripts/setup.sh run test
 	@$(MAKE) --silent build/kscript-sanitized build/kscript-fuzz $(STANDINS)
 	@build/kscript tests/run.lua $(TESTS)
 

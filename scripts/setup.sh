@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian or Ubuntu, and says so.
 #   build   compiler, Lua and libraries, CUDA's headers; writes build/config.mk
+#   run     a whole CUDA that suits the GPU and the driver
 #   test    the test library, a terminal, a browser, libFuzzer, Ray, Triton and PyTorch's files
 #   bench   the peers
 #   lint    linters and type checkers
@@ -56,37 +57,59 @@ has_modules() {
     "${@:2}" 2>/dev/null
 }
 
-# Prints the compiler flags for the first CUDA that has all the headers the build needs.
-cuda_flags() {
-  local root folder wheels=()
-  mapfile -t wheels < <("$python" -c \
-    'import sys; print(*(p + "/nvidia/cu13" for p in sys.path if p), sep="\n")' 2>/dev/null)
-  for root in "${KSCRIPT_CUDA:-}" "${CUDA_HOME:-}" "${CUDA_PATH:-}" /usr/local/cuda /opt/cuda \
-    "${CONDA_PREFIX:+$CONDA_PREFIX/targets/$(uname -m)-linux}" "${wheels[@]}" \
-    "$venv"/lib/python3*/site-packages/nvidia/cu13; do
-    [[ -f $root/include/cuda.h && -f $root/include/nvrtc.h ]] || continue
-    [[ -f $root/include/crt/host_defines.h ]] || continue
-    for folder in "$root/include" "$root/extras/CUPTI/include"; do
-      if [[ -f $folder/cupti.h ]] && grep -qs CUpti_ActivityKernel9 "$folder"/cupti_activity*.h; then
-        echo "-isystem '$root/include' -isystem '$folder'"
-        return
-      fi
-    done
-  done
-  return 1
+has_luv() {
+  echo 'int main(void) { return 0; }' | ${CC:-cc} -x c - -l:liblua5.4-luv.a -o /dev/null 2>/dev/null
+}
+
+stop_without_luv() {
+  say "kscript needs luv built for Lua 5.4 (liblua5.4-luv.a), which this system does not have."
+  say "Debian 12, Ubuntu 24.04 and later have it. Build there, in a container if need be;"
+  say "the tarball that 'make dist' packs on Debian 12 also runs on Ubuntu 22.04."
+  exit 1
+}
+
+# Asks apt first, so that nothing is installed for a build that cannot work.
+check_luv_is_offered() {
+  local offered
+  offered=$(apt-cache show lua-luv-dev 2>/dev/null) || return 0
+  [[ $offered == *lua5.4-luv* ]] || has_luv || stop_without_luv
+}
+
+# A driver for CUDA 12 cannot run what CUDA 13 compiles.
+has_driver_for_12() {
+  python3 -c 'import ctypes, sys
+version = ctypes.c_int()
+ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(version))
+sys.exit(version.value // 1000 != 12)' 2>/dev/null
 }
 
 setup_build() {
+  check_luv_is_offered
   apt_install gcc libc6-dev liblua5.4-dev lua-filesystem-dev lua-luv-dev libuv1-dev \
     libjansson-dev libxxhash-dev zlib1g-dev lua-argparse libedit-dev libbsd-dev libmd-dev \
     libncurses-dev libsqlite3-dev libjs-chart.js
+  has_luv || stop_without_luv
   local flags
-  if ! flags=$(cuda_flags); then
-    say "found no CUDA 12 or 13 toolkit"
-    pip_install nvidia-cuda-{runtime,nvrtc,cupti,cccl,crt}'==13.0.*'
-    flags=$(cuda_flags)
+  if ! flags=$(scripts/cuda_flags.sh); then
+    say "found no CUDA 12 or 13 with all of its headers"
+    if has_driver_for_12; then
+      pip_install nvidia-cuda-{runtime,nvrtc,cupti,cccl,nvcc}-cu12'==12.9.*'
+    else
+      pip_install nvidia-cuda-{runtime,nvrtc,cupti,cccl,crt}'==13.0.*'
+    fi
+    flags=$(scripts/cuda_flags.sh)
   fi
   echo "CUDA_FLAGS = $flags" >build/config.mk
+}
+
+# The CUDA that is enough to build with may lack CCCL, or not suit the GPU or the driver. The program knows.
+setup_run() {
+  local requirement
+  [[ -z ${KSCRIPT_CUDA:-} ]] || return 0 # nothing else would be used
+  requirement=$(build/kscript -e 'io.write(require("kscript.installation").missing_cuda() or "")')
+  [[ -n $requirement ]] || return 0
+  say "found no whole CUDA that suits this machine; build/kscript doctor says why"
+  pip_install "$requirement"
 }
 
 setup_test() {
@@ -132,9 +155,10 @@ mkdir -p build
 for part in "$@"; do
   case $part in
     build) setup_build ;;
+    run) setup_run ;;
     test) setup_test ;;
     bench) setup_bench ;;
     lint) setup_lint ;;
-    *) say "unknown part '$part': choose build, test, bench or lint" && exit 2 ;;
+    *) say "unknown part '$part': choose build, run, test, bench or lint" && exit 2 ;;
   esac
 done
