@@ -12,8 +12,8 @@ FUZZ ?= -max_total_time=60
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Werror -Wshadow -Wconversion
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-# Clang links the sanitizers' runtimes statically by itself, and has no such flags.
-STATIC_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
+# Clang links the sanitizers statically by itself. Its ASan needs libstdc++ from the start, if a library is to throw.
+LINK_SANITIZERS = $(if $(findstring clang,$(shell $(CC) --version)),-lstdc++,-static-libasan -static-libubsan)
 COMPILE = -std=c11 -D_GNU_SOURCE -Icore -idirafter core/gpu/for_c -isystem /usr/include/lua5.4 $(CUDA_FLAGS)
 
 # Everything but glibc is linked in, so the program runs on machines that have no Lua.
@@ -43,7 +43,7 @@ include build/config.mk
 endif
 
 # The library that a traced program loads. The sanitized program has a sanitized one, which only it can load.
-build/sanitized/tracer.so: COMPILE += $(SANITIZE) $(STATIC_SANITIZERS)
+build/sanitized/tracer.so: COMPILE += $(SANITIZE) $(LINK_SANITIZERS)
 build/obj/tracer.so build/sanitized/tracer.so: $(TRACER) $(wildcard core/trace/*.h core/gpu/*.h) build/config.mk
 	@mkdir -p $(@D)
 	@$(CC) $(COMPILE) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden -shared \
@@ -70,7 +70,7 @@ build/kscript: $(SOURCES:%.c=build/obj/%.o) build/obj/embedded.o
 	@echo "built $@" >&2
 
 build/kscript-sanitized: $(SOURCES:%.c=build/sanitized/%.o) build/sanitized/embedded.o
-	@$(CC) $(LDFLAGS) $(SANITIZE) $(STATIC_SANITIZERS) $^ $(LIBS) -o $@ \
+	@$(CC) $(LDFLAGS) $(SANITIZE) $(LINK_SANITIZERS) $^ $(LIBS) -o $@ \
 	  '-Wl,--export-dynamic-symbol=__asan_*,--export-dynamic-symbol=__ubsan_*'
 
 build/fuzzed/%.o: %.c build/config.mk

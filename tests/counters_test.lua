@@ -1,7 +1,6 @@
 local files = require("kscript.files")
 local t = require("support")
 local toolkit = require("kscript.compile.toolkit")
-local util = require("kscript.util")
 local uv = require("luv")
 
 local function bandwidth(env, ...)

@@ -15,8 +15,8 @@ local counters = {}
 ---@field reason? string why there are no values
 ---@field kind? "failed"|"denied"|"unknown"
 
--- Each is read from the first of its metrics that the chip has. GeForce Blackwell (GB20x) has the second names for
--- DRAM. Chips that share the CPU's memory, such as GB10 and Jetson, have neither.
+-- Each is read from the first of its metrics that the chip has. With CUPTI 13, GB202 and its kin have the second names
+-- for DRAM. Chips that share the CPU's memory, such as GB10 and Jetson, have neither.
 local USUAL = {
   dram_read_bytes = { "dram__bytes_read.sum", "dram__bytes_op_read.sum" },
   dram_written_bytes = { "dram__bytes_write.sum", "dram__bytes_op_write.sum" },
