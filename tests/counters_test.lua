@@ -67,6 +67,7 @@ t.gpu_test("counters see the bytes that a launch or a list must move, and the ca
 end)
 
 --- The stand-in runs the kernels, and the machine's real CUPTI says which metrics the chip has.
+--- That library loads libnvperf with RTLD_DEEPBIND, which the sanitizers refuse.
 local function as_chip(chip)
   local real = toolkit.cupti()
   local is_13_0 = real and files.is_file(files.parent(real) .. "/libnvrtc-builtins.so.13.0")
@@ -78,7 +79,7 @@ local function as_chip(chip)
   return t.standin({ KSCRIPT_CUDA = root, STANDIN_REAL_CUPTI = real, STANDIN_CHIP = chip })
 end
 
-t.test("each chip gives those of the usual counters that it has, and the rest are named", function()
+t.test_once("each chip gives those of the usual counters that it has, and the rest are named", function()
   -- The stand-in's value for a metric is the length of its name.
   for chip, suffix in pairs({ GH100 = "", GB202 = "op_", GB205 = "op_", GB20B = false, GA10B = false }) do
     local run = bandwidth(as_chip(chip), "--counters")
@@ -91,7 +92,7 @@ t.test("each chip gives those of the usual counters that it has, and the rest ar
   end
 end)
 
-t.test("a metric that the user names must exist, even one that a usual counter can do without", function()
+t.test_once("a metric that the user names must exist, even one that a usual counter can do without", function()
   local run = bandwidth(as_chip("GB202"), "--counters", "--metric", "dram__bytes_read.sum")
   t.assertEquals(run.code, 2)
   t.contains(run.stderr, "has no metric 'dram__bytes_read.sum'")
