@@ -1,6 +1,7 @@
 # make             build build/kscript, installing what is missing
 # make run         sweep an example
 # make test        run every test, on the program and on a copy built with ASan and UBSan
+# make releases    install every supported PyTorch, about 20 GB; make test then tests against each
 # make lint        linters and type checkers
 # make fuzz        fuzz each parser for a minute; FUZZ takes targets and libFuzzer's flags
 # make bench       time kscript against its peers, on a GPU (see docs/benchmarks.md)
@@ -26,11 +27,11 @@ CHARTS = /usr/share/javascript/chart.js/chart.min.js
 SOURCES := $(wildcard core/*.c core/gpu/*.c core/model/*.c core/bind/*.c)
 TRACER := $(wildcard core/trace/*.c) core/gpu/library.c core/gpu/error.c
 FUZZED := $(filter-out core/main.c,$(SOURCES)) tests/fuzz/driver.c
-EMBEDDED := $(sort $(shell find lua/kscript -name '*.lua') $(shell find scripts/bridge -name '*.py') \
+EMBEDDED := $(sort $(shell find lua/kscript -name '*.lua') $(shell find scripts/bridge -name '*.py' -o -name '*.txt') \
             $(wildcard recipes/*.lua core/kernels/* core/compat/* page/* editor/*.lua) VERSION)
 STANDINS = build/standin/libcuda.so.1 build/standin/libcupti.so.13 build/standin/libnvidia-ml.so.1
 
-.PHONY: all run test lint fuzz bench install uninstall dist clean
+.PHONY: all run test releases lint fuzz bench install uninstall dist clean
 .DELETE_ON_ERROR:
 
 all: build/kscript
@@ -97,6 +98,9 @@ test: build/kscript
 	@scripts/setup.sh run test
 	@$(MAKE) --silent build/kscript-sanitized build/kscript-fuzz $(STANDINS)
 	@build/kscript tests/run.lua $(TESTS)
+
+releases:
+	@scripts/setup.sh releases
 
 lint: build/config.mk
 	@scripts/setup.sh lint

@@ -39,8 +39,13 @@ if not is_read then
   ks.log("%s", kernels)
   return run.code ~= 0 and run.code or 1
 end
-local modules, by_path, rows = {}, {}, {}
+local modules, by_path, rows, runnable = {}, {}, {}, 0
 for i, kernel in ipairs(kernels) do
+  if kernel.unsupported then
+    ks.warn("%s cannot be run: %s", kernel.name, kernel.unsupported)
+  else
+    runnable = runnable + 1
+  end
   rows[i] = { key = ks.short_key(kernel.key), category = kernel.meta.category, calls = kernel.calls,
     config = kernel.default, kernel = kernel.name }
   for _, module in ipairs(kernel.modules) do
@@ -52,5 +57,6 @@ end
 print(ks.table(modules, { "module", "kernels", "calls", "path" }) .. "\n")
 print(ks.table(rows, { "key", "category", "calls", "config", "kernel" }) .. "\n")
 
-local code = opts.no_report and 0 or ks.recipe("bandwidth", report)
+local code = runnable > 0 and 0 or 1
+if not opts.no_report then code = ks.recipe("bandwidth", report) end
 return run.code ~= 0 and run.code or code

@@ -10,12 +10,14 @@ local MODELS_PYTHON = "set KSCRIPT_PYTHON to the Python that runs your model"
 local PARTS = {
   { "driver", "Driver", required = true, use = "running kernels; recordings and --compile-only work without it",
     fix = "install NVIDIA's driver; in a container, start it with --gpus all; check CUDA_VISIBLE_DEVICES" },
-  { "nvrtc", "NVRTC", required = true, use = "compiling CUDA C++, and kscript's own kernels" },
+  { "nvrtc", "NVRTC", required = true, use = "compiling CUDA C++, and kscript's own kernels",
+    limited = "%s works, but %s. Only CUDA C++ that includes them needs them.\n  To get them: %s" },
   { "cupti", "CUPTI", use = "exact times; without it they come from events, which read about 3 us high",
     fix = "install the whole CUDA toolkit, or: pip install nvidia-cuda-cupti; end any other profiler" },
   { "python", "Python", use = "Triton kernels", fix = "install Python 3.10 or later, or " .. MODELS_PYTHON },
   { "triton", "Triton", use = "Triton kernels", fix = MODELS_PYTHON .. ", or: pip install triton" },
-  { "torch", "PyTorch", use = "Inductor's output", fix = MODELS_PYTHON .. ", or: pip install torch" },
+  { "torch", "PyTorch", use = "Inductor's output", fix = MODELS_PYTHON .. ", or: pip install torch",
+    limited = "%s compiled a sample kernel, but: %s.\n  To be safe: %s" },
   { "nvdisasm", "nvdisasm", use = "SASS",
     fix = "install the whole CUDA toolkit, or: pip install nvidia-cuda-nvdisasm" },
 }
@@ -53,8 +55,7 @@ for _, wanted in ipairs(PARTS) do
     table.insert(advice, ("%s is for %s.\n  To get it: %s"):format(title, wanted.use, part.fix or wanted.fix))
     can_run = can_run and not wanted.required
   elseif part.limit then
-    table.insert(advice, ("%s works, but %s. Only CUDA C++ that includes them needs them.\n  To get them: %s")
-      :format(title, part.limit, part.fix))
+    table.insert(advice, wanted.limited:format(title, part.limit, part.fix))
   end
   for _, gpu in ipairs(wanted[1] == "driver" and gpus or {}) do
     local about = ("%s, %d SMs, %.0f GiB"):format(gpu.name, gpu.sm_count, gpu.memory / 2 ^ 30)

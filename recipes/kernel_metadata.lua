@@ -10,9 +10,13 @@ local COLUMNS = { "kernel_name", "kernel_path", "kernel_category", "size_hints",
   "num_load", "num_store", "num_for_loop", "num_atomic_add", "num_args", "xnumel", "ynumel", "rnumel",
   "kernel_args_num_gb", "operators" }
 
-local rows = {}
+local rows, unread = {}, 0
 for i, kernel in ipairs(ks.open(opts.modules, { match = opts.kernel })) do
   local meta = kernel.meta
+  if kernel.unsupported and not meta.num_args then
+    ks.warn("%s was not read: %s", kernel.name, kernel.unsupported)
+    unread = unread + 1
+  end
   rows[i] = { kernel_name = kernel.name, kernel_path = meta.source, kernel_category = meta.category,
     symbols = meta.symbols, kernel_args_num_gb = meta.kernel_num_gb or kernel.bytes and kernel.bytes / 1e9 }
   for _, name in ipairs(COLUMNS) do
@@ -25,3 +29,4 @@ table.insert(shown, "symbols") -- what --shape can set
 table.insert(shown, "kernel_path") -- last, since it is long
 print(ks.table(rows, shown))
 ks.save({ format = "kscript-metadata", version = 1, columns = COLUMNS, rows = rows }, opts.output)
+return unread < #rows

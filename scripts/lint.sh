@@ -17,6 +17,14 @@ tidy() {
   return "${PIPESTATUS[1]}"
 }
 
+# Lists each line outside the release adapters that names something internal to PyTorch or Triton.
+internals() {
+  local names='torch\._[a-zA-Z]|\b_inductor|\b_dynamo|triton\.(backends|compiler|errors|knobs|runtime|tools)|import triton'
+  names+='|triton_(heuristics|helpers|meta)|inductor_meta|[aA]sync_?[cC]ompile|CachingAutotuner|CompiledFxGraph'
+  names+='|JITFunction|ASTSource|\.launchers|kernel_sources|(in|out|ws|sem)_ptr|from triton'
+  ! grep -rnE --include='*.py' --include='*.lua' --exclude-dir=releases "$names" scripts/bridge lua recipes
+}
+
 mapfile -t c_files < <(find core tests examples -name '*.[ch]' -o -name '*.cu' -o -name '*.cpp')
 check clang-format --dry-run --Werror "${c_files[@]}"
 check tidy '*.c' "$@"
@@ -32,9 +40,11 @@ check biome ci --error-on-warnings --colors=off page
 check tsc --noEmit --allowJs --checkJs --strict --target es2022 --lib es2022,dom,dom.iterable --typeRoots page page/*.js page/*.d.ts
 check ruff check --quiet core scripts tests examples
 check ruff format --check --quiet core scripts tests examples
-check mypy --cache-dir build/mypy scripts/bridge scripts/bench scripts/hooks core/kernels examples/softmax
+check mypy --cache-dir build/mypy scripts/bridge scripts/bench core/kernels examples/softmax
+check internals
+check env PYTHONPATH=scripts PYTHONDONTWRITEBYTECODE=1 lint-imports --no-cache
 check mypy --cache-dir build/mypy-flux examples/flux # its bench.py is another
-check shellcheck scripts/*.sh scripts/*.bash .ci/run
+check shellcheck scripts/*.sh tests/releases/*.sh scripts/*.bash .ci/run
 
 if ((${#failed[@]})); then
   echo "lint failed: ${failed[*]}"

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian or Ubuntu, and says so.
-#   build   compiler, Lua and libraries, CUDA's headers; writes build/config.mk
-#   run     a whole CUDA that suits the GPU and the driver
-#   test    the test library, a terminal, a browser, libFuzzer, Ray, Triton and PyTorch's files
-#   bench   the peers
-#   lint    linters and type checkers
+#   build     compiler, Lua and libraries, CUDA's headers; writes build/config.mk
+#   run       a whole CUDA that suits the GPU and the driver
+#   test      the test library, a terminal, a browser, libFuzzer, Ray, Triton and PyTorch's files
+#   releases  each supported release of PyTorch, with the Triton that it pins
+#   bench     the peers
+#   lint      linters and type checkers
 # System packages come from apt. Everything else goes under build/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -131,6 +132,38 @@ setup_test() {
     --platform macosx_11_0_arm64 --python-version 3.12 --target build/older-torch torch==2.10.0
 }
 
+# PyTorch, its Triton, and whether it is installed whole. A whole one can be imported, and takes 6 GB.
+RELEASES=(
+  "2.9.1 3.5.1 whole"
+  "2.10.0 3.6.0 files"
+  "2.11.0 3.6.0 whole"
+  "2.12.1 3.7.1 files"
+  "2.13.0 3.7.1 files"
+  "2.14.1 3.8.0 files"
+  "2.15.0 3.9.0 files"
+  "2.16.0 3.9.0 whole"
+)
+
+setup_releases() {
+  local release torch triton extent folder install
+  has_modules "$venv/bin/python" uv || pip_install uv==0.13.15
+  for release in "${RELEASES[@]}"; do
+    read -r torch triton extent <<<"$release"
+    folder=build/releases/${torch%.*}
+    [[ -f $folder/installed ]] && continue
+    say "installing into $folder: PyTorch $torch ($extent) and Triton $triton"
+    "$venv/bin/uv" venv -q --clear --python "$venv/bin/python" "$folder"
+    install=("$venv/bin/uv" pip install -q --python "$folder/bin/python")
+    if [[ $extent == whole ]]; then
+      "${install[@]}" "torch==$torch" "triton==$triton" numpy setuptools
+    else
+      "${install[@]}" "triton==$triton" typing_extensions
+      MACOSX_DEPLOYMENT_TARGET=15.0 "${install[@]}" --no-deps --python-platform macos "torch==$torch"
+    fi
+    touch "$folder/installed"
+  done
+}
+
 # Takes a module, then the packages that provide it.
 peer_install() {
   PYTHONPATH=build/peers${PYTHONPATH:+:$PYTHONPATH} has_modules "$python" "$1" && return
@@ -146,7 +179,7 @@ setup_bench() {
 setup_lint() {
   apt_install clang-format clang-tidy lua-check shellcheck node-typescript
   command -v node >/dev/null || apt_install nodejs
-  has_modules "$venv/bin/python" ruff mypy || pip_install ruff==0.14.0 mypy==1.18.2
+  has_modules "$venv/bin/python" ruff mypy importlinter || pip_install ruff==0.14.0 mypy==1.18.2 import-linter==2.7
   conda_install lua-language-server 3.17.1
   conda_install biome 2.4.10
 }
@@ -157,8 +190,9 @@ for part in "$@"; do
     build) setup_build ;;
     run) setup_run ;;
     test) setup_test ;;
+    releases) setup_releases ;;
     bench) setup_bench ;;
     lint) setup_lint ;;
-    *) say "unknown part '$part': choose build, run, test, bench or lint" && exit 2 ;;
+    *) say "unknown part '$part': choose build, run, test, releases, bench or lint" && exit 2 ;;
   esac
 done

@@ -113,6 +113,29 @@ t.test("a user's kernel keeps its own values and grid, and a pick that is no lon
   t.assertEquals(pinned("flex", "tmp1 >= tmp2", "tmp1 > tmp2").applied, {})
 end)
 
+t.test("an export in the first format still applies, and its kernels still have its fingerprints", function()
+  local path = "tests/exports/1.py"
+  t.assertEquals(#util.sorted_keys(pin("", path).applied), 5)
+  for _, kernel in ipairs(ks.open(CACHE)) do
+    t.contains(files.read(path), kernel.meta.fingerprint)
+  end
+end)
+
+t.test("a user's kernel with thousands of configs is read, and gets its pick", function()
+  local configs, grids = {}, {}
+  for i = 1, 2000 do
+    configs[i] = ("{'BLOCK': 256, 'EXACT': %d, 'num_warps': 4, 'num_stages': 3}"):format(i)
+    grids[i] = ("{'config': %s, 'python': ['391', '1', '1']}"):format(configs[i])
+  end
+  local text = files.read("tests/inductor/kinds/user.py")
+    :gsub("configs=%b[]", "configs=[" .. table.concat(configs, ", ") .. "]")
+    :gsub("'precomputed_grids': %b[]", "'precomputed_grids': [" .. table.concat(grids, ", ") .. "]")
+  local module = t.folder({ ["m.py"] = text }) .. "/m.py"
+  local kernel = ks.open(module)[2]
+  t.assertEquals(#kernel.candidates, 2000)
+  t.assertNotNil(pin("", export(t.other_picks({ kernel }), "picks.py").path, module).applied.scaled)
+end)
+
 t.test("picks are kept on a GPU of the same architecture, and not on another", function()
   local path = export(inductor_results(), "picks.py").path
   for major, count in pairs({ [9] = 5, [8] = 0 }) do

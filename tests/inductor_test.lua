@@ -3,6 +3,7 @@ local files = require("kscript.files")
 local json = require("kscript.json")
 local ks = require("kscript")
 local lowering = require("kscript.kernel").lowering
+local releases = require("releases")
 local t = require("support")
 local util = require("kscript.util")
 
@@ -113,6 +114,37 @@ t.gpu_test("Inductor's kernels pass their checks, in and beyond their candidates
     t.contains(run.stdout, "(0 failed): measured")
     t.assertNotStrContains(run.stdout, "weak")
   end
+end)
+
+local function compare_machine_code(cache)
+  t.need_sm_90("the recorded kernels")
+  local kernels, modules, folder = ks.open(cache), {}, t.folder()
+  for _, k in ipairs(kernels) do
+    modules[k.modules[1].path] = { "tests/inductor/own_cubins.py", k.modules[1].path, folder }
+  end
+  local compiled = {}
+  for _, answer in ipairs(t.pythons(util.map(util.sorted_keys(modules), function(path) return modules[path] end))) do
+    compiled = util.merge(compiled, answer)
+  end
+  local runner <close> = ks.runner({ compile_only = true })
+  local count = 0
+  for _, k in ipairs(kernels) do
+    for _, theirs in ipairs(compiled[k.key]) do
+      local built = runner:build(lowering(k).plan(theirs.config, runner:device()).builds)[1]
+      files.write(folder .. "/ours", require("kscript.runner.compilers").cubin(built))
+      t.assertEquals(releases.machine_code(folder .. "/ours"), releases.machine_code(theirs.cubin), k.name)
+      count = count + 1
+    end
+  end
+  print(("    %d configs of %d kernels have Inductor's machine code"):format(count, #kernels))
+end
+
+t.gpu_test("every candidate's machine code is Inductor's own", function()
+  compare_machine_code(CACHE)
+end)
+
+t.gpu_test("so is that of ALBERT's kernels", function()
+  compare_machine_code(t.shared("inductor/albert"))
 end)
 
 t.test("the full spaces of FLUX.1's kernels hold every recorded config", function()

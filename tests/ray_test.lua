@@ -104,6 +104,15 @@ t.test_once("a node's other compiler is not used, and a cluster with no GPU says
   t.assertEquals(runs.timing.code, 1)
 end)
 
+t.test_once("each worker has its own GPU on a node where Ray does not set CUDA_VISIBLE_DEVICES", function()
+  local log = t.folder() .. "/visible"
+  local node = "1,2,RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES=1,STANDIN_VISIBLE_LOG=" .. log
+  local runs = on_cluster(t.fresh(t.standin()), { node }, { many = t.many_pauses(6, 300) },
+    "kscript both tune many --strategy=exhaustive --ray=$CLUSTER")
+  t.assertEquals(runs.both.code, 0, runs.both.stderr)
+  t.assertEquals(t.shell("sort -u " .. t.quote(log)).stdout, "0\n1\n")
+end)
+
 t.test("Ray is needed only with --ray, and a cluster that is not there is named", function()
   local without = t.folder({ python = "#!/bin/sh\nexec python3 -S \"$@\"\n" }) .. "/python"
   t.shell("chmod +x " .. t.quote(without))

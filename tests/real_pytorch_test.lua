@@ -64,7 +64,7 @@ end
 local function export(env, folder)
   local script = ([[package.path = "tests/?.lua;" .. package.path
     local support = require("support")
-    io.write(require("kscript.files").read(support.other_picks(ks.open(%q))))
+    io.write((require("kscript.files").read(support.other_picks(ks.open(%q)))))
     support.clean_up()]]):format(folder)
   local results = t.folder({ ["r.json"] = t.lua(script, env).stdout }) .. "/r.json"
   return t.export(results, "picks.py").path

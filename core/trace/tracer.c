@@ -1,4 +1,4 @@
-// The tracer's life, from the driver's start to the process's end. scripts/hooks calls the
+// The tracer's life, from the driver's start to the process's end. hooks/tracing.py calls the
 // functions named kscript_trace_*.
 #include "tracer.h"
 

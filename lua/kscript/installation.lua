@@ -2,8 +2,13 @@
 local core = require("kscript.core")
 local cuda = require("kscript.compile.cuda")
 local device = require("kscript.gpu.device")
+local errors = require("kscript.errors")
+local files = require("kscript.files")
+local inductor = require("kscript.readers.inductor")
+local kernel_type = require("kscript.kernel")
 local nvrtc = require("kscript.compile.nvrtc")
 local python = require("kscript.compile.python")
+local Runner = require("kscript.runner")
 local timer = require("kscript.gpu.timer")
 local toolkit = require("kscript.compile.toolkit")
 local trial = require("kscript.compile.nvrtc_trial")
@@ -20,6 +25,7 @@ local installation = {}
 ---@field passed_over? ks.Part[] the others that were tried, each with its problem
 
 local COMMON_ARCH = "sm_75" -- the oldest that both CUDA 12 and 13 compile for
+local INDUCTOR_ARCH = "sm_90" -- that of the sample module
 local PLAIN_SOURCE = "__global__ void trial(float *x) { *x = 1.0f; }"
 local SOURCE_WITH_HEADERS = "#include <cuda_fp16.h>\n#include <cuda/std/cstdint>\n#include <mma.h>\n" .. PLAIN_SOURCE
 
@@ -46,11 +52,13 @@ end
 
 ---@param found? ks.Python
 ---@param name "triton"|"torch"
+---@param try? fun(part: ks.Part) raises an error if it is there and does not work
 ---@return ks.Part
-local function package_part(found, name)
+local function package_part(found, name, try)
   return tried(function(part)
     part.path, part.version = found and found[name], found and found.versions[name]
     if not part.path then error(found and "it is not in " .. found.executable or "there is no Python", 0) end
+    if try then try(part) end
   end)
 end
 
@@ -87,15 +95,36 @@ local function try_cupti(part, arch)
   if problem then error(problem, 0) end
 end
 
+---Reads a module in Inductor's form, and compiles its kernel.
+---@param part ks.Part
+---@param arch string
+local function try_inductor(part, arch)
+  part.fix = "use a supported release, with the Triton that it pins; docs/inductor.md lists them"
+  local scratch <close> = files.scratch()
+  local path = scratch.path .. "/sample.py"
+  assert(files.write(path, python.bridge()["releases/sample_module.txt"]))
+  local sample = inductor.read(path, nil, function(warning)
+    part.limit = part.limit or warning
+  end)[1]
+  if sample.unsupported then error("a sample kernel cannot be read: " .. sample.unsupported, 0) end
+  local plan = kernel_type.lowering(sample).plan(sample.default, { arch = arch })
+  local built = Runner.compile(plan.builds) or errors.interrupted()
+  if built[1].facts.failed then error("a sample kernel does not compile: " .. built[1].facts.log, 0) end
+  if not part.limit then part.fix = nil end
+end
+
 ---@return table<string, ks.Part> parts
 ---@return ks.Device[] gpus
 function installation.survey()
   local gpus, no_gpu = device.list()
   local best = python.best()
-  local parts = { triton = package_part(best, "triton"), torch = package_part(best, "torch") }
+  local parts = { triton = package_part(best, "triton") }
   local driver = gpus[1] and gpus[1].driver_version
   parts.driver = { version = driver and ("%d.%d"):format(driver // 1000, driver % 1000 // 10), problem = no_gpu }
   local arch = gpus[1] and gpus[1].arch
+  parts.torch = package_part(best, "torch", function(part)
+    try_inductor(part, arch or INDUCTOR_ARCH)
+  end)
   parts.nvrtc = tried(function(part)
     try_nvrtc(part, arch or COMMON_ARCH)
   end)

@@ -235,7 +235,7 @@ def block():
 
 def fallback():
     def model(x):
-        return torch.linalg.inv(x.sin() + 1).cos(), x.t().sort(-1).values
+        return torch.cummax(x.sin(), 0).values.cos(), torch.kthvalue(x + 1, 3).values * 2
 
     return model, [floats(200, 200)], {}
 

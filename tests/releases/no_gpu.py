@@ -149,11 +149,13 @@ def noting_candidates(make):
 
 def replace_the_timers():
     from torch._dynamo import testing
-    from torch._inductor import compile_fx, config, scheduler, select_algorithm, utils
+    from torch._inductor import compile_fx, config, inductor_prims, scheduler, select_algorithm, utils
     from torch._inductor.runtime import triton_helpers, triton_heuristics
     from torch.nn.attention import flex_attention
 
     flex_attention._validate_device = accept
+    # Indexing a fake tensor would start CUDA, before PyTorch 2.10.
+    inductor_prims.lookup_seed.prim_meta_impl = lambda seeds, index: seeds.new_empty(())
     config.compile_threads = 1
     config.use_static_cuda_launcher = False
     config.max_autotune_gemm_backends = "TRITON"
@@ -167,7 +169,9 @@ def replace_the_timers():
     selector = select_algorithm.AlgorithmSelectorCache
     selector.make_precompile_fn = always(always({}))
     selector.lookup = lambda self, choices, *_, **__: {c: 1.0 + i for i, c in enumerate(choices)}
-    testing.rand_strided = lambda size, stride, dtype, **_: torch.empty_strided(size, stride, dtype=dtype)
+    testing.rand_strided = lambda size, stride, dtype, **_: torch.empty_strided(
+        size, stride, dtype=dtype
+    )
     inner = functools.partial(compile_for_the_gpu, compile_fx.compile_fx_inner)
     compile_fx.compile_fx = functools.partial(compile_fx.compile_fx, inner_compile=inner)
 

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <thread>
 
@@ -80,6 +81,10 @@ CUresult cuInit(unsigned) {
   const char *injected = getenv("CUDA_INJECTION64_PATH");
   if (void *library = injected ? dlopen(injected, RTLD_NOW) : nullptr)
     ((int (*)())dlsym(library, "InitializeInjection"))();
+  if (const char *log = getenv("STANDIN_VISIBLE_LOG")) {
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    std::ofstream(log, std::ios::app) << (visible ? visible : "all") << "\n";
+  }
   return setting("STANDIN_DEVICES", 1) ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 CUresult cuDriverGetVersion(int *version) {

@@ -226,15 +226,16 @@ end
 
 ---@param path string a cache folder, a compiled module or a kernel's file
 ---@param shape? table<string, any> the sizes that will be set, in place of those that a capture saw
+---@param warn? fun(warning: string) in place of printing it
 ---@return ks.Kernel[]
-function inductor.read(path, shape)
+function inductor.read(path, shape, warn)
   local real = uv.fs_realpath(path)
   local is_folder = files.is_folder(real)
   local paths = is_folder and inductor.files_in(real) or { real }
   local root = is_folder and real or files.parent(files.parent(real))
   local description, sources = describe(path, paths, root, next(shape or {}) == nil)
   for _, warning in ipairs(description.warnings) do
-    log.warn("%s: %s", path, warning)
+    if warn then warn(warning) else log.warn("%s: %s", path, warning) end
   end
   if description.unused > 0 then
     log.say("%s: left out %s that no module launches", path, util.counted(description.unused, "kernel file"))

@@ -14,7 +14,9 @@ def warn(message: str) -> None:
     if message in _given:
         return
     _given.add(message)
-    witness = os.path.join(os.path.dirname(__file__), f"warned-{zlib.crc32(ascii(message).encode())}")
+    witness = os.path.join(
+        os.path.dirname(__file__), f"warned-{zlib.crc32(ascii(message).encode())}"
+    )
     if os.path.exists(witness):
         return
     print(f"kscript: warning: {message}", file=sys.stderr)

@@ -26,7 +26,9 @@ WARM_UP_CALLS = 3
 def pin(path: str, configs: dict[str, Any]) -> None:
     """Gives kernels the configs that they had in the model, by key, so none is tuned again."""
     text = Path(path).read_text(encoding="utf-8-sig")
-    by_source = {found.source: configs.get(found.key) for found in definitions(text, ast.parse(text))}
+    by_source = {
+        found.source: configs.get(found.key) for found in definitions(text, ast.parse(text))
+    }
 
     def pinned(name: str, source: str) -> str:
         config = by_source.get(source)

@@ -1,11 +1,12 @@
 """Reads what a capture recorded: the description of each kernel, and the launches that ran."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
 from .. import description
 from ..description import Kernel, LaterVersion, Toolchain
-from ..releases import placeholders, runtime
+from ..releases import jit, placeholders, runtime
 from ..releases.module_source import key_of
 
 DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError)
@@ -60,8 +61,16 @@ def as_placeholders(launch: description.Launch, unzeroed: set[int]) -> tuple[Any
     return tuple(arguments)
 
 
-def toolchain_warnings(then: Toolchain) -> list[str]:
-    """What will make the kernels' machine code differ from that of the captured program."""
+def _use_libdevice(kernel: Kernel, path: str) -> None:
+    option = jit.libdevice_option(path)
+    kernel.build.options |= option
+    for exception in kernel.build.exceptions:
+        exception["options"] |= option
+    kernel.code = hashlib.sha256(kernel.code.encode() + Path(path).read_bytes()).hexdigest()
+
+
+def match_toolchain(kernel: Kernel, then: Toolchain) -> list[str]:
+    """Has the kernel compiled as the captured program did, and says where that cannot be done."""
     now = runtime.toolchain(then.arch)
     warnings = []
     if then.triton != now.triton or then.imports != now.imports:
@@ -75,7 +84,11 @@ def toolchain_warnings(then: Toolchain) -> list[str]:
             f"these are by {now.ptxas}; name the model's in TRITON_PTXAS_PATH, or in "
             "TRITON_PTXAS_BLACKWELL_PATH for a GPU that Triton gives its second ptxas"
         )
-    if then.libdevice != now.libdevice:
+    if then.libdevice == now.libdevice:
+        return warnings
+    if then.libdevice and Path(then.libdevice).is_file():
+        _use_libdevice(kernel, then.libdevice)
+    else:
         own = "Triton's own"
         warnings.append(
             f"the model's libdevice was {then.libdevice or own}, and here it is "

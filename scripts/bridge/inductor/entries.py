@@ -1,6 +1,7 @@
 """Gives the runner one entry for each size that one of Inductor's kernels is launched at."""
 
 import dataclasses
+import functools
 import math
 import re
 from typing import Any
@@ -72,8 +73,8 @@ class Describer:
         """With the hash by which Inductor knows its configs, unless a capture described it."""
         kernel = found.is_recorded and captured.kernel_in(found.folder, found.key, self.warnings)
         if kernel and kernel.toolchain:
-            then = kernel.toolchain
-            self.warnings += standin.or_real_torch(lambda: captured.toolchain_warnings(then))
+            matching = functools.partial(captured.match_toolchain, kernel, kernel.toolchain)
+            self.warnings += standin.or_real_torch(matching)
             return kernel, None
 
         def from_source() -> tuple[Kernel, str]:

@@ -112,6 +112,10 @@ def libdevice() -> str | None:
     return path
 
 
+def libdevice_option(path: str) -> dict[str, Any]:
+    return {"extern_libs": {"libdevice": path}}
+
+
 _ptxas_in_use: str | None = None
 
 

@@ -55,9 +55,13 @@ def preferred_ptxas() -> str | None:
 
 
 @functools.cache
+def _helpers_hash() -> str:
+    path = versions.torch_folder() / "_inductor" / "runtime" / f"{naming.HELPERS}.py"
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
 def toolchain(arch: int) -> Toolchain:
     ptxas_path, ptxas_version = jit.ptxas_for(arch, preferred_ptxas())
-    helpers = versions.torch_folder() / "_inductor" / "runtime" / f"{naming.HELPERS}.py"
     return Toolchain(
         arch=arch,
         torch=versions.torch_version(),
@@ -65,7 +69,7 @@ def toolchain(arch: int) -> Toolchain:
         ptxas=ptxas_version,
         ptxas_path=ptxas_path,
         libdevice=jit.libdevice(),
-        imports={RUNTIME + naming.HELPERS: hashlib.sha256(helpers.read_bytes()).hexdigest()},
+        imports={RUNTIME + naming.HELPERS: _helpers_hash()},
     )
 
 

@@ -44,7 +44,7 @@ def _constants(parameters: list[jit.Parameter], config: Message) -> dict[str, An
 
 
 def user_job(module: ModuleType, request: Message, config: Message) -> Job:
-    """For the kernel of a module.lua. It specialises on the arguments as a call from Python would."""
+    """For a module.lua. It specialises on the arguments as a call from Python would."""
     entry, arguments = request["entry"], request["arguments"]
     function = jit.unwrapped(getattr(module, entry, None))
     if function is None:
@@ -55,7 +55,9 @@ def user_job(module: ModuleType, request: Message, config: Message) -> Job:
         raise Mistake("options", f"Triton has no option '{name}'; remove it")
     options |= {name: config[name] for name in OPTIONS if name in config}
     parameters = jit.parameters(function)
-    passed = [(i, parameter) for i, parameter in enumerate(parameters) if not parameter.is_constexpr]
+    passed = [
+        (i, parameter) for i, parameter in enumerate(parameters) if not parameter.is_constexpr
+    ]
     given = [parameter.name for _, parameter in passed]
     if len(given) != len(arguments):
         raise Mistake(

@@ -1,0 +1,136 @@
+-- tests/captures/launches-1 is a capture of `batches` in tests/releases/run_models.py, under PyTorch 2.11.
+local files = require("kscript.files")
+local inductor = require("kscript.readers.inductor")
+local json = require("kscript.json")
+local ks = require("kscript")
+local python = require("kscript.compile.python")
+local releases = require("releases")
+local t = require("support")
+local util = require("kscript.util")
+
+local CAPTURE = "tests/captures/launches-1"
+
+--- A copy of the capture in which the file with this ending has been through `change`, as JSON if it is that.
+local function changed(ending, change)
+  local folder = t.folder()
+  t.shell(("cp -r %s/. %s"):format(CAPTURE, t.quote(folder)))
+  for _, path in ipairs(inductor.sorted_into(folder, ending .. "$")) do
+    local is_json, data = pcall(json.decode, files.read(path))
+    local text = change(is_json and data or files.read(path), path)
+    files.write(path, text or json.encode(data))
+  end
+  return folder
+end
+
+local function sizes_and_calls(kernels)
+  return util.map(kernels, function(kernel)
+    return { kernel.shape.xnumel, kernel.calls }
+  end)
+end
+
+local function read(folder)
+  local kernels, warnings = releases.read({}, { folder })
+  return sizes_and_calls(kernels), warnings, kernels
+end
+
+t.test("a capture gives each size that ran, with its calls, symbols and inputs", function()
+  local found, _, kernels = read(CAPTURE)
+  t.assertEquals(found, { { 8, 3 }, { 128, 2 } })
+  t.assertEquals({ kernels[2].views.in_ptr0.shape, kernels[2].views.in_ptr1.integers }, { { 128, 700 }, { 0, 3, 6, 9 } })
+  local large = ks.open(CAPTURE)[2]
+  t.assertEquals({ large.modules[1].calls, util.plain(large.modules[1].positions) }, { 2, { 1 } })
+  t.assertEquals(large:at({ [large.meta.symbols:match("(s%d+)=128")] = 50 }).shape.xnumel, 50)
+  t.contains(t.compile(CAPTURE).stdout, "(0 failed)")
+end)
+
+t.test("the launches of several processes are added up", function()
+  local folder = changed("%.launches", function(data, path)
+    files.write((path:gsub("%w+%.launches$", "other.launches")), json.encode(data))
+  end)
+  t.assertEquals(read(folder), { { 8, 6 }, { 128, 4 } })
+end)
+
+t.test("of many sizes, the most frequent in each power of two stands for the rest", function()
+  local folder = changed("%.launches", function(data)
+    local model = json.encode(data.launches[2])
+    for i, rows in ipairs({ 100, 101, 102, 103, 104, 105, 106, 300, 301 }) do
+      data.launches[i] = util.merge(json.decode((model:gsub("%f[%w]128%f[%W]", rows))), { count = rows == 104 and 9 or 1 })
+    end
+  end)
+  local found, _, kernels = read(folder)
+  t.assertEquals(found, { { 104, 15 }, { 300, 2 } })
+  t.contains(table.concat(kernels[1].notes), "it ran at 9 sizes")
+end)
+
+t.test("records that are damaged, too new or of another text are not used, and that is said", function()
+  local cases = {
+    ["it is damaged"] = changed("%.launches", function() return '{"format": "kscript-launches"' end),
+    ["from a later kscript"] = changed("%.launches", function(data) data.version = 2 end),
+    ["has been edited"] = changed("%.py", function(text) return (text:gsub("args%.clear%(%)", "pass")) end),
+  }
+  for message, folder in pairs(cases) do
+    local found, warnings = read(folder)
+    t.assertEquals(found, { { 8, 1 } })
+    t.contains(warnings, message)
+  end
+  local found, warnings = read(changed("%.kernel", function() return "[]" end))
+  t.assertEquals(found, { { 8, 3 }, { 128, 2 } })
+  t.contains(warnings, "the kernel is read from its source")
+end)
+
+t.test("a capture with its files saved as Windows saves them is read the same", function()
+  local folder = changed("%.py", function(text)
+    return "\u{FEFF}" .. text:gsub("\n", "\r\n")
+  end)
+  t.assertEquals(read(folder), { { 8, 3 }, { 128, 2 } })
+end)
+
+t.test("the description is used, and not the module's text, for what a kernel is given", function()
+  local folder = changed("%.kernel", function(data)
+    data.candidates = { util.merge(data.candidates[1], { XBLOCK = 2, num_warps = 2 }) }
+  end)
+  t.assertEquals({ ks.open(folder)[1].candidates[1].XBLOCK, ks.open(folder)[1].candidates[1].num_warps }, { 2, 2 })
+end)
+
+t.test("another toolchain than the model's gets a warning that says how to match it", function()
+  local function warnings_with(fields)
+    return select(2, read(changed("%.kernel", function(data)
+      data.toolchain = util.merge(data.toolchain, fields)
+    end)))
+  end
+  t.contains(warnings_with({ triton = "1.0" }), "and Triton 1.0", "set KSCRIPT_PYTHON")
+  t.contains(warnings_with({ libdevice = "/theirs.bc" }), "/theirs.bc", "TRITON_LIBDEVICE_PATH")
+  if not python.with_triton().versions.torch:find("^2%.11%.0") then t.skip("the capture is of PyTorch 2.11.0") end
+  t.contains(warnings_with({ ptxas = "11.0" }), "ptxas 11.0", "TRITON_PTXAS_PATH")
+end)
+
+t.test("Inductor's kernels are assembled by PyTorch's ptxas, unless the user names one, and others are not", function()
+  local found = python.with_triton()
+  if not files.is_file(found.torch .. "/bin/ptxas") then t.skip("this PyTorch brings no ptxas") end
+  local script = [[
+    local runner <close> = ks.runner({ compile_only = true, arch = "sm_90", jobs = 1 })
+    for _, path in ipairs({ "tests/inductor/kinds/tall.py", "examples/softmax", "tests/inductor/kinds/slices.py" }) do
+      io.write(runner:ptx(ks.open(path)[1]):match("%.version (%S+)"), " ")
+    end]]
+  local inductors, own, again = t.lua(script).stdout:match("(%S+) (%S+) (%S+)")
+  t.assertEquals({ again, inductors ~= own }, { inductors, true })
+  local named = t.lua(script, { TRITON_PTXAS_PATH = found.triton .. "/backends/nvidia/bin/ptxas" })
+  t.assertEquals(named.stdout, (own .. " "):rep(3))
+end)
+
+t.test("the captures among the shared inputs, which have no descriptions, are read whole", function()
+  for name, count in pairs({ convnext_dynamic = 20, qwen_decode = 22, user_72_configs = 4 }) do
+    local kernels = ks.open(t.shared("captures/" .. name))
+    t.assertEquals({ name, #kernels, util.find(t.each(kernels, "default"), false) }, { name, count })
+  end
+end)
+
+t.foreign_test("a capture counts the launches that a CUDA graph replays, as the tracer does", function(env)
+  local folder = t.folder()
+  local run = t.run({ "capture", "--out", folder, "--trace", "--no-report", "--", python.with_triton().executable,
+    "tests/programs/model.py", "reduce-overhead" }, env)
+  t.assertEquals(run.code, 0, run.stderr)
+  local traced = ks.open(folder, { trace = folder .. "/trace.json" })
+  t.assertTrue(traced[1].calls >= 20)
+  t.assertEquals(t.each(ks.open(folder), "calls"), t.each(traced, "calls"))
+end)
