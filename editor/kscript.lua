@@ -194,7 +194,7 @@ function Space:objection(config) end
 ---@field bytes_written? number # the part that is written
 ---@field bytes_upper_bound? boolean # it may move fewer
 ---@field flops? number # of one call
----@field calls integer # how often the model launches it; with a trace, how often it did
+---@field calls integer # how often the model launches it; with a capture or a trace, how often it did
 ---@field in_model_us? number # with a trace, the time of one call there
 ---@field modules { path: string, name: string, calls: integer, positions: integer[]? }[] # that launch it
 ---@field meta table<string, any> # its category, its source's path and Inductor's metadata

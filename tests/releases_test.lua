@@ -15,7 +15,7 @@ end
 
 local function compiles_in_full(env, modules)
   local run = t.recipe("sweep_configs", { "--compile-only", "--arch", "sm_90", table.unpack(modules) }, env)
-  t.assertEquals({ run.code, run.stderr }, { 0, "" })
+  t.assertEquals({ run.code, (run.stderr:gsub("[^\n]*each is counted once\n", "")) }, { 0, "" })
   for _, kernel in ipairs(run.report.kernels) do
     t.assertNil(kernel.unsupported, kernel.name)
     for _, result in ipairs(kernel.results) do
@@ -64,6 +64,12 @@ for _, version in ipairs(releases.ALL) do
     t.assertEquals(resized[1].views.in_ptr0.shape, { 300, 401 })
   end)
 
+  t.test_once(version .. ": both sides of a branch on the data are followed", function()
+    local kernels, warnings = read(version, "branches")
+    t.assertEquals({ #kernels, t.each(kernels, "unsupported") }, { 4, { false, false, false, false } })
+    t.contains(warnings, "each is counted once")
+  end)
+
   t.test_once(version .. ": every axis of a tiled kernel is searched, under its own name", function()
     local kernel = read(version, "grids")[3]
     t.assertEquals(kernel.axes[minor < 16 and "ZBLOCK" or "Z0_BLOCK"], { 1, 2, 4, 8, 16, 32, 64 })
@@ -80,12 +86,13 @@ for _, version in ipairs(releases.ALL) do
 
   if minor >= 14 then
     t.test_once(version .. ": strict numerics pin the reduction's block, and change the fingerprint", function()
-      local strict = read(version, "strict")[1]
-      t.assertEquals(strict.axes.R0_BLOCK, { strict.default.R0_BLOCK })
-      t.assertTrue(strict.configs > #strict.candidates)
-      local text, count = files.read(module(version, "strict")):gsub(", 'strict_%a+_rblock': %d+", "")
-      local loose = releases.read(releases.environment(version), { t.folder({ ["m.py"] = text }) .. "/m.py" })[1]
-      t.assertTrue(count > 0 and #loose.axes.R0_BLOCK > 1)
+      -- Inductor writes the key only with a build of Triton that can sum in a given order.
+      local key = minor == 14 and "strict_sum_rblock" or "strict_reduction_rblock"
+      local text = files.read(module(version, "strict")):gsub("'no_x_dim': False", ("%%0, '%s': 1024"):format(key))
+      local strict = releases.read(releases.environment(version), { t.folder({ ["m.py"] = text }) .. "/m.py" })[1]
+      local loose = read(version, "strict")[1]
+      t.assertEquals(strict.axes.R0_BLOCK, { 1024 })
+      t.assertTrue(strict.configs > #strict.candidates and #loose.axes.R0_BLOCK > 1)
       t.assertNotEquals(loose.meta.fingerprint, strict.meta.fingerprint)
     end)
 

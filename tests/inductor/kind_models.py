@@ -240,6 +240,13 @@ def fallback():
     return model, [floats(200, 200)], {}
 
 
+def branches():
+    def model(x):
+        return torch.cond(x.sum() > 0, lambda x: x.cos(), lambda x: x.exp(), [x]) * 2
+
+    return model, [floats(3000)], {}
+
+
 def many_axes():
     def model(a, b):
         return a.permute(3, 1, 0, 2)[1:] + b[:, 1:, 2:, 3:]

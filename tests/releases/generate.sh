@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 minor=${1#2.}
-models=(indexing split_scan foreach user tma_host symbolic grids fallback)
+models=(indexing split_scan foreach user tma_host symbolic grids fallback branches)
 ((minor < 13)) || models+=(grouped batch_invariant)
 ((minor < 14)) || models+=(strict tma_launcher)
 ((minor < 16)) || models+=(many_axes)

@@ -78,6 +78,15 @@ def _run_kernel(original: Any, autotuner: Any, /, *args: Any, **named: Any) -> A
     return result
 
 
+def _unrecorded(original: Any, /, *args: Any, **named: Any) -> Any:
+    call = _running.call
+    _running.call = None
+    try:
+        return original(*args, **named)
+    finally:
+        _running.call = call
+
+
 def _begin_cuda_graph(original: Any, graph: Any, /, *args: Any, **named: Any) -> Any:
     global _cuda_graph
     result = original(graph, *args, **named)
@@ -120,6 +129,7 @@ def install() -> None:
             os.environ["TORCHINDUCTOR_CACHE_DIR"] = cache
     wrap(targets.GRAPH_CALL, _call_graph)
     wrap(targets.KERNEL_RUN, _run_kernel)
+    wrap(targets.MULTI_KERNEL_TUNER, _unrecorded)
     wrap(targets.CUDA_GRAPH_BEGIN, _begin_cuda_graph)
     wrap(targets.CUDA_GRAPH_END, _end_cuda_graph)
     wrap(targets.CUDA_GRAPH_REPLAY, _replay_cuda_graph)

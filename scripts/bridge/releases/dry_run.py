@@ -60,14 +60,16 @@ def _call_of(function: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Name(function, ast.Load()), list(arguments), [])
 
 
-def _watch_symbols(tree: ast.Module) -> None:
-    """Has each line that takes a symbolic size from an input report it, and take another."""
+def _ask_the_follower(tree: ast.Module) -> None:
+    """Lets it decide each symbolic size that is taken from an input, and each switch's branch."""
     for node in ast.walk(tree):
-        if not (isinstance(node, ast.Assign) and isinstance(node.value, (ast.Name, ast.Subscript))):
+        if not isinstance(node, ast.Assign):
             continue
         name = getattr(node.targets[0], "id", "")
-        if SYMBOL.fullmatch(name):
+        if SYMBOL.fullmatch(name) and isinstance(node.value, (ast.Name, ast.Subscript)):
             node.value = _call_of("__symbol__", ast.Constant(name), node.value)
+        elif name.endswith("_selector") and isinstance(node.value, ast.Call):
+            node.value = _call_of("__select__", *node.value.args)
 
 
 class _Follower:
@@ -118,24 +120,26 @@ class _Follower:
             given.position = position
         return Tensor() if self.sizes and isinstance(given, Tensor) else given
 
-    def follow(self, code: CodeType) -> None:
+    def follow(self, code: CodeType, most_branches: int) -> None:
         scope = _new_scope()
         scope |= {"__symbol__": self.symbol, "__kernel__": self.kernel, "__compiler__": self}
+        scope["__select__"] = placeholders.branches.select
         exec(code, scope)
         if not scope.keys() & {"get_args", "benchmark_compiled_module"}:
             raise LookupError(f"it does not say what its inputs are; {versions.RANGE}")
         call = scope["call"]
         scope["call"] = lambda args: call([self.prepared(*pair) for pair in enumerate(args)])
-        _call(scope, first_answer=True)
-        if placeholders.branches.asked:
-            warning = "has branches or loops that depend on data; each is counted once"
-            self.run.warnings.append(warning)
+        _call(scope, 0)
+        if not placeholders.branches.asked:
+            return
+        self.run.warnings.append("has branches or loops that depend on data; each is counted once")
+        for pass_number in range(1, most_branches):
             self.ignored = {launch.kernel.variable for launch in self.run.launches}
-            _call(scope, first_answer=False)
+            _call(scope, pass_number)
 
 
-def _call(scope: dict[str, Any], first_answer: bool) -> None:
-    placeholders.branches.start(first_answer)
+def _call(scope: dict[str, Any], pass_number: int) -> None:
+    placeholders.branches.start(pass_number)
     if "get_args" in scope:
         scope["call"](scope["get_args"]())
     else:  # up to PyTorch 2.10, a module makes its inputs where it benchmarks
@@ -150,6 +154,8 @@ class Module:
         self.path = path
         self.tree = ast.parse(text, path)
         self.kernels = module_source.definitions(text, self.tree)
+        tested = map(int, re.findall(r"_selector == (\d+):", text))
+        self.most_branches = max(tested, default=0) + 2  # the last is an `else`
 
     @functools.cached_property
     def _code(self) -> CodeType:
@@ -164,14 +170,14 @@ class Module:
                 statement.value = ast.Name("__compiler__", ast.Load())
         body = [new for old in self.tree.body for new in replaced.get(old, [old])]
         tree = ast.Module(body, [])
-        _watch_symbols(tree)
+        _ask_the_follower(tree)
         return compile(ast.fix_missing_locations(tree), self.path, "exec", dont_inherit=True)
 
     def follow(self, sizes: dict[str, int] | None = None) -> DryRun:
         """`sizes` has a value for every symbol, if it is given."""
         follower = _Follower(self.kernels, sizes or {})
         try:
-            follower.follow(self._code)
+            follower.follow(self._code, self.most_branches)
         except Exception as error:
             reason = f"{type(error).__name__}: {error}"
             follower.run.warnings.append(f"was not followed to its end ({reason})")

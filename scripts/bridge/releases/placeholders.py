@@ -10,20 +10,28 @@ from .inert import Inert
 
 
 class Branches:
-    """Answers the tests that depend on data. A loop's is true once, and then false."""
+    """Answers the tests that depend on data, differently on each pass through a module. On the
+    first, each is true once, so that a loop runs once. On later ones they are false."""
 
     def __init__(self) -> None:
-        self.start(True)
+        self.start(0)
 
-    def start(self, first_answer: bool) -> None:
-        self.first_answer = first_answer
-        self.asked: set[tuple[FrameType, int]] = set()
+    def start(self, pass_number: int) -> None:
+        self.pass_number = pass_number
+        self.asked: set[tuple[FrameType | None, int]] = set()
+
+    def select(self, selector: Any) -> int:
+        """Which of a switch's numbered branches to take."""
+        if not isinstance(selector, Unknown):
+            return int(selector)
+        self.asked.add((None, 0))
+        return self.pass_number
 
     def answer(self) -> bool:
         frame = sys._getframe(2)
         is_new = (frame, frame.f_lineno) not in self.asked
         self.asked.add((frame, frame.f_lineno))
-        return is_new and self.first_answer
+        return is_new and self.pass_number == 0
 
 
 branches = Branches()
@@ -42,7 +50,8 @@ class Unknown:
         raise TypeError("the number of a tensor's dimensions is not known")
 
 
-for _name in ("add", "sub", "mul", "floordiv", "truediv", "mod", "pow", "neg", "floor", "ceil"):
+ARITHMETIC = "add sub mul floordiv truediv mod pow neg abs floor ceil trunc round"
+for _name in ARITHMETIC.split():
     for _form in ("__{}__", "__r{}__"):
         setattr(Unknown, _form.format(_name), lambda self, *others: self)
 for _name in ("__lt__", "__le__", "__gt__", "__ge__", "__eq__", "__ne__"):

@@ -25,6 +25,14 @@ KERNEL_RUN = Target(
     "the capture has no inputs, none of the sizes that ran, and not the configs that ran",
 )
 
+# It times the kernels that it chooses among, through CachingAutotuner.run.
+MULTI_KERNEL_TUNER = Target(
+    INDUCTOR,
+    "codegen.multi_kernel",
+    ("MultiKernelCall.benchmark_sub_kernels",),
+    "the launches that choose among the versions of a kernel are counted as the program's own",
+)
+
 _UNCOUNTED = "the capture does not count the launches that a CUDA graph replays"
 CUDA_GRAPH_BEGIN = Target("torch", "cuda.graphs", ("CUDAGraph.capture_begin",), _UNCOUNTED)
 CUDA_GRAPH_END = Target("torch", "cuda.graphs", ("CUDAGraph.capture_end",), _UNCOUNTED)
@@ -32,6 +40,7 @@ CUDA_GRAPH_REPLAY = Target("torch", "cuda.graphs", ("CUDAGraph.replay",), _UNCOU
 
 _COUNTED = "the trace counts some autotuning as the program's own launches"
 TUNERS = (
+    MULTI_KERNEL_TUNER,
     Target(INDUCTOR, AUTOTUNER, ("CachingAutotuner.bench",), _COUNTED),
     Target(INDUCTOR, AUTOTUNER, ("CachingAutotuner.benchmark_all_configs",), _COUNTED),
     Target(INDUCTOR, AUTOTUNER, ("CachingAutotuner._coordinate_descent_tuning",), _COUNTED),
