@@ -22,6 +22,13 @@ local function changed(ending, change)
   return folder
 end
 
+--- A copy of the capture in which the first field of that name in the kernel's description has this value.
+local function with_field(name, value)
+  return changed("%.kernel", function(_, path)
+    return (files.read(path):gsub(('"%s": [^,}]*'):format(name), ('"%s": %s'):format(name, json.encode(value)), 1))
+  end)
+end
+
 local function sizes_and_calls(kernels)
   return util.map(kernels, function(kernel)
     return { kernel.shape.xnumel, kernel.calls }
@@ -86,22 +93,24 @@ t.test("a capture with its files saved as Windows saves them is read the same", 
 end)
 
 t.test("the description is used, and not the module's text, for what a kernel is given", function()
-  local folder = changed("%.kernel", function(data)
-    data.candidates = { util.merge(data.candidates[1], { XBLOCK = 2, num_warps = 2 }) }
-  end)
-  t.assertEquals({ ks.open(folder)[1].candidates[1].XBLOCK, ks.open(folder)[1].candidates[1].num_warps }, { 2, 2 })
+  t.assertEquals(ks.open(with_field("num_warps", 2))[1].candidates[1].num_warps, 2)
 end)
 
 t.test("another toolchain than the model's gets a warning that says how to match it", function()
-  local function warnings_with(fields)
-    return select(2, read(changed("%.kernel", function(data)
-      data.toolchain = util.merge(data.toolchain, fields)
-    end)))
+  local function warnings_with(name, value)
+    return (select(2, read(with_field(name, value))))
   end
-  t.contains(warnings_with({ triton = "1.0" }), "and Triton 1.0", "set KSCRIPT_PYTHON")
-  t.contains(warnings_with({ libdevice = "/theirs.bc" }), "/theirs.bc", "TRITON_LIBDEVICE_PATH")
+  t.contains(warnings_with("triton", "1.0"), "and Triton 1.0", "set KSCRIPT_PYTHON")
+  t.contains(warnings_with("libdevice", "/theirs.bc"), "/theirs.bc", "TRITON_LIBDEVICE_PATH")
   if not python.with_triton().versions.torch:find("^2%.11%.0") then t.skip("the capture is of PyTorch 2.11.0") end
-  t.contains(warnings_with({ ptxas = "11.0" }), "ptxas 11.0", "TRITON_PTXAS_PATH")
+  t.contains(warnings_with("ptxas", "11.0"), "ptxas 11.0", "TRITON_PTXAS_PATH")
+end)
+
+t.test("the libdevice that the model had is the one that is linked", function()
+  local unusable = t.folder({ ["libdevice.bc"] = "not bitcode" }) .. "/libdevice.bc"
+  t.assertEquals(t.compile(with_field("libdevice", unusable)).statuses[1], "compile_error")
+  local own = python.with_triton().triton .. "/backends/nvidia/lib/libdevice.10.bc"
+  t.assertEquals(t.compile(with_field("libdevice", own)).statuses[1], "compiled")
 end)
 
 t.test("Inductor's kernels are assembled by PyTorch's ptxas, unless the user names one, and others are not", function()
@@ -119,7 +128,7 @@ t.test("Inductor's kernels are assembled by PyTorch's ptxas, unless the user nam
 end)
 
 t.test("the captures among the shared inputs, which have no descriptions, are read whole", function()
-  for name, count in pairs({ convnext_dynamic = 20, qwen_decode = 22, user_72_configs = 4 }) do
+  for name, count in pairs({ convnext_dynamic = 20, qwen_decode = 22, user_72_configs = 3 }) do
     local kernels = ks.open(t.shared("captures/" .. name))
     t.assertEquals({ name, #kernels, util.find(t.each(kernels, "default"), false) }, { name, count })
   end

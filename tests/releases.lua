@@ -35,6 +35,10 @@ local SUMMARY = [[
   local json, util = require("kscript.json"), require("kscript.util")
   local lowering = require("kscript.kernel").lowering
   local given = json.decode(REQUEST)
+  local function first_integers(data)
+    local count = math.min(#data // 8, 4)
+    return table.move({ ("i8"):rep(count):unpack(data) }, 1, count, 1, {})
+  end
   local function summary(kernel)
     local found = { name = kernel.name, key = kernel.key, calls = kernel.calls, meta = util.plain(kernel.meta),
       shape = util.plain(kernel.shape), unsupported = kernel.unsupported }
@@ -51,7 +55,7 @@ local SUMMARY = [[
     for _, view in ipairs(setup.views) do
       local data = view.fill and blobs[view.fill.blob or ""]
       found.views[view.name] = { role = view.role, shape = view.shape, strides = view.strides, storage = view.storage,
-        integers = data and view.dtype == "i64" and { ("i8"):rep(math.min(#data // 8, 4)):unpack(data) } or nil }
+        integers = data and view.dtype == "i64" and first_integers(data) or nil }
     end
     if not given.cubins then return found end
     local plan = own.plan(kernel.default, { arch = "sm_90" })

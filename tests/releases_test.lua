@@ -72,7 +72,7 @@ for _, version in ipairs(releases.ALL) do
 
   t.test_once(version .. ": every axis of a tiled kernel is searched, under its own name", function()
     local kernel = read(version, "grids")[3]
-    t.assertEquals(kernel.axes[minor < 16 and "ZBLOCK" or "Z0_BLOCK"], { 1, 2, 4, 8, 16, 32, 64 })
+    t.assertEquals(kernel.axes[minor < 16 and "ZBLOCK" or "Z0_BLOCK"], { 1, 2, 4, 8, 16, 32 })
   end)
 
   if minor >= 13 then

@@ -32,6 +32,7 @@ REAL = {
     RUNTIME + "triton_helpers",
     RUNTIME + "triton_heuristics",
     HEURISTICS + "registry",
+    HEURISTICS + "triton_codegen",
     HEURISTICS + "triton_codegen.pointwise",
     HEURISTICS + "triton_codegen.reduction",
     "torch.utils._ordered_set",
@@ -90,7 +91,8 @@ class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
         if name in REAL:
-            file = versions.torch_folder().joinpath(*name.split(".")[1:]).with_suffix(".py")
+            place = versions.torch_folder().joinpath(*name.split(".")[1:])
+            file = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
             return importlib.util.spec_from_file_location(name, file)
         if name.partition(".")[0] in REPLACED:
             return importlib.machinery.ModuleSpec(name, self, is_package=True)
