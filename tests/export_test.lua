@@ -152,15 +152,24 @@ t.test("names stay text in the Python file", function()
   t.assertNotNil(pin("", run.path).missed[name])
 end)
 
-t.gpu_test("torch.compile launches the picks, with coordinate descent on and caches cold or warm", function()
-  t.need_sm_90("the recorded cache")
-  local run = export(CACHE, "picks.py", "--budget", 6)
+--- The file has picks for the five kernels of tests/inductor/model.py.
+local function check_launched(path)
   local environment = "TORCHINDUCTOR_CACHE_DIR=" .. t.quote(t.folder())
   for _ = 1, 2 do
-    local ran = run_python(environment, "tests/inductor/with_picks.py", run.path)
+    local ran = run_python(environment, "tests/inductor/with_picks.py", path)
     t.assertEquals({ #util.sorted_keys(ran.applied), ran.missed }, { 5, {} })
     for name, pick in pairs(ran.applied) do
       t.assertEquals(ran.launched[name], pick)
     end
   end
+end
+
+t.gpu_test("torch.compile launches the picks, with coordinate descent on and caches cold or warm", function()
+  t.need_sm_90("the recorded cache")
+  check_launched(export(CACHE, "picks.py", "--budget", 6).path)
+end)
+
+t.gpu_test("torch.compile launches the picks of an export in the first format", function()
+  t.need_sm_90("the recorded export")
+  check_launched("tests/exports/1.py")
 end)
