@@ -7,7 +7,13 @@ local function bandwidth(env, ...)
   return t.recipe("bandwidth", { t.module({ t.twice({ t.RIGHT }), t.twice({ t.TRAP }) }), ... }, env)
 end
 
+--- The real CUPTI loads libnvperf with RTLD_DEEPBIND, which the sanitizers refuse.
+local function skip_if_sanitized_on_a_gpu(env)
+  if not env.KSCRIPT_CUDA and t.program:find("sanitized$") then t.skip("the sanitizers refuse CUPTI's profiler") end
+end
+
 t.device_test("the report shows counters beside the bytes, for the kernels that work", function(env)
+  skip_if_sanitized_on_a_gpu(env)
   local path = t.folder() .. "/rows.csv"
   local run = bandwidth(env, "--counters", "--metric", "sm__ctas_launched.sum", "--csv", path)
   local works, fails = table.unpack(run.report.rows)
@@ -18,6 +24,7 @@ t.device_test("the report shows counters beside the bytes, for the kernels that 
 end)
 
 t.device_test("a metric that does not exist is named, and the times are kept", function(env)
+  skip_if_sanitized_on_a_gpu(env)
   local run = bandwidth(env, "--counters", "--metric", "nonsense")
   t.assertEquals({ run.code, run.results[1].status }, { 2, "ok" })
   t.contains(run.stderr, "has no metric 'nonsense'")
@@ -44,6 +51,7 @@ local DIRECT = [[
 ]]
 
 t.device_test("ks.counters restores buffers, refuses bad names, and leaves timing working", function(env)
+  skip_if_sanitized_on_a_gpu(env)
   t.lua("local N = 1024" .. DIRECT .. [[
     ks.time(launch, { restore = { x } })
     t.assertNotNil(assert(ks.counters(launch, { restore = { x } })).l2_hit_rate)
@@ -55,6 +63,7 @@ t.device_test("ks.counters restores buffers, refuses bad names, and leaves timin
 end)
 
 t.gpu_test("counters see the bytes that a launch or a list must move, and the cache's state", function(env)
+  skip_if_sanitized_on_a_gpu(env)
   t.lua("local N = 1 << 28" .. DIRECT .. [[
     for count, launches in ipairs({ launch, { launch, launch } }) do
       local read = assert(ks.counters(launches))
@@ -67,7 +76,6 @@ t.gpu_test("counters see the bytes that a launch or a list must move, and the ca
 end)
 
 --- The stand-in runs the kernels, and the machine's real CUPTI says which metrics the chip has.
---- That library loads libnvperf with RTLD_DEEPBIND, which the sanitizers refuse.
 local function as_chip(chip)
   local real = toolkit.cupti()
   local is_13_0 = real and files.is_file(files.parent(real) .. "/libnvrtc-builtins.so.13.0")

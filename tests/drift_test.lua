@@ -129,8 +129,8 @@ end)
 t.test("picks say so when PyTorch no longer has their hook, or has left them behind", function()
   local picks = t.export(t.other_picks(ks.open(TALL)), "picks.py").path
   local function run(lines)
-    local script = "import runpy, sys, types\nsys.modules['torch'] = types.SimpleNamespace(__version__='2.99')\n" .. lines
-    return t.shell(("python3 -B -c %s %s"):format(t.quote(script), t.quote(picks)))
+    local prelude = "import runpy, sys, types\nsys.modules['torch'] = types.SimpleNamespace(__version__='2.99')\n"
+    return t.shell(("python3 -B -c %s %s"):format(t.quote(prelude .. lines), t.quote(picks)))
   end
   local hookless = run("runpy.run_path(sys.argv[1])")
   t.assertEquals(hookless.code, 0)

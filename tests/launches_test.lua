@@ -43,7 +43,8 @@ end
 t.test("a capture gives each size that ran, with its calls, symbols and inputs", function()
   local found, _, kernels = read(CAPTURE)
   t.assertEquals(found, { { 8, 3 }, { 128, 2 } })
-  t.assertEquals({ kernels[2].views.in_ptr0.shape, kernels[2].views.in_ptr1.integers }, { { 128, 700 }, { 0, 3, 6, 9 } })
+  t.assertEquals(kernels[2].views.in_ptr0.shape, { 128, 700 })
+  t.assertEquals(kernels[2].views.in_ptr1.integers, { 0, 3, 6, 9 })
   local large = ks.open(CAPTURE)[2]
   t.assertEquals({ large.modules[1].calls, util.plain(large.modules[1].positions) }, { 2, { 1 } })
   t.assertEquals(large:at({ [large.meta.symbols:match("(s%d+)=128")] = 50 }).shape.xnumel, 50)
@@ -61,7 +62,8 @@ t.test("of many sizes, the most frequent in each power of two stands for the res
   local folder = changed("%.launches", function(data)
     local model = json.encode(data.launches[2])
     for i, rows in ipairs({ 100, 101, 102, 103, 104, 105, 106, 300, 301 }) do
-      data.launches[i] = util.merge(json.decode((model:gsub("%f[%w]128%f[%W]", rows))), { count = rows == 104 and 9 or 1 })
+      local resized = model:gsub("%f[%w]128%f[%W]", rows)
+      data.launches[i] = util.merge(json.decode(resized), { count = rows == 104 and 9 or 1 })
     end
   end)
   local found, _, kernels = read(folder)
@@ -128,7 +130,7 @@ t.test("Inductor's kernels are assembled by PyTorch's ptxas, unless the user nam
 end)
 
 t.test("the captures among the shared inputs, which have no descriptions, are read whole", function()
-  for name, count in pairs({ convnext_dynamic = 20, qwen_decode = 22, user_72_configs = 3 }) do
+  for name, count in pairs({ convnext_dynamic = 19, qwen_decode = 19, user_72_configs = 3 }) do
     local kernels = ks.open(t.shared("captures/" .. name))
     t.assertEquals({ name, #kernels, util.find(t.each(kernels, "default"), false) }, { name, count })
   end

@@ -149,7 +149,14 @@ def noting_candidates(make):
 
 def replace_the_timers():
     from torch._dynamo import testing
-    from torch._inductor import compile_fx, config, inductor_prims, scheduler, select_algorithm, utils
+    from torch._inductor import (
+        compile_fx,
+        config,
+        inductor_prims,
+        scheduler,
+        select_algorithm,
+        utils,
+    )
     from torch._inductor.runtime import triton_helpers, triton_heuristics
     from torch.nn.attention import flex_attention
 
