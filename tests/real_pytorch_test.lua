@@ -127,3 +127,14 @@ for _, version in ipairs(releases.ALL) do
     end
   end)
 end
+
+for _, version in ipairs(releases.SHARED) do
+  t.test_once(version .. ": its output among the shared inputs has the candidates that it gives", function()
+    local env = releases.importable(version)
+    local modules = files.list(t.shared("releases/" .. version), "%.py$")
+    local report = run_models(env, table.unpack(modules))
+    local kernels = releases.read(env, modules)
+    t.assertEquals(#kernels, #util.sorted_keys(report.candidates))
+    releases.check_candidates(kernels, report.candidates)
+  end)
+end

@@ -7,6 +7,7 @@ local util = require("kscript.util")
 local releases = {}
 
 releases.ALL = { "2.9", "2.10", "2.11", "2.12", "2.13", "2.14", "2.15", "2.16" }
+releases.SHARED = { "2.9", "2.12", "2.13", "2.16" } -- those with output among the shared inputs
 
 --- The environment in which kscript uses that release.
 function releases.environment(version)
@@ -95,7 +96,8 @@ end
 --- ran, and one that Inductor adds after it has seen the registers.
 function releases.check_candidates(kernels, expected)
   for _, kernel in ipairs(kernels) do
-    local theirs = expected[kernel.key] or error("PyTorch had no kernel with the key of " .. kernel.name)
+    local theirs = expected[kernel.key] or expected[kernel.name]
+    t.assertNotNil(theirs, "PyTorch had no kernel with the key of " .. kernel.name)
     for i, config in ipairs(theirs) do
       local ours = util.merge({ num_stages = kernel.meta.num_stages }, kernel.candidates[i])
       for name, value in pairs(config) do

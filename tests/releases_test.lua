@@ -103,7 +103,7 @@ for _, version in ipairs(releases.ALL) do
   end
 end
 
-for _, version in ipairs({ "2.9", "2.12", "2.13", "2.16" }) do
+for _, version in ipairs(releases.SHARED) do
   t.test_once(version .. ": its output among the shared inputs compiles in full", function()
     compiles_in_full(releases.environment(version), files.list(t.shared("releases/" .. version), "%.py$"))
   end)

@@ -134,11 +134,19 @@ def prefer_the_last_config(autotuner, launcher, *args, **named):
     return -autotuner.launchers.index(launcher) if launcher in autotuner.launchers else 1
 
 
+def key_of(autotuner, function):
+    """A template that is defined in its module has no file, and goes by its name."""
+    if autotuner.filename:
+        return Path(autotuner.filename).stem
+    if "async_compile" in function.__globals__:
+        return function.__name__
+    return Path(function.__code__.co_filename).stem
+
+
 def noting_candidates(make):
     def __init__(autotuner, function, *args, **named):
         make(autotuner, function, *args, **named)
-        key = Path(function.fn.__code__.co_filename).stem
-        candidates[key] = [
+        candidates[key_of(autotuner, function.fn)] = [
             {name: value for name, value in config.kwargs.items() if name in function.arg_names}
             | {"num_warps": config.num_warps, "num_stages": config.num_stages}
             for config in autotuner.configs
