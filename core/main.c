@@ -1,7 +1,9 @@
 // Starts Lua and hands the command line to lua/kscript/cli.lua.
+#include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "bind/bind.h"
 #include "gpu/monitor.h"
@@ -31,7 +33,20 @@ static int add_traceback(lua_State *L) {
   return 1;
 }
 
+// The next file to be opened would take the number of a closed stream, and get what is printed.
+static bool open_closed_streams(void) {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+    const bool is_closed = fcntl(stream, F_GETFD) < 0;
+    if (is_closed && open("/dev/null", O_RDWR) != stream) return false;
+  }
+  return true;
+}
+
 int main(int argc, char **argv) {
+  if (!open_closed_streams()) {
+    perror("kscript: a standard stream is closed, and /dev/null cannot take its place");
+    return EXIT_BAD_INPUT;
+  }
   (void)signal(SIGXFSZ, SIG_IGN); // a limit on files' size is then an error, as a full disk is
   (void)mallopt(M_MXFAST, 0);     // Lua frees in bursts, and merging those bins later costs more
   lua_State *L = luaL_newstate();

@@ -17,6 +17,7 @@
 ---@field many? boolean # it can be repeated, and makes a list
 ---@field value? string # what the help calls its value
 ---@field writes? boolean # it names a file to write, which is refused at once if that cannot be done
+---@field kind? string # with writes, the only kind of file that it may replace, such as "csv" or "chrome"
 
 ---What a recipe's command line is, beside its own options.
 ---@class ks.Usage
@@ -25,6 +26,7 @@
 ---@field without? string[] # the shared options to leave out
 ---@field only? string[] # or those to keep
 ---@field command? string # a command must follow --; this is an example of the arguments
+---@field format? string # the format of what --json writes; a file with another is refused at once
 
 ---A column of ks.table.
 ---@class ks.Column
@@ -151,8 +153,13 @@ function Space:first() end
 ---Distinct configs, drawn uniformly.
 ---@param count integer
 ---@param seed? integer|ks.Random
+---@param tries? integer # the most draws in a space that is too large to walk
 ---@return ks.Config[]
-function Space:sample(count, seed) end
+function Space:sample(count, seed, tries) end
+
+---Whether it is small enough to try every combination.
+---@return boolean
+function Space:is_walkable() end
 
 ---The configs that are up to `radius` values away along one axis; with `all`, along several at once.
 ---@param config ks.Config
@@ -530,6 +537,9 @@ local Argument = {}
 ---@return ks.Argument
 function Argument:view(options) end
 
+---What ks.record makes: the fields of a struct that a buffer holds.
+---@class ks.Record
+
 ---The options of a module's buffer.
 ---@class ks.BufferOptions
 ---@field strides? integer[] # in elements
@@ -683,9 +693,20 @@ function Graph:close() end
 ---@field is_type? boolean # of a template
 ---@field is_only_assigned? boolean # the body uses it only as name[...] = ...
 
+---A number or a pointer in a struct, or an array of them. Nested structs are flattened.
+---@class ks.Field
+---@field name string # such as "shift.x"
+---@field offset integer # in bytes
+---@field size integer # bytes of one element
+---@field count integer # of an array; otherwise 1
+---@field dtype? ks.Dtype # absent for a union, bit fields or a tensor map
+---@field is_pointer? boolean # its dtype is then u64
+
 ---A kernel's parameter.
 ---@class ks.SignatureParam: ks.Declared
----@field dtype? ks.Dtype # of the value, or of what it points to; absent for a struct
+---@field dtype? ks.Dtype # of the value, or of what it points to; absent unless it is all of one dtype
+---@field fields ks.Field[] # of the value, or of what it points to
+---@field is_struct boolean # the value is one, or what it points to is
 ---@field lanes integer # how many of those it holds, as a float4 holds 4
 ---@field size integer # bytes, of the value or of what it points to
 ---@field is_pointer boolean # or else a value
@@ -956,28 +977,28 @@ function ks.signatures(path, guess, match) end
 function ks.kernel(definition) end
 
 ---A module's buffer that must not change.
----@param dtype ks.Dtype
+---@param dtype ks.Dtype|ks.Record
 ---@param shape integer[]
 ---@param options? ks.BufferOptions
 ---@return ks.Argument
 function ks.input(dtype, shape, options) end
 
 ---A module's buffer that is only written.
----@param dtype ks.Dtype
+---@param dtype ks.Dtype|ks.Record
 ---@param shape integer[]
 ---@param options? ks.BufferOptions
 ---@return ks.Argument
 function ks.output(dtype, shape, options) end
 
 ---A module's buffer that is read and written.
----@param dtype ks.Dtype
+---@param dtype ks.Dtype|ks.Record
 ---@param shape integer[]
 ---@param options? ks.BufferOptions
 ---@return ks.Argument
 function ks.inout(dtype, shape, options) end
 
 ---A module's working space, which is never compared.
----@param dtype ks.Dtype
+---@param dtype ks.Dtype|ks.Record
 ---@param shape integer[]
 ---@param options? ks.BufferOptions
 ---@return ks.Argument
@@ -1058,7 +1079,12 @@ function ks.u8(value) end
 ---@return ks.Argument
 function ks.bool(value) end
 
----A struct passed by value, laid out as C does.
+---A struct as the element of a module's buffer, to give in place of a dtype.
+---@param fields table # each { name, dtype, count, offset, fill }; and a size, if that is more than they need
+---@return ks.Record
+function ks.record(fields) end
+
+---A struct passed by value. Give one value for each field, in order.
 ---@param fields (ks.Argument|ks.Buffer)[]
 ---@return ks.Argument
 function ks.struct(fields) end

@@ -2,6 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Time each kernel at the config in use.",
+  format = "kscript-results",
   without = { "--strategy", "--budget", "--set" },
 })
 local kernels = ks.open(opts.modules, { match = opts.kernel })

@@ -2,10 +2,12 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Time each module as a whole, and say where its GPU time goes.",
+  format = "kscript-modules",
   only = { "--shape", "--json", "--csv" },
   { "--calls", "how many calls to time, and then to trace", type = "integer", min = 1, default = 30 },
   { "--picks", "launch Inductor's kernels with this export's picks", value = "FILE" },
-  { "--chrome", "also write a trace that Perfetto opens; several are numbered", value = "FILE", writes = true },
+  { "--chrome", "also write a trace that Perfetto opens; several are numbered", value = "FILE", writes = true,
+    kind = "chrome" },
   { "--time-limit", "the limit for each module", type = "number", min = 0, default = 600, value = "S" },
   { "--top", "how many kernels to list", type = "integer", min = 1, default = 25 },
 })

@@ -2,6 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Run a PyTorch program, keep the kernels that torch.compile made, and report on them.",
+  format = "kscript-results",
   arguments = {},
   command = "--out kernels -- python script.py",
   only = { "--json", "--csv", "--html", "--devices" },

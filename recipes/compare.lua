@@ -2,12 +2,14 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Say which kernels are faster or slower than they were.",
+  format = "kscript-changes",
   arguments = { "OLD NEW", "two results files; a module in place of one is timed now, at its defaults" },
-  without = { "--t4", "--compile-only", "--bitwise", "--seed", "--strategy", "--budget", "--set", "--cache-only" },
+  without = { "--t4", "--compile-only", "--bitwise", "--sanitize", "--seed", "--strategy", "--budget", "--set",
+    "--cache-only" },
   { "--threshold", "the least change that counts, as a share", type = "number", min = 0, default = 0.03 },
   { "--min-us", "and the least in microseconds", type = "number", min = 0, default = 0.2, value = "US" },
   { "--config", "what to compare of each kernel", choices = { "default", "best", "both" }, default = "both" },
-  { "--markdown", "also write it there, for a pull request", value = "FILE" },
+  { "--markdown", "also write it there, for a pull request", value = "FILE", writes = true, kind = "markdown" },
 })
 if #opts.modules ~= 2 then ks.fail("name two results files: kscript compare OLD.json NEW.json") end
 if opts.threshold >= 1 then ks.fail("--threshold is a share, such as 0.03 for 3%%, not %s", opts.threshold) end
@@ -132,7 +134,7 @@ end
 local function add_pair(old, new)
   local was, is = old.conditions, new.conditions
   for _, one in ipairs({ { "GPU", was.device.name, is.device.name }, { "timer", was.timer, is.timer },
-    { "cache mode", was.cache, is.cache } }) do
+    { "cache mode", was.cache, is.cache }, { "method of measuring", was.method, is.method } }) do
     if one[2] ~= one[3] then warn("the %s differs: %s, then %s", one[1], one[2] or "unknown", one[3] or "unknown") end
   end
   local which = opts.config ~= "best" and old.default and new.default and "default" or "best"

@@ -2,6 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Score strategies on recordings, over many seeds.",
+  format = "kscript-comparison",
   without = { "--t4" },
   { "--strategy", "a name or a .lua file; repeat it, or use commas (default: the shipped searches)", many = true },
   { "--seeds", "how many seeds, counting from --seed", type = "integer", min = 1, default = 20 },
@@ -35,13 +36,58 @@ local function best_of(results, count)
   return best
 end
 
+local given = opts.search.options
+local known = {} -- the settings that some strategy has declared or read
+
+---A strategy has the settings that it declares with search:settings, and those that it reads from search.options.
+---@param strategy fun(search: ks.Search)
+---@return fun(search: ks.Search) # the strategy, given only the settings that it has
+local function with_own_settings(strategy)
+  return function(search)
+    local options, apply = search.options, search.settings
+    function search.settings(first, second)
+      local defaults = second or first -- it is called with . or :
+      for name in pairs(defaults) do
+        known[name] = true
+        options[name] = given[name]
+      end
+      return apply(search, defaults)
+    end
+    search.options = setmetatable({}, {
+      __index = function(_, name)
+        known[name] = true
+        return given[name]
+      end,
+      __pairs = function()
+        for name in pairs(given) do
+          known[name] = true
+        end
+        return pairs(given)
+      end,
+    })
+    return strategy(search)
+  end
+end
+
+local function refuse_unknown_settings()
+  local choices = {}
+  for name in pairs(known) do
+    table.insert(choices, tostring(name))
+  end
+  table.sort(choices)
+  local hint = choices[1] and "choose from " .. table.concat(choices, ", ") or "there are none"
+  for name in pairs(given) do
+    if not known[name] then ks.fail("no strategy has the setting '%s'; %s", name, hint) end
+  end
+end
+
 -- A kernel that is not a recording is measured whole first, and the searches reuse its times.
 runner:each(kernels, function(kernel)
   local optimum = best_of(runner:measure(kernel, kernel.space:list()) or {}, math.maxinteger)
   for _, name in ipairs(optimum < math.huge and names or {}) do
     for seed = opts.seed, opts.seed + opts.seeds - 1 do
-      local limits = { budget = marks[#marks], seed = seed, options = opts.search.options }
-      local searched = runner:search(kernel, name, limits)
+      local strategy = with_own_settings(ks.strategy(name))
+      local searched = runner:search(kernel, strategy, { budget = marks[#marks], seed = seed })
       if searched.ended == "error" or searched.ended == "time limit" then break end
       local run = { kernel = kernel, strategy = name, seconds = searched.seconds, tried = #searched.results }
       for i, mark in ipairs(marks) do
@@ -95,4 +141,9 @@ print("after_N: the optimum's time over that of the best of the first N configs 
 print(("percent_off: how much slower than the optimum the best of %d is (geometric mean)"):format(marks[#marks]))
 io.write(ks.footnotes(runner, kernels))
 ks.save({ format = "kscript-comparison", version = 1, columns = fields, rows = rows }, opts.output)
+local have_all_run = true -- a strategy that never ran may have any setting
+for _, name in ipairs(names) do
+  if not row_of(name) then have_all_run = false end
+end
+if have_all_run then refuse_unknown_settings() end
 return runner:exit_code()

@@ -34,6 +34,7 @@ if not arg then return descend end -- loaded by --strategy
 
 local opts = ks.options({
   about = "Tune by coordinate descent from the default, as Inductor does.",
+  format = "kscript-results",
   without = { "--strategy", "--set" },
   { "--all-directions", "when no single axis gains, try moving several at once", type = "flag" },
   { "--radius", "how many steps to look each way", type = "integer", min = 1, default = DEFAULTS.radius },

@@ -2,6 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Say what was found on this machine, and how to get what is missing.",
+  format = "kscript-doctor",
   arguments = {},
   only = { "--json" },
 })

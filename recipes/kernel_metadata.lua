@@ -2,6 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "List what each kernel is made of. It needs no GPU.",
+  format = "kscript-metadata",
   only = { "--kernel", "--shape", "--json", "--csv", "--html" },
 })
 

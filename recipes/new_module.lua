@@ -6,7 +6,7 @@ local opts = ks.options({
   arguments = { "FILE.cu", "a source with one or more __global__ functions" },
   only = {},
   { "--kernel", "only kernels whose name contains this", value = "TEXT" },
-  { "--out", "where to write it (default: module.lua, beside the source)", value = "FILE" },
+  { "--out", "where to write it (default: module.lua, beside the source)", value = "FILE", writes = true },
   { "--force", "replace a file that is there already", type = "flag" },
 })
 local source = opts.modules[1]
@@ -51,7 +51,49 @@ local function keyed(name, owner)
   return ("%s[%s]"):format(owner or "", quoted(name))
 end
 
----Whole-number parameters are taken for sizes. Buffers get a million elements, so two sizes get 1024 each.
+---A field that is not aligned to its dtype, or has no one dtype, is given as bytes.
+---@param p ks.SignatureParam a pointer to a struct
+---@return string
+local function record_of(p)
+  local lines = {}
+  for i, field in ipairs(p.fields) do
+    local is_typed = field.dtype and field.offset % field.size == 0 and p.size % field.size == 0
+    local count = is_typed and field.count or field.count * field.size
+    local name = field.name ~= "" and field.name or "field" .. i
+    lines[i] = ('          { %s, "%s", offset = %d%s },\n'):format(quoted(name), is_typed and field.dtype or "u8",
+      field.offset, count > 1 and ", count = " .. count or "")
+  end
+  return ("ks.record({\n          size = %d,\n%s        })"):format(p.size, table.concat(lines))
+end
+
+local TENSOR_MAP = 'ks.tensor_map(ks.input("f32", { 1024, 1024 }), { box = { 32, 32 } })'
+
+---A pointer in a struct starts as null, and a field with no one dtype as zeros.
+---@param p ks.SignatureParam a struct that is passed by value
+---@return string
+local function struct_of(p)
+  local lines = {}
+  for i, field in ipairs(p.fields) do
+    local dtype, count = field.dtype, field.count
+    if not dtype then
+      local word_size = math.min(field.size & -field.size, 8) -- the largest that divides the field's
+      dtype = "u" .. 8 * word_size
+      count = count * field.size // word_size
+    end
+    local value = ("ks.%s(%s),"):format(dtype, dtype == "bool" and "false" or "0")
+    lines[i] = ("          %s -- %s\n"):format(value:rep(count, " "), ks.printable(field.name))
+  end
+  return lines[1] and ("ks.struct({\n%s        })"):format(table.concat(lines)) or "ks.struct({ ks.u8(0) })"
+end
+
+---@param p ks.SignatureParam
+---@return boolean # whether it is one integer of 32 bits or more, which is taken for a size
+local function is_size(p)
+  if p.is_pointer or p.is_struct or not p.dtype then return false end
+  return p.lanes == 1 and p.size >= 4 and p.dtype:find("^[iu]") ~= nil
+end
+
+---Buffers get a million elements, so two sizes get 1024 each.
 ---@param signature ks.Signature
 ---@return string[] shape
 ---@return string[] args
@@ -59,9 +101,10 @@ end
 local function arguments_of(signature)
   local sizes, args = {}, {}
   for i, p in ipairs(signature.params) do
-    local is_size = not p.is_pointer and p.lanes == 1 and p.size >= 4 and (p.dtype or ""):find("^[iu]")
-    if is_size then sizes[#sizes + 1] = p.name or ("size" .. i) end
-    args[i] = is_size and keyed(sizes[#sizes], "s")
+    if is_size(p) then
+      table.insert(sizes, p.name or ("size" .. i))
+      args[i] = keyed(sizes[#sizes], "s")
+    end
   end
   sizes[1] = sizes[1] or "n"
   local count = keyed(sizes[1], "s") .. (sizes[2] and " * " .. keyed(sizes[2], "s") or "")
@@ -69,16 +112,17 @@ local function arguments_of(signature)
     local value
     if p.is_pointer then
       local role = p.is_const and "input" or p.is_only_assigned and "output" or "inout"
-      value = ('ks.%s("%s", { %s%s }%s)'):format(role, p.dtype or "u8", count, p.lanes > 1 and ", " .. p.lanes or "",
-        role == "output" and ", { partial = true }" or "")
-    elseif p.dtype and p.lanes == 1 then
+      local is_record = p.is_struct and not p.dtype and p.fields[1]
+      local element = is_record and record_of(p) or quoted(p.dtype or "u8")
+      local lanes = not is_record and p.lanes > 1 and ", " .. p.lanes or ""
+      local options = role == "output" and ", { partial = true }" or ""
+      value = ("ks.%s(%s, { %s%s }%s)"):format(role, element, count, lanes, options)
+    elseif p.dtype and not p.is_struct then
       value = ("ks.%s(%s)"):format(p.dtype, args[i] or p.dtype == "bool" and "false" or "1")
     elseif p.text:find("CUtensorMap") then
-      value = 'ks.tensor_map(ks.input("f32", { 1024, 1024 }), { box = { 32, 32 } })'
+      value = TENSOR_MAP
     else
-      local field, width = "ks.u8(0), ", 1
-      if p.size % 4 == 0 then field, width = "ks.i32(0), ", 4 end
-      value = ("ks.struct({ %s})"):format(field:rep(p.size // width)):gsub(", }", " }")
+      value = struct_of(p)
     end
     args[i] = ("        %s, -- %s\n"):format(value, ks.printable(p.text))
   end

@@ -2,6 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Tune every kernel of a model once, with a config for each range of sizes.",
+  format = "kscript-results",
   { "--dynamic", "tune a size that varies at one end, or at each hint", choices = { "min", "max", "hints" },
     default = "max" },
   { "--resolution", "find a crossover to this share of its size", type = "number", min = 0, default = 0.05,

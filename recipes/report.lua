@@ -2,6 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Write saved results again: as a page with plots, CSV or T4.",
+  format = "kscript-results",
   arguments = { "RESULTS...", "results files or recordings; any other module is swept first" },
   without = { "--strategy", "--budget", "--set", "--seed" },
 })

@@ -41,12 +41,19 @@ end
 function actions.export()
   if not (paths[1] or next(opts.output)) then ks.fail("name a file: results as .json, .csv or .html, or a store") end
   if not store:list(filter)[1] then ks.fail("there is nothing to export in %s", store.path) end
+  local others = {}
   for _, path in ipairs(paths) do
-    if RESULTS[extension(path)] then
-      opts.output[extension(path)] = path
+    local format = extension(path)
+    if not RESULTS[format] then
+      table.insert(others, ks.store(path))
+    elseif opts.output[format] then
+      ks.fail("name only one %s file, not both %s and %s", format:upper(), opts.output[format], path)
     else
-      print(("wrote %d measurements to %s"):format(ks.store(path):merge(store.path, filter), path))
+      opts.output[format] = path
     end
+  end
+  for _, other in ipairs(others) do
+    print(("wrote %d measurements to %s"):format(other:merge(store.path, filter), other.path))
   end
   if not next(opts.output) then return end
   local report = store:report(filter)

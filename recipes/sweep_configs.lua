@@ -2,6 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Time every config of each kernel, fastest first.",
+  format = "kscript-results",
   without = { "--strategy", "--budget", "--set" },
   {
     "--space",
@@ -15,15 +16,6 @@ local opts = ks.options({
 
 local BEST_ROWS = 10 -- a table is folded to these, the default and the failures
 local LONG = 20 -- once it has more rows than this
-
----@param kernel ks.Kernel
----@return ks.Config[]
-local function configs_of(kernel)
-  if not opts.sample then return opts.space == "full" and kernel.space:list() or kernel.candidates end
-  local configs = kernel.space:sample(opts.sample, opts.seed)
-  if kernel.default then table.insert(configs, 1, kernel.default) end
-  return configs
-end
 
 ---@param kernel ks.Kernel
 ---@param results ks.Result[]
@@ -55,10 +47,24 @@ end
 
 local kernels = ks.open(opts.modules, { match = opts.kernel })
 local runner <close> = ks.runner(opts.runner)
+local sampled = {} -- how many configs each kernel's sample has
 
-runner:each(kernels, function(kernel)
-  runner:measure(kernel, configs_of(kernel), { fresh = true })
-end)
+---@param kernel ks.Kernel
+local function sweep_all(kernel)
+  runner:measure(kernel, opts.space == "full" and kernel.space:list() or kernel.candidates, { fresh = true })
+end
+
+---A sample can take long to draw from a huge space, so there the default does not wait for it.
+---@param kernel ks.Kernel
+local function sweep_sample(kernel)
+  if not kernel.space:is_walkable() then runner:measure(kernel, { kernel.default }) end
+  local configs = kernel.space:sample(opts.sample, opts.seed)
+  sampled[kernel] = #configs
+  if kernel.default then table.insert(configs, 1, kernel.default) end
+  runner:measure(kernel, configs)
+end
+
+runner:each(kernels, opts.sample and sweep_sample or sweep_all)
 
 for _, kernel in ipairs(kernels) do
   local results = ks.fastest_first(runner:results(kernel))
@@ -71,6 +77,9 @@ for _, kernel in ipairs(kernels) do
     }))
   end
   if #shown < #results then print(("... and %d more; --all shows them"):format(#results - #shown)) end
+  if sampled[kernel] and sampled[kernel] < opts.sample then
+    print(("note: the sample has only %d of the %d configs that were asked for"):format(sampled[kernel], opts.sample))
+  end
   for _, note in ipairs(runner:notes(kernel)) do
     print("note: " .. ks.printable(note))
   end

@@ -2,10 +2,11 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Run a CUDA program, and say where its GPU time goes.",
+  format = "kscript-trace",
   arguments = { "[MODULE...]", "also time these modules' kernels alone, beside their times in the program" },
   command = "-- python script.py",
   only = { "--json", "--csv", "--kernel", "--cache", "--devices", "--timeout", "--jobs" },
-  { "--chrome", "also write a trace that Perfetto opens", value = "FILE", writes = true },
+  { "--chrome", "also write a trace that Perfetto opens", value = "FILE", writes = true, kind = "chrome" },
   { "--skip", "leave out this long from the GPU's first work", type = "number", min = 0, value = "S" },
   { "--whole", "count autotuning too, and ignore cudaProfilerStart and cudaProfilerStop", type = "flag" },
   { "--time-limit", "interrupt the program after this long", type = "number", min = 0, value = "S" },

@@ -2,6 +2,7 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "Search for each kernel's best config.",
+  format = "kscript-results",
   { "--finalists", "how many of the best are timed again, with the default", type = "integer", min = 1, default = 4 },
   { "--rounds", "how many turns each of those gets", type = "integer", min = 1, default = 9 },
 })

@@ -18,10 +18,17 @@ t.test("bench_module refuses what it cannot time, by name", function()
 end)
 
 t.device_test("a module that faults or hangs is reported, and fails the run", function(env)
-  local run = t.recipe("bench_module", { t.module(t.twice({ t.TRAP })), t.module(t.twice({ t.HANG })),
-    "--time-limit", 4 }, env)
-  t.assertEquals({ run.code, t.each(run.report.rows, "message") },
-    { 1, { "its process ended with status 2", "still running after 4 s" } })
+  -- This run compiles the source, so it keeps the default limit. The next finds the code in the cache.
+  local traps = t.twice({ t.TRAP })
+  local faulted = t.recipe("bench_module", { t.module(traps), t.module(traps) }, env)
+  t.assertEquals(faulted.code, 1)
+  t.assertEquals(t.each(faulted.report.rows, "message"),
+    { "its process ended with status 2", "its process ended with status 2" })
+
+  local hangs = t.twice({ t.HANG })
+  local hung = t.recipe("bench_module", { t.module(hangs), t.module(hangs), "--time-limit", 2 }, env)
+  t.assertEquals(hung.code, 1)
+  t.assertEquals(t.each(hung.report.rows, "message"), { "still running after 2 s", "still running after 2 s" })
 end)
 
 t.gpu_test("a module.lua's kernels are timed as one graph, and only they are in its breakdown", function(env)

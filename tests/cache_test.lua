@@ -112,3 +112,23 @@ t.test("code that leaves the cache during a run is compiled again", function()
     :format(t.module({ distinct, t.twice({ t.RIGHT }) })),
     t.standin({ KSCRIPT_CACHE_DIR = t.folder() }))
 end)
+
+t.test("with no HOME the cache and the store are temporary, and nothing is left behind [stand-in]", function()
+  local here = t.folder()
+  local temporary = t.folder()
+  local env = t.standin({ HOME = "", XDG_CACHE_HOME = "", KSCRIPT_CACHE_DIR = "", TMPDIR = temporary })
+  local command = t.command({ "tune", t.pauses("{ 20, 10 }", "c.N") }, env)
+  local run = t.shell(("cd %s && %s"):format(t.quote(here), command))
+  t.contains(run.stderr, "HOME is not set")
+  t.assertEquals({ run.code, files.list(here), files.list(temporary) }, { 0, {}, {} })
+  local folder = t.run({ "-e", "io.write(ks.cache().folder)" }, env).stdout
+  t.assertStrMatches(folder, "/.*/kscript%-%w+")
+  t.assertFalse(files.is_folder(folder))
+end)
+
+t.test("with no HOME the prompt keeps its history out of the current folder", function()
+  local here = t.folder()
+  local terminal <close> = require("terminal").start({}, { HOME = "", XDG_STATE_HOME = "" }, here)
+  t.assertEquals(terminal:enter("6 * 7"), "42")
+  t.assertEquals(files.list(here), {})
+end)

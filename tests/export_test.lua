@@ -38,12 +38,96 @@ t.test("shapes with different picks get their own prefixes", function()
   t.assertEquals(printed_by(run.text, "", '"%d %d", K_N_8_N, K_N_64_N'), "2 1")
 end)
 
-t.test("names and values stay text in a header", function()
-  local text = '"); */ \\\n#error ??/ é'
-  local config = { S = text, T = "unsigned char", B = true, M = -1 }
+t.test("a kernel's name stays text in a header, and numbers and booleans keep their values", function()
+  local config = { T = "unsigned char", B = true, M = -1 }
   local run = export(t.results({ { 1, config = config }, default = config, name = "k */\n#error \\" }), "p.h")
-  local out = printed_by(run.text, "#define KSCRIPT_USE_K_ERROR", '"%s %d %d %d", S, (T)257, B, 2-M')
-  t.assertEquals(out, text .. " 1 1 3")
+  t.assertEquals(printed_by(run.text, "#define KSCRIPT_USE_K_ERROR", '"%d %d %d", (T)257, B, 2-M'), "1 1 3")
+end)
+
+--- A kernel whose only config is this one, and the same kernel with a dispatch table.
+local function in_both_forms(config)
+  local plain = { { 1, config = config }, default = config, name = "plain" }
+  local row = { ranges = { n = { min = 1, max = 8 } }, config = config }
+  return plain, util.merge(plain, { name = "ranged", shape = { n = 2 }, dispatch = { row } })
+end
+
+local function compiles_as_cpp(header, source)
+  local folder = t.folder({ ["picks.h"] = header, ["use.cpp"] = source })
+  local run = t.shell(("c++ -std=c++17 -Wall -Werror -fsyntax-only %s/use.cpp"):format(t.quote(folder)))
+  t.assertEquals(run.code, 0, run.stderr .. header)
+end
+
+t.test("a param's text is in the header as the C++ that was tuned, in a macro and in a dispatch table", function()
+  local checks = {
+    ["Box<float>"] = "std::is_same_v<V, Box<float>>",
+    ["Box<X>"] = "std::is_same_v<V, Box<X>>",
+    ["unsigned int"] = "std::is_same_v<V, unsigned>",
+    ["const char *"] = "std::is_same_v<V, const char *>",
+    ["std::pair<int, int>"] = "std::is_same_v<V, std::pair<int, int>>",
+    ["std::array<int, 2>{1, 5}[1]"] = "V == 5",
+    ["1e-3f"] = "V == 1e-3f",
+    ["(1<<4)"] = "V == 16",
+    ["-1"] = "2-V == 3",
+    ["1'000"] = "V == 1000",
+    ["'\"'"] = "V == 34",
+    ['"a//b, (é"'] = "sizeof(V) == 10",
+    [""] = "V 1",
+  }
+  local kernels = {}
+  local source = { '#include <array>\n#include <utility>\n#include "picks.h"',
+    "struct X {}; template <class> struct Box {};" }
+  for i, text in ipairs(util.sorted_keys(checks)) do
+    local plain, ranged = in_both_forms({ V = text })
+    util.extend(kernels, { util.merge(plain, { name = "p" .. i }), util.merge(ranged, { name = "r" .. i }) })
+    table.insert(source, ("static_assert(%s);"):format(checks[text]:gsub("V", ("P%d_V"):format(i))))
+    table.insert(source, ("#define CHECK%d(index, V) static_assert(%s);"):format(i, checks[text]))
+    table.insert(source, ("R%d_CONFIGS(CHECK%d)"):format(i, i))
+  end
+  compiles_as_cpp(export(t.results(table.unpack(kernels)), "p.h").text, table.concat(source, "\n") .. "\n")
+end)
+
+t.test("text that is not safe in a header is listed as not exported", function()
+  local causes = {
+    ["1\n#error"] = "a line break",
+    ["1\r"] = "a line break",
+    ["a\\"] = "a backslash",
+    ['"a??/"'] = "a trigraph",
+    ["1 /* a"] = "the start of a comment",
+    ["1 // a"] = "the start of a comment",
+    ["1'0 /* '"] = "an unbalanced quote",
+    ["a */"] = "the end of a comment",
+    ['"a'] = "an unbalanced quote",
+    ["'a"] = "an unbalanced quote",
+    ["f(1"] = "unbalanced brackets",
+    ["1), (2"] = "unbalanced brackets",
+    ["(a]"] = "unbalanced brackets",
+    ["1; int x"] = "a ; outside brackets",
+    ["a ##"] = "a #",
+    ['R"x(a"'] = "a raw string",
+  }
+  for text, cause in pairs(causes) do
+    local plain, ranged = in_both_forms({ V = text })
+    local run = export(t.results({ { 1 } }, plain, ranged), "p.h")
+    local reason = ": the value of V is not safe in a header: it has " .. cause
+    t.contains(run.stdout, "not exported: plain" .. reason, "not exported: ranged" .. reason)
+    t.assertEquals({ run.code, run.text:upper():find("PLAIN"), run.text:upper():find("RANGED") }, { 0 })
+  end
+end)
+
+t.test("without --out, a CUDA kernel that the header lacks is listed with the header's reason", function()
+  local command = t.command({ "export", t.results(in_both_forms({ V = "f(" })) })
+  local run = t.shell(("cd %s && %s"):format(t.quote(t.folder()), command))
+  t.contains(run.stdout, "not exported: plain: the value of V", "not exported: ranged: the value of V")
+end)
+
+t.test("two kernels never define the same macro", function()
+  local function kernel(name, config)
+    return { { 1, config = config }, default = config, name = name }
+  end
+  local run = export(t.results(kernel("gemm", { TILE_M = 1 }), kernel("gemm_tile", { M = 2 }),
+    kernel("k", { N = 3 }), kernel("k", { N = 4 }), kernel("k", { N = 3 }), kernel("k", { N = 5 })), "p.h")
+  local printed = printed_by(run.text, "", '"%d%d%d%d%d", GEMM_TILE_M, GEMM_TILE_2_M, K_N, K_2_N, K_3_N')
+  t.assertEquals(printed, "12345")
 end)
 
 t.test("a pick that cannot be exported is listed, and left out of the total", function()

@@ -125,6 +125,34 @@ t.device_test("Ctrl-C prints and writes what was measured, and leaves nothing be
   t.assertEquals(require("kscript.files").list(env.TMPDIR, "kscript"), {})
 end)
 
+t.test("a hangup writes what was measured, as Ctrl-C does", function()
+  local run = t.expect(signal_during_hang(t.standin(), "HUP"), { "ok" })
+  t.assertEquals({ run.code, run.report.stopped }, { 130, "interrupted" })
+end)
+
+t.test("a hangup is ignored under nohup", function()
+  local command = t.command({ "-e", [[
+    local runner <close> = ks.runner()
+    local uv = require("luv")
+    uv.kill(uv.os_getpid(), "sighup")
+    return runner:exit_code()]] })
+  t.assertEquals({ t.shell(command).code, t.shell("nohup " .. command).code }, { 130, 0 })
+end)
+
+t.test("a closed stdin, stdout or stderr costs no results, and no file takes its place", function()
+  local module = t.module(t.twice({ t.RIGHT, t.ONE_OFF }))
+  for _, closing in ipairs({ "<&-", ">&-", "2>&-", "<&- >&- 2>&-" }) do
+    local path = t.folder() .. "/out.json"
+    local command = t.command({ "sweep_configs", module, "--json", path }, t.standin())
+    local run = t.expect(t.read_report(t.shell(command .. " " .. closing), path), { "ok", "wrong_result" })
+    t.assertEquals(run.code, 0, closing)
+  end
+  local path = t.folder() .. "/own.txt"
+  local script = ("local own = io.open(%q, 'w') print('out') ks.log('err') own:write('own') own:close()"):format(path)
+  t.assertEquals(t.shell(t.command({ "-e", script }) .. " >&- 2>&-").code, 0)
+  t.assertEquals(require("kscript.files").read(path), "own")
+end)
+
 t.device_test("workers die with a runner that is killed", function(env)
   t.assertEquals(signal_during_hang(env, "KILL").code, 137)
 end)
@@ -136,4 +164,30 @@ t.test("--time-limit keeps what was measured", function()
   local run = t.expect(t.sweep(module, t.standin(), "--time-limit", "3"), { "ok" })
   t.assertEquals({ run.code, run.report.stopped }, { 0, "time limit" })
   t.contains(run.stderr, "out of time after 1 of 2 configs")
+end)
+
+t.test("when nothing could be timed, the summary says what became of the configs", function()
+  local reference = [[reference = function(_, args)
+    for i = 0, 4095 do args[1]:set(i, 2 * args[2]:get(i)) end
+  end,]]
+  local function summary(run)
+    return run.stdout:match("([^\n]*)\n$")
+  end
+  for ending, modes in pairs({
+    ["2 configs (2 failed): none timed; all failed the check"] = { t.ONE_OFF, t.ZEROS },
+    ["1 config (1 failed): none timed; all crashed"] = { t.TRAP },
+    ["1 config (1 failed): none timed; all timed out"] = { t.HANG },
+    ["3 configs (3 failed): none timed; 2 failed the check, 1 crashed"] = { t.ONE_OFF, t.TRAP, t.ZEROS },
+  }) do
+    local run = t.sweep(t.module(t.twice(modes, reference)), t.standin(), "--timeout", 1)
+    t.assertEquals({ summary(run), run.code }, { "1 kernel, " .. ending, 1 })
+  end
+  local broken = t.module(t.twice({ t.RIGHT }), { ["k.cu"] = "not CUDA" })
+  t.assertEquals(summary(t.compile(broken)), "1 kernel, 1 config (1 failed): none timed; all failed to compile")
+
+  local wrong, env = t.module(t.twice({ t.ONE_OFF, t.ZEROS }, reference)), t.fresh(t.standin())
+  t.recipe("tune", { wrong }, env)
+  t.contains(summary(t.recipe("tune", { wrong }, env)), "read from the store", "; all failed the check")
+  local mixed = t.sweep(t.module(t.twice({ t.RIGHT, t.ONE_OFF }, reference)), t.standin())
+  t.assertStrMatches(summary(mixed), "1 kernel, 2 configs %(1 failed%): measured on [^;]*")
 end)

@@ -107,14 +107,15 @@ end)
 
 t.device_test("when no file can be written, configs are timed, the old file stays, and the JSON is printed",
   function(env)
-  local folder = t.folder({ ["r.json"] = "old" })
+  local old = files.read(RECORDING)
+  local folder = t.folder({ ["r.json"] = old })
   local command = t.command({ "sweep_configs", t.module(t.twice({ t.RIGHT, t.ALSO_RIGHT })), "--json",
     folder .. "/r.json" },
     util.merge(env, { KSCRIPT_CACHE_DIR = t.folder() }))
   local printed = t.shell(("(ulimit -f 0; %s 2>&1)"):format(command)).stdout
   t.contains(printed, "the results are printed above")
   t.assertTrue(json.decode(printed:match("\n({\n.*\n})\n")).kernels[1].results[2].time_us > 0)
-  t.assertEquals({ files.list(folder), files.read(folder .. "/r.json") }, { { folder .. "/r.json" }, "old" })
+  t.assertEquals({ files.list(folder), files.read(folder .. "/r.json") }, { { folder .. "/r.json" }, old })
 end)
 
 t.test_once("a temporary folder and a cache on a nearly full disk fail no config", function()
@@ -126,4 +127,20 @@ t.test_once("a temporary folder and a cache on a nearly full disk fail no config
     3, "--compile-only",
     "--arch", "sm_90", "--json", out }, { TMPDIR = disk, KSCRIPT_CACHE_DIR = disk }))
   t.contains(run.stdout, "2 kernels, 8 configs (0 failed)")
+end)
+
+t.test_once("a valid file that does not fit in memory is not called damaged", function()
+  local entries = {}
+  for i = 1, 150000 do
+    entries[i] = ('"%d": {"a": %d, "time": 1.5}'):format(i, i)
+  end
+  local unfinished = '{"tune_params_keys": ["a"], "cache": {\n' .. table.concat(entries, ",\n")
+  local folder = t.folder({ ["many.json"] = unfinished .. "}}", ["unfinished.json"] = unfinished .. ",",
+    ["long.json"] = json.encode({ format = "kscript-trace", note = ("x"):rep(30000000) }) })
+  t.shell(("cd %s && gzip -k many.json long.json"):format(t.quote(folder)))
+  for _, path in ipairs(files.list(folder)) do
+    for _, args in ipairs({ { "sweep_configs", path }, { "sweep_configs", RECORDING, "--trace", path } }) do
+      refused(t.shell("ulimit -v 70000; " .. t.command(args)), path .. ": out of memory")
+    end
+  end
 end)

@@ -60,6 +60,7 @@ t.test("host code is warned of, a module is not replaced, and what cannot be rea
   t.contains(t.run({ "new_module", folder .. "/k.cu" }).stderr, "is there already")
   t.assertEquals(files.read(folder .. "/module.lua"), "mine")
   t.assertEquals(t.run({ "new_module", folder .. "/k.cu", "--force" }).code, 0)
+  t.contains(t.run({ "new_module", folder .. "/k.cu", "--out", folder .. "/k.cu", "--force" }).stderr, "would replace")
   for source, cause in pairs({ ["int f();"] = "defines no __global__",
     ["__global__ void k(unknown_t *x) {}"] = "unknown_t" }) do
     module, run = select(2, start(source))

@@ -39,7 +39,7 @@ t.test("help lists the commands, and describes functions, objects and names", fu
     { "examples/scale" })
   t.contains(run.stdout, "\nreload()  ", "time(a, { VEC = 4 })", "ks.compile(source, options)\n  Compiles",
     "kernel:at(shape)",
-    "space:sample(count, seed)\n", "buffer:download()")
+    "space:sample(count, seed, tries)\n", "buffer:download()")
   t.contains(run.stderr, "did you mean 'sweep'?")
 end)
 

@@ -89,3 +89,66 @@ t.test("a published space reads the same as a cache and as T4", function()
   t.assertEquals(#cache, 4362)
   t.assertEquals(rows(t.sweep(stem .. "_T4.json.gz")), cache)
 end)
+
+local function t4_file(results, metadata)
+  return file(json.encode({ schema_version = "1.0.0", results = results, metadata = metadata }))
+end
+
+local function t4_result(x, fields)
+  return util.merge({ configuration = { X = x }, invalidity = "correct", times = { runtimes = { 2 } } }, fields)
+end
+
+t.test("a recording that was tuned for another objective says that it is ranked by time", function()
+  for _, name in ipairs({ "kt.json", "t4.json" }) do
+    local run = t.sweep("tests/cases/t4_objective/" .. name)
+    t.contains(run.stderr, "warning: ", name .. ": it was tuned for energy, but is ranked here by time")
+    t.contains(run.kernel.notes[1], "tuned for energy")
+  end
+  local function with_objective(objective)
+    return file((UNFINISHED:gsub('"cache"', '"objective": ' .. objective .. ', "cache"')))
+  end
+  t.contains(t.sweep(with_objective('["time", "GB/s"]')).stderr, "tuned for GB/s and time")
+  t.assertEquals(t.sweep(with_objective('["time"]')).stderr, "")
+  local untimed = t.sweep(t4_file({ t4_result(1, { objectives = { "score" }, times = { runtimes = {} } }) }))
+  t.contains(untimed.stderr, "tuned for score and has no times")
+  t.assertEquals(untimed.code, 2)
+end)
+
+t.test("kscript's own results with scores keep their pick, and a replay says that it ranks by time", function()
+  local path = t.results({ { 1, score = 9 }, { 2, score = 3 } })
+  t.contains(t.sweep(path).stderr, "tuned for a score other than time")
+  t.assertEquals(t.export(path, "p.h").stderr, "")
+end)
+
+t.test("Kernel Tuner's failures are read wherever it put them", function()
+  t.assertEquals(rows(t.sweep("tests/cases/kt_objective_failures/cache.json")), { "bs=1 1000.0", "bs=2 compile_error" })
+  local run = t.sweep(file([[{ "tune_params_keys": ["X"], "cache": {
+    "1": { "X": 1, "time": 1, "GFLOPS": "RuntimeFailedConfig" }, "2": { "X": 2, "__error__": "InvalidConfig" },
+    "3": { "X": 3, "time": 2, "__error__": null, "label": "fast" }, "4": { "X": 4, "time": null } } }]]))
+  t.assertEquals(rows(run), { "X=1 launch_error", "X=3 2000.0", "X=4 launch_error" })
+  local converted = t4_result(1, { measurements = { { name = "GFLOPS", value = "CompilationFailedConfig" } } })
+  t.assertEquals(rows(t.sweep(t4_file({ converted }))), { "X=1 compile_error" })
+end)
+
+t.test("a T4 result whose correctness is false is wrong, and one that is text is refused", function()
+  local run = t.sweep("tests/cases/t4_correctness_false/t4.json")
+  t.assertEquals({ rows(run), run.kernel.best }, { { "bs=1 wrong_result", "bs=2 2000.0" }, { bs = 2 } })
+  t.contains(t.sweep(t4_file({ t4_result(1, { correctness = "false" }) })).stderr, "'correctness' is missing or")
+end)
+
+t.test("a param that is null is Python's None", function()
+  t.assertItemsEquals(rows(t.sweep("tests/cases/kt_none_param/cache.json")),
+    { "bs=1 maxreg=None 1000.0", "bs=1 maxreg=32 2000.0" })
+  local run = t.sweep(t4_file({ t4_result(json.null), t4_result(8) }, { default_config = { X = json.null } }))
+  t.assertItemsEquals(rows(run), { "X=None 2000.0", "X=8 2000.0" })
+  t.assertEquals(run.kernel.default, { X = "None" })
+end)
+
+t.test("a unit of time is read in each spelling, and another word is refused", function()
+  for unit, us in pairs({ ["\u{B5}s"] = 2, ["\u{3BC}s"] = 2, ["\u{B5}sec"] = 2, msec = 2e3, ns = 2e-3, s = 2e6 }) do
+    local measured = t4_result(2, { measurements = { { name = "time", value = 2, unit = unit } } })
+    local run = t.sweep(t4_file({ t4_result(1), measured }, { timeunit = unit }))
+    t.assertEquals(t.each(run.results, "time_us"), { us, us }, unit)
+  end
+  t.contains(t.sweep(t4_file({ t4_result(1) }, { timeunit = "steps" })).stderr, "'steps' is not a unit of time")
+end)

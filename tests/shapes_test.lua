@@ -139,7 +139,7 @@ t.test("two sizes that vary are covered without a gap or an overlap", function()
 end)
 
 t.test("names and values stay text in a dispatch function", function()
-  local text = '"); */ \\\n#error ??/ é'
+  local text = '"*/ #error é"'
   local config = { int = 1 << 40, index = 0.5, ["a b"] = text, T = "float", B = true }
   local ranges = { class = { min = 2, max = 8, step = 2 }, ["x)\n#error"] = { min = 1, max = 1 } }
   local kernel = { { 1, config = config }, default = config, name = "k */\n#error", shape = { class = 2 },

@@ -302,21 +302,30 @@ t.test("every look-up of a run goes by an index", function()
     for _, plan in pairs(plans) do t.assertStrMatches(plan, "SEARCH .*") end]]):format(module), env)
 end)
 
-t.test("the stores of released versions open whole, and their rows are still found", function()
+t.test("the stores of released versions open whole; rows of an earlier method are found, and are no hits", function()
   local paths = files.list("tests/stores", "%.sqlite$")
   t.assertEquals(#paths, require("kscript.store.database").VERSION)
   for _, path in ipairs(paths) do
     local copy = t.folder({ s = files.read(path) }) .. "/s"
     local row, kernel = ks.store(copy):list()[1], ks.store(copy):report().kernels[1]
     t.assertEquals({ row.configs, #kernel.results, kernel.best, kernel.check }, { 8, 8, row.pick, "default" })
+    t.assertEquals(kernel.recorded.method, 1)
     t.lua(([[
       require("kscript.compile.identity").compilers.nvrtc = function() return %q end
       local runner <close> = ks.runner({ store = %q, cache_only = true, gpu = %q })
       local kernel = ks.open("tests/modules/rmsnorm")[1]
-      runner:search(kernel, "exhaustive", { budget = 8 })
-      t.assertEquals(runner:finish(kernel, { rounds = 3 }).pick_us, %q)]]):format(row.compiler, copy, row.gpu,
-      row.pick_us))
+      local _, failure = pcall(runner.measure, runner, kernel, { kernel.default })
+      t.assertStrContains(tostring(failure), "it has that kernel with an earlier release's checks and times")]])
+      :format(row.compiler, copy, row.gpu))
   end
+end)
+
+t.test("results of an earlier method say so when they are replayed, or compared with new ones", function()
+  local new = t.sweep(t.pauses("{ 20 }", "c.N"), t.standin())
+  local old = t.folder({ ["old.json"] = files.read(new.path):gsub('"method": 2,', "") }) .. "/old.json"
+  t.assertNotStrContains(t.sweep(new.path).stdout, "an earlier release")
+  t.contains(t.sweep(t.sweep(old).path).stdout, "an earlier release measured this")
+  t.contains(t.run({ "compare", old, new.path }).stderr, "method of measuring")
 end)
 
 t.test("the write-ahead log is used only on a file system that is known to be local", function()

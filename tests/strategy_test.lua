@@ -192,3 +192,90 @@ t.test("the model prefers the side that scored higher, and refuses bad input", f
   t.fails("must be a list of 1 to 1", model.add, model, { 1, 2 })
   t.fails("above 0", ks.model, { 0 })
 end)
+
+--- Tunes a module in every shipped way. Each run must find this time.
+local function tunes_every_way(module, env, time_us)
+  local commands = { { "coordinate_descent" }, { "coordinate_descent", "--all-directions" }, { "profile_graph" } }
+  for _, name in ipairs(SHIPPED) do
+    table.insert(commands, { "tune", "--strategy", name })
+  end
+  for _, words in ipairs(commands) do
+    local run = t.recipe(words[1], { module, table.unpack(words, 2) }, env)
+    t.assertEquals(run.code, 0, table.concat(words, " ") .. ": " .. run.stderr)
+    t.assertAlmostEquals(run.kernel.finish.pick_us, time_us, 0.5)
+  end
+  local compared = t.run({ "compare_strategies", module, "--seeds", 1 }, env)
+  t.assertEquals({ compared.code, compared.stderr }, { 0, "" })
+end
+
+t.test("a kernel with no params is tuned, and so is a recording of one config", function()
+  local module = t.module([[name = "pause_for", args = function() return { ks.i64(9000) } end,
+    launch = function() return { grid = 1, block = 1 } end,]])
+  tunes_every_way(module, t.fresh(t.standin()), 9)
+  tunes_every_way(t.results({ { 5 } }), nil, 5)
+  tunes_every_way(t.results({ { 5, config = {} } }), nil, 5)
+end)
+
+t.test("a recording with as many params as one may have is tuned", function()
+  local kernel = {}
+  for k, time in ipairs({ 4, 9, 9 }) do
+    kernel[k] = { time, config = {} }
+    for i = 1, 1000 do
+      kernel[k].config["p" .. i] = k
+    end
+  end
+  kernel.default = kernel[1].config
+  tunes_every_way(t.results(kernel), nil, 4)
+end)
+
+t.test("a strategy that changes what kscript relies on gets an error at its own line", function()
+  for _, line in ipairs({
+    "search.space.axes[1].values[1] = 999",
+    "search.space.axes[1].name = 'M'",
+    "table.remove(search.space.axes)",
+    "table.insert(search.space.axes[1].values, 4)",
+    "table.sort(search.space.axes[1].values, function(a, b) return a > b end)",
+    "search.space.axes = {}",
+    "search.space.id = print",
+    "search:best().config.N = 3",
+  }) do
+    local body = "search:measure({ { N = 2 } })\n" .. line .. "\nsearch:measure(search.space:sample(3, search.rng))"
+    local run = tune_with(body, t.results({ { 9 }, { 5 }, { 1 } }))
+    t.contains(run.stderr, "mine.lua:3: cannot set", "read-only")
+    t.assertEquals({ run.code, run.kernel.best }, { 2, { N = 2 } })
+  end
+end)
+
+t.test("the configs and lists that a strategy is given are its own to change", function()
+  local run = tune_with([[
+    search.start.N = 99
+    search.space:first().N = 99
+    search.space:sample(3)[1].N = 99
+    search.space:list()[3].N = 99
+    search:measure({ { N = 2 } })
+    table.remove(search:results())
+    search:measure(search.space:list())]], t.results({ { 9 }, { 5 }, { 1 } }))
+  t.assertEquals({ run.code, #run.results, run.kernel.best, run.kernel.default }, { 0, 3, { N = 3 }, { N = 1 } })
+end)
+
+t.test("compare_strategies gives each setting to the strategies that have it", function()
+  local folder = t.folder({
+    ["declares.lua"] = "return function(s) s:measure({ { N = s:settings({ t0 = 1 }).t0 } }) end",
+    ["reads.lua"] = "return function(s) s:measure({ { N = s.options.t1 or 1 } }) end",
+  })
+  local module = t.results({ { 8 }, { 4 }, { 2 }, { 1 } })
+  local function compare(...)
+    local strategies = ("%s/declares.lua,%s/reads.lua,random,model"):format(folder, folder)
+    return t.recipe("compare_strategies", { module, "--strategy", strategies, "--at", 4, "--seeds", 2, ... })
+  end
+  local run = compare("--set", "t0=2", "--set", "t1=3", "--set", "batch=1")
+  t.assertEquals({ run.code, t.each(run.report.rows, "after_4") }, { 0, { 0.25, 0.5, 1, 1 } })
+  for cause, setting in pairs({
+    ["no strategy has the setting 't2'; choose from batch, count, patience, t0, t1"] = "t2=1",
+    ["--set batch must be a whole number from 1"] = "batch=0",
+  }) do
+    run = compare("--set", setting)
+    t.contains(run.stderr, cause)
+    t.assertEquals(run.code, 2)
+  end
+end)

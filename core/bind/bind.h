@@ -7,6 +7,7 @@
 #include <lua.h>
 
 #include "../gpu/buffer.h"
+#include "../gpu/review.h"
 
 // Opens Lua's own libraries, and makes ours available to `require`.
 void ks_open_libraries(lua_State *L);
@@ -15,6 +16,7 @@ void ks_keep_command_line(char **argv);
 
 void ks_bind_system(lua_State *L);
 void ks_bind_interrupt(lua_State *L);
+void ks_bind_watch(lua_State *L);
 void ks_bind_line(lua_State *L);
 void ks_bind_embedded(lua_State *L);
 void ks_bind_device(lua_State *L);
@@ -24,6 +26,7 @@ void ks_bind_tensor_map(lua_State *L);
 void ks_bind_compile(lua_State *L);
 void ks_bind_program(lua_State *L);
 void ks_bind_stream(lua_State *L);
+void ks_bind_review(lua_State *L);
 void ks_bind_timer(lua_State *L);
 void ks_bind_model(lua_State *L);
 void ks_bind_gzip(lua_State *L);
@@ -61,6 +64,8 @@ const ks_buffer *ks_check_buffer(lua_State *L, int index);
 CUstream ks_optional_stream(lua_State *L, int index);
 ks_u64 ks_check_element(lua_State *L, int index, ks_dtype dtype);
 void ks_push_element(lua_State *L, ks_dtype dtype, ks_u64 bits);
+ks_tolerance ks_read_tolerance(lua_State *L, int table);
+ks_review *ks_optional_review(lua_State *L, int index);
 // Reads and prepares the launch in a table. Pushes one value, which must outlive `launch`.
 void ks_read_launch(lua_State *L, int table, ks_launch *launch);
 

@@ -1,4 +1,5 @@
 // The buffer handle: making, viewing, indexing and closing.
+#include "../gpu/isolation.h"
 #include "bind.h"
 
 static const char *const MEMORY = "kscript.memory";
@@ -41,22 +42,38 @@ static size_t read_layout(lua_State *L, int first, ks_view *view) {
   return count == 0 ? 0 : (size_t)span * (size_t)ks_size_of(view->dtype);
 }
 
-static int new_buffer(lua_State *L) {
-  lua_settop(L, 4);
-  const bool on_host = lua_toboolean(L, 4);
+static int push_buffer(lua_State *L, ks_placement placement) {
+  lua_settop(L, 3);
+  const bool on_host = placement == KS_ON_HOST;
   if (!on_host) ks_need_device(L);
   handle *h = ks_new(L, BUFFER, sizeof *h);
   const size_t bytes = read_layout(L, 1, &h->buffer.view);
   ks_memory *memory = ks_new(L, MEMORY, sizeof *memory);
   lua_setiuservalue(L, -2, 1);
   // The collector cannot see how large a dropped buffer is, so give it a turn before failing.
-  if (!ks_memory_allocate(bytes, on_host, memory)) {
+  if (!ks_memory_allocate(bytes, placement, memory)) {
     lua_gc(L, LUA_GCCOLLECT);
-    ks_check(L, ks_memory_allocate(bytes, on_host, memory));
+    ks_check(L, ks_memory_allocate(bytes, placement, memory));
   }
   h->memory = memory;
   h->buffer.on_host = on_host;
   h->buffer.view.address = memory->address;
+  return 1;
+}
+
+static int new_buffer(lua_State *L) {
+  return push_buffer(L, lua_toboolean(L, 4) ? KS_ON_HOST : KS_ON_GPU);
+}
+
+static int new_isolated_buffer(lua_State *L) {
+  return push_buffer(L, KS_ISOLATED);
+}
+
+static int isolation_page(lua_State *L) {
+  ks_need_device(L);
+  const size_t bytes = ks_isolation_page_bytes();
+  if (bytes == 0) return 0;
+  lua_pushinteger(L, (lua_Integer)bytes);
   return 1;
 }
 
@@ -150,8 +167,11 @@ void ks_bind_buffer(lua_State *L) {
   static const luaL_Reg methods[] = {
       {"view", view},          {"get", get}, {"set", set}, {"layout", layout}, {"address", address},
       {"close", close_buffer}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"buffer", new_buffer},
+                                       {"isolated_buffer", new_isolated_buffer},
+                                       {"isolation_page", isolation_page},
+                                       {NULL, NULL}};
   ks_define_type(L, MEMORY, none, close_memory);
   ks_define_type(L, BUFFER, methods, NULL);
-  lua_pushcfunction(L, new_buffer);
-  lua_setfield(L, -2, "buffer");
+  luaL_setfuncs(L, functions, 0);
 }

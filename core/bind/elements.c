@@ -107,7 +107,7 @@ static int write_bytes(lua_State *L) {
   return 0;
 }
 
-static ks_tolerance read_tolerance(lua_State *L, int table) {
+ks_tolerance ks_read_tolerance(lua_State *L, int table) {
   luaL_checktype(L, table, LUA_TTABLE);
   return (ks_tolerance){.rtol = ks_number_field(L, table, "rtol", 0),
                         .atol = ks_number_field(L, table, "atol", 0),
@@ -119,7 +119,7 @@ static int compare(lua_State *L) {
   const ks_buffer *actual = ks_check_buffer(L, 1), *expected = check_alike(L, actual);
   if (actual->on_host != expected->on_host)
     ks_raise(L, "one buffer is on the GPU and one on the host");
-  const ks_tolerance tolerance = read_tolerance(L, 3);
+  const ks_tolerance tolerance = ks_read_tolerance(L, 3);
   ks_comparison result;
   ks_check(L, ks_buffer_compare(actual, expected, &tolerance, &result));
   lua_newtable(L);
@@ -129,9 +129,23 @@ static int compare(lua_State *L) {
   return 1;
 }
 
+static int sketch(lua_State *L) {
+  const ks_buffer *actual = ks_check_buffer(L, 1), *expected = check_alike(L, actual);
+  if (actual->on_host || expected->on_host) ks_raise(L, "a sketch needs buffers on the GPU");
+  const ks_tolerance tolerance = ks_read_tolerance(L, 3);
+  ks_sketch result;
+  ks_check(L, ks_buffer_sketch(actual, expected, &tolerance, &result));
+  lua_createtable(L, KS_SKETCH_SUMS, 0);
+  for (int i = 0; i < KS_SKETCH_SUMS; i++) {
+    lua_pushnumber(L, result.sums[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
+}
+
 static int summarize(lua_State *L) {
   const ks_buffer *buffer = ks_check_buffer(L, 1);
-  const ks_tolerance poison = read_tolerance(L, 2);
+  const ks_tolerance poison = ks_read_tolerance(L, 2);
   ks_summary s;
   ks_check(L, ks_buffer_summarize(buffer, &poison, &s));
   lua_newtable(L);
@@ -148,8 +162,9 @@ static int summarize(lua_State *L) {
 
 void ks_bind_elements(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"encode", encode},     {"fill", fill},       {"copy", copy},           {"read", read_bytes},
-      {"write", write_bytes}, {"compare", compare}, {"summarize", summarize}, {NULL, NULL},
+      {"encode", encode},       {"fill", fill},         {"copy", copy},
+      {"read", read_bytes},     {"write", write_bytes}, {"compare", compare},
+      {"summarize", summarize}, {"sketch", sketch},     {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);
 }

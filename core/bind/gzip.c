@@ -26,6 +26,7 @@ static void unpack(lua_State *L, z_stream *stream, luaL_Buffer *text, bool keep)
     status = inflate(stream, Z_NO_FLUSH);
     total += CHUNK - stream->avail_out;
     if (keep) luaL_addsize(text, CHUNK - stream->avail_out);
+    if (status == Z_MEM_ERROR) ks_raise(L, "out of memory");
     if (status != Z_OK && status != Z_STREAM_END)
       ks_raise(L, "%s", stream->msg ? stream->msg : "it ends too soon");
     if (total > limit) ks_raise(L, "it unpacks to more than %I MiB", limit >> 20);

@@ -58,13 +58,21 @@ static void handle(int signal_number, void (*handler)(int), int flags) {
   sigaction(signal_number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
 }
 
+// SIGHUP is treated as SIGTERM is, unless the program was started with it ignored, as by nohup.
+static void handle_termination(void (*handler)(int), int flags) {
+  struct sigaction hangup;
+  sigaction(SIGHUP, NULL, &hangup);
+  if (hangup.sa_handler != SIG_IGN) handle(SIGHUP, handler, flags);
+  handle(SIGTERM, handler, flags);
+}
+
 static int defer_interrupts(lua_State *L) {
   static bool deferred;
   const bool before = deferred;
   deferred = lua_toboolean(L, 1) || interrupted;
   if (!in_repl) {
     handle(SIGINT, deferred ? note_interrupt : exit_now, SA_RESTART);
-    handle(SIGTERM, deferred ? note_interrupt : exit_now, SA_RESTART);
+    handle_termination(deferred ? note_interrupt : exit_now, SA_RESTART);
   }
   lua_pushboolean(L, before);
   return 1;
@@ -108,7 +116,7 @@ static int interrupt_lines(lua_State *L) {
   at_terminal = lua_toboolean(L, 1);
   handle(SIGINT, note_interrupt, SA_NODEFER);
   handle(SIGALRM, report_stuck, SA_RESTART);
-  handle(SIGTERM, SIG_DFL, 0);
+  handle_termination(SIG_DFL, 0);
   lua_sethook(L, stop_if_interrupted, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
   return 0;
 }

@@ -1,5 +1,5 @@
 // JSON through Jansson. Integers stay integers, keys are written sorted, and null in an object
-// reads as an absent key.
+// reads as an absent key unless the caller asks for it.
 #include <jansson.h>
 #include <stdlib.h>
 
@@ -15,6 +15,20 @@ typedef struct {
   char *text;
 } holder;
 
+// Jansson reports a failed allocation as a syntax error, or goes on without a part of a token. So
+// a failure is noted here, and the rest of that call's allocations fail too.
+static bool is_out_of_memory;
+
+static void *allocate(size_t size) {
+  void *block = is_out_of_memory ? NULL : malloc(size);
+  if (!block) is_out_of_memory = true;
+  return block;
+}
+
+static void check_memory(lua_State *L) {
+  if (is_out_of_memory) ks_raise(L, "out of memory");
+}
+
 static int release(lua_State *L) {
   holder *held = luaL_checkudata(L, 1, HOLDER);
   json_decref(held->root);
@@ -26,6 +40,7 @@ static int release(lua_State *L) {
 static holder *push_holder(lua_State *L) {
   holder *held = ks_new(L, HOLDER, sizeof *held);
   lua_toclose(L, -1);
+  is_out_of_memory = false;
   return held;
 }
 
@@ -34,21 +49,32 @@ static void descend(lua_State *L, int depth) {
   luaL_checkstack(L, 8, NULL);
 }
 
-static void push_value(lua_State *L, json_t *value, int depth) {
+// Whether the set that is decode's second argument has this key.
+static bool keeps_nulls_under(lua_State *L, const char *key) {
+  if (!lua_istable(L, 2)) return false;
+  const bool is_listed = lua_getfield(L, 2, key) != LUA_TNIL;
+  lua_pop(L, 1);
+  return is_listed;
+}
+
+static void push_value(lua_State *L, json_t *value, int depth, bool keeps_nulls) {
   descend(L, depth);
   switch (json_typeof(value)) {
   case JSON_OBJECT:
     lua_createtable(L, 0, (int)json_object_size(value));
     for (void *i = json_object_iter(value); i; i = json_object_iter_next(value, i)) {
-      if (json_is_null(json_object_iter_value(i))) continue;
-      push_value(L, json_object_iter_value(i), depth + 1);
-      lua_setfield(L, -2, json_object_iter_key(i));
+      json_t *member = json_object_iter_value(i);
+      const char *key = json_object_iter_key(i);
+      if (json_is_null(member) && !keeps_nulls) continue;
+      push_value(L, member, depth + 1,
+                 keeps_nulls || (json_is_object(member) && keeps_nulls_under(L, key)));
+      lua_setfield(L, -2, key);
     }
     break;
   case JSON_ARRAY:
     lua_createtable(L, (int)json_array_size(value), 0);
     for (size_t i = 0; i < json_array_size(value); i++) {
-      push_value(L, json_array_get(value, i), depth + 1);
+      push_value(L, json_array_get(value, i), depth + 1, keeps_nulls);
       lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     break;
@@ -60,17 +86,20 @@ static void push_value(lua_State *L, json_t *value, int depth) {
   }
 }
 
+// Takes the text, and optionally a set of keys. Within their objects, null reads as json.null.
 static int decode(lua_State *L) {
   size_t size = 0;
   const char *text = luaL_checklstring(L, 1, &size);
+  lua_settop(L, 2);
   holder *held = push_holder(L);
   json_error_t error;
   held->root = json_loadb(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+  check_memory(L);
   // Jansson's own limit is deeper than ours.
   if (!held->root && json_error_code(&error) == json_error_stack_overflow)
     descend(L, MAX_DEPTH + 1);
   if (!held->root) ks_raise(L, "line %d: %s", error.line, error.text);
-  push_value(L, held->root, 0);
+  push_value(L, held->root, 0, false);
   return 1;
 }
 
@@ -134,8 +163,9 @@ static void fill_container(lua_State *L, json_t *parent, int depth) {
   for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
     if (lua_type(L, -2) != LUA_TSTRING) ks_raise(L, "a JSON object's keys must be strings");
     json_t *child = make_value(L);
-    if (json_object_set_new(parent, lua_tostring(L, -2), child))
-      ks_raise(L, "a JSON object's keys must be UTF-8");
+    const bool is_refused = json_object_set_new(parent, lua_tostring(L, -2), child) != 0;
+    check_memory(L);
+    if (is_refused) ks_raise(L, "a JSON object's keys must be UTF-8");
     fill_container(L, child, depth + 1);
   }
 }
@@ -150,6 +180,7 @@ static int encode(lua_State *L) {
   held->root = make_value(L);
   fill_container(L, held->root, 0);
   held->text = json_dumps(held->root, JSON_ENCODE_ANY | JSON_SORT_KEYS | style);
+  check_memory(L);
   if (!held->text) ks_raise(L, "out of memory");
   lua_pushstring(L, held->text);
   return 1;
@@ -166,6 +197,7 @@ int ks_open_json(lua_State *L) {
   static const luaL_Reg none[] = {{NULL, NULL}};
   static const luaL_Reg functions[] = {
       {"decode", decode}, {"encode", encode}, {"object", object}, {NULL, NULL}};
+  json_set_alloc_funcs(allocate, free);
   ks_define_type(L, HOLDER, none, release);
   ks_define_type(L, OBJECT, none, NULL);
   luaL_newlib(L, functions);

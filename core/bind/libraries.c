@@ -17,6 +17,7 @@ static int open_core(lua_State *L) {
   lua_newtable(L);
   ks_bind_system(L);
   ks_bind_interrupt(L);
+  ks_bind_watch(L);
   ks_bind_line(L);
   ks_bind_embedded(L);
   ks_bind_device(L);
@@ -26,6 +27,7 @@ static int open_core(lua_State *L) {
   ks_bind_compile(L);
   ks_bind_program(L);
   ks_bind_stream(L);
+  ks_bind_review(L);
   ks_bind_timer(L);
   ks_bind_model(L);
   ks_bind_gzip(L);

@@ -4,14 +4,15 @@
 #include "../model/gp.h"
 #include "bind.h"
 
-enum { MAX_POINTS = 1 << 24 };
+enum { MAX_POINTS = 1 << 24, MAX_FEATURES = 1 << 24 };
 static const char *const MODEL = "kscript.model";
 static const double EXPECTED_NOISE = 0.01; // as a share of the signal's variance
 
 typedef struct {
   int features, count, room;
   float *points;
-  double theta[KS_GP_MAX_FEATURES + 1], prior[KS_GP_MAX_FEATURES + 1];
+  double *prior; // it follows theta
+  double theta[];
 } model;
 
 static model *check_model(lua_State *L) {
@@ -62,8 +63,10 @@ static ks_observed read_observed(lua_State *L, const model *m) {
 }
 
 static int new_model(lua_State *L) {
-  const int features = check_length(L, 1, "the weights", 1, KS_GP_MAX_FEATURES);
-  model *m = ks_new(L, MODEL, sizeof *m);
+  const int features = check_length(L, 1, "the weights", 1, MAX_FEATURES);
+  const size_t count = (size_t)features + 1;
+  model *m = ks_new(L, MODEL, sizeof *m + 2 * count * sizeof(double));
+  m->prior = m->theta + count;
   for (int f = 0; f < features; f++) {
     m->theta[f] = m->prior[f] = log(finite_item(L, 1, f, "weights"));
     if (!isfinite(m->theta[f])) ks_raise(L, "weights must be above 0");

@@ -63,19 +63,22 @@ static ks_timing read_settings(lua_State *L, int table) {
   const lua_Integer most = ks_integer_field(L, table, "max_samples", 0);
   if (fewest < 1 || fewest > most || most > KS_MAX_SAMPLES)
     ks_raise(L, "need 1 <= min_samples <= max_samples <= %d", KS_MAX_SAMPLES);
-  return (ks_timing){.timer = (ks_timer)ks_option_field(L, table, "timer", timers),
-                     .cache = read_cache(L, table),
-                     .min_samples = (int)fewest,
-                     .max_samples = (int)most,
-                     .precision = ks_number_field(L, table, "precision", 0),
-                     .max_seconds = ks_number_field(L, table, "max_seconds", 0),
-                     .give_up_us = ks_number_field(L, table, "give_up_us", 0),
-                     .run_seconds = ks_number_field(L, table, "run_seconds", 0)};
+  return (ks_timing){
+      .timer = (ks_timer)ks_option_field(L, table, "timer", timers),
+      .cache = read_cache(L, table),
+      .reviews = (int)fmax(1, fmin(ks_number_field(L, table, "reviews", 1), KS_MAX_SAMPLES)),
+      .min_samples = (int)fewest,
+      .max_samples = (int)most,
+      .precision = ks_number_field(L, table, "precision", 0),
+      .max_seconds = ks_number_field(L, table, "max_seconds", 0),
+      .give_up_us = ks_number_field(L, table, "give_up_us", 0),
+      .run_seconds = ks_number_field(L, table, "run_seconds", 0)};
 }
 
 static int time_launches(lua_State *L) {
   for (int i = 1; i <= 3; i++) luaL_checktype(L, i, LUA_TTABLE);
   ks_timing timing = read_settings(L, 3);
+  timing.review = ks_optional_review(L, 4);
   read_launches(L, 1, &timing);
   read_restores(L, 2, &timing);
   ks_timed timed;

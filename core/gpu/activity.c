@@ -95,6 +95,10 @@ void ks_activity_count_launch(void) {
   collected.launched++;
 }
 
+size_t ks_activity_launches(void) {
+  return collected.launched;
+}
+
 void ks_activity_lose_count(void) {
   collected.counted = false;
 }

@@ -17,9 +17,12 @@ bool ks_activity_open(const char *path);
 // number of kernels, such as a graph, says so instead.
 void ks_activity_count_launch(void);
 void ks_activity_lose_count(void);
-// Starts collecting for `expected` launches. The GPU must be idle.
+// How many have been counted. Only the difference between two answers in one batch has a meaning.
+size_t ks_activity_launches(void);
+// Starts collecting for at most `expected` launches. The GPU must be idle.
 bool ks_activity_begin(size_t expected);
-// Gives the spans of those launches in order; fails if a record is missing. The GPU must be idle.
+// Gives the spans of the last launches in order; fails if a record is missing. The GPU must be
+// idle.
 bool ks_activity_end(ks_span *last, size_t expected);
 // Stops collecting after a failure, and keeps that failure's reason. Returns false.
 bool ks_activity_abandon(void);

@@ -2,34 +2,42 @@
 
 #include <stdlib.h>
 
-static const double MIB = 1024.0 * 1024.0;
+#include "isolation.h"
 
-bool ks_memory_allocate(size_t bytes, bool on_host, ks_memory *memory) {
+static const double MIB = 1024.0 * 1024.0;
+// For kernels whose threads all end with atomics on the same few words.
+enum { ELEMENTS_PER_THREAD = 64 };
+
+bool ks_memory_allocate(size_t bytes, ks_placement placement, ks_memory *memory) {
   const size_t size = bytes ? bytes : 1;
   CUdeviceptr address = 0;
-  if (on_host) {
+  if (placement == KS_ON_HOST) {
     address = (CUdeviceptr)calloc(size, 1);
     if (!address) return ks_fail("out of host memory: %.1f MiB needed", (double)bytes / MIB);
   } else {
-    const CUresult result = cuda.cuMemAlloc(&address, size);
+    const CUresult result = placement == KS_ISOLATED ? ks_isolation_allocate(&address, size)
+                                                     : cuda.cuMemAlloc(&address, size);
     size_t available = 0, total = 0;
     if (result == CUDA_ERROR_OUT_OF_MEMORY && KS_CUDA(cuMemGetInfo, &available, &total))
       return ks_fail("out of GPU memory: %.1f MiB needed, %.1f MiB free", (double)bytes / MIB,
                      (double)available / MIB);
-    KS_TRY(ks_driver_check(result, "cuMemAlloc"));
+    KS_TRY(ks_driver_check(result, "allocating memory"));
   }
-  *memory = (ks_memory){address, bytes, on_host};
+  *memory = (ks_memory){address, bytes, placement};
   return true;
 }
 
 void ks_memory_free(ks_memory *memory) {
-  if (memory->address && memory->on_host) free((void *)memory->address);
-  if (memory->address && !memory->on_host) cuda.cuMemFree(memory->address);
+  if (!memory->address) return;
+  switch (memory->placement) {
+  case KS_ON_HOST: free((void *)memory->address); break;
+  case KS_ON_GPU: cuda.cuMemFree(memory->address); break;
+  case KS_ISOLATED: ks_isolation_free(memory->address, memory->bytes); break;
+  }
   memory->address = 0;
 }
 
-// The same elements in the same order with the fewest dimensions, since each costs a division.
-static ks_view merged(const ks_view *view) {
+ks_view ks_view_merged(const ks_view *view) {
   ks_view result = *view;
   result.rank = 0;
   for (int d = 0; d < view->rank; d++) {
@@ -46,12 +54,12 @@ static ks_view merged(const ks_view *view) {
 }
 
 bool ks_view_is_dense(const ks_view *view) {
-  const ks_view simple = merged(view);
+  const ks_view simple = ks_view_merged(view);
   return view->count == 0 || simple.rank == 0 || (simple.rank == 1 && simple.strides[0] == 1);
 }
 
 bool ks_buffer_fill(const ks_buffer *buffer, const ks_fill *fill) {
-  ks_view view = merged(&buffer->view);
+  ks_view view = ks_view_merged(&buffer->view);
   if (!buffer->on_host)
     return ks_support_launch(KS_FILL_VIEW, view.count, (void *[]){&view, (void *)fill});
   for (ks_i64 i = 0; i < view.count; i++) {
@@ -66,7 +74,7 @@ static size_t dense_bytes(const ks_view *view) {
 }
 
 static bool copy_on_one_side(const ks_buffer *to, const ks_buffer *from) {
-  ks_view target = merged(&to->view), source = merged(&from->view);
+  ks_view target = ks_view_merged(&to->view), source = ks_view_merged(&from->view);
   if (to->on_host) {
     for (ks_i64 i = 0; i < target.count; i++)
       ks_store(&target, ks_offset_of(&target, i), ks_load(&source, ks_offset_of(&source, i)));
@@ -81,7 +89,8 @@ static bool copy_on_one_side(const ks_buffer *to, const ks_buffer *from) {
 static bool stage(const ks_buffer *buffer, ks_memory *memory, ks_buffer *dense) {
   *dense = *buffer;
   if (ks_view_is_dense(&buffer->view)) return true;
-  KS_TRY(ks_memory_allocate(dense_bytes(&buffer->view), buffer->on_host, memory));
+  const ks_placement placement = buffer->on_host ? KS_ON_HOST : KS_ON_GPU;
+  KS_TRY(ks_memory_allocate(dense_bytes(&buffer->view), placement, memory));
   dense->view.address = memory->address;
   dense->view.rank = 1;
   dense->view.shape[0] = buffer->view.count;
@@ -111,7 +120,7 @@ bool ks_buffer_copy(const ks_buffer *to, const ks_buffer *from) {
 
 bool ks_buffer_compare(const ks_buffer *actual, const ks_buffer *expected,
                        const ks_tolerance *tolerance, ks_comparison *result) {
-  ks_view a = merged(&actual->view), e = merged(&expected->view);
+  ks_view a = ks_view_merged(&actual->view), e = ks_view_merged(&expected->view);
   if (!actual->on_host)
     return ks_support_query(KS_COMPARE_VIEWS, a.count, (void *[]){NULL, &a, &e, (void *)tolerance},
                             result, sizeof *result);
@@ -122,10 +131,15 @@ bool ks_buffer_compare(const ks_buffer *actual, const ks_buffer *expected,
   return true;
 }
 
+bool ks_buffer_sketch(const ks_buffer *actual, const ks_buffer *expected,
+                      const ks_tolerance *tolerance, ks_sketch *result) {
+  ks_view a = ks_view_merged(&actual->view), e = ks_view_merged(&expected->view);
+  return ks_support_query(KS_SKETCH_VIEWS, a.count / ELEMENTS_PER_THREAD + 1,
+                          (void *[]){NULL, &a, &e, (void *)tolerance}, result, sizeof *result);
+}
+
 bool ks_buffer_summarize(const ks_buffer *buffer, const ks_tolerance *poison, ks_summary *result) {
-  // Every thread ends with atomics on the same few words, so give each several elements.
-  enum { ELEMENTS_PER_THREAD = 64 };
-  ks_view view = merged(&buffer->view);
+  ks_view view = ks_view_merged(&buffer->view);
   if (!buffer->on_host)
     return ks_support_query(KS_SUMMARIZE_VIEW, view.count / ELEMENTS_PER_THREAD + 1,
                             (void *[]){NULL, &view, (void *)poison}, result, sizeof *result);

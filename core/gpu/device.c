@@ -28,6 +28,7 @@ static bool read_attributes(ks_device *d) {
       {&d->clock_khz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE},
       {&d->memory_clock_khz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE},
       {&d->memory_bus_bits, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH},
+      {&d->maps_memory, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED},
       {&d->max_block[0], CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X},
       {&d->max_block[1], CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y},
       {&d->max_block[2], CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z},

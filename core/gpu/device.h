@@ -13,6 +13,7 @@ typedef struct {
   int max_threads_per_block, max_threads_per_sm, registers_per_sm;
   int max_shared_per_block, shared_per_sm;
   int clock_khz, memory_clock_khz, memory_bus_bits;
+  int maps_memory; // whether it has the virtual memory functions
   int max_block[3], max_grid[3];
 } ks_device;
 

@@ -10,6 +10,10 @@ typedef enum {
   KS_COPY_VIEW,
   KS_COMPARE_VIEWS,
   KS_SUMMARIZE_VIEW,
+  KS_SKETCH_VIEWS,
+  KS_REVIEW_OUTPUT,
+  KS_FILL_REGIONS,
+  KS_SPOIL_SHARED,
   KS_FLUSH,
   KS_HOLD,
   KS_READ_CLOCK,
@@ -19,6 +23,8 @@ typedef enum {
 bool ks_support_load(const char *cubin);
 // Launches enough threads for `items` pieces of work, up to what fills the GPU.
 bool ks_support_launch(ks_support_kernel kernel, ks_i64 items, void **arguments);
+// Queues a kernel that sets every byte of every SM's shared memory.
+bool ks_support_spoil_shared(unsigned char byte);
 // Runs a kernel whose first parameter points at zeroed memory, and reads that memory back.
 // `arguments[0]` is set here.
 bool ks_support_query(ks_support_kernel kernel, ks_i64 items, void **arguments, void *answer,

@@ -5,6 +5,9 @@
 #include "activity.h"
 
 enum { MAX_BATCH = 64, CLOCK_READING_NS = 200000 };
+// If the median is under this share of the fastest reviewed launch, the rest may have done less
+// work.
+static const double SUSPECT_SHARE = 0.9;
 static const double IDLE_SECONDS = 0.05;     // after this long the clocks may have dropped
 static const double WARM_UP_SECONDS = 0.15;  // the longest wait for them to rise
 static const double WARM_CLOCK_SHARE = 0.98; // of the clock expected under load
@@ -72,6 +75,15 @@ static bool queue_restores(const ks_timing *t) {
   return true;
 }
 
+// Lines that were loaded with an evict_last hint outlast any flush, until they are made normal. The
+// driver queues this behind the launches so far. GPUs before sm_80 have no such lines.
+static bool queue_demotion(ks_cache_mode cache) {
+  if (cache == KS_CACHE_HOT) return true;
+  const CUresult result = cuda.cuCtxResetPersistingL2Cache();
+  return result == CUDA_ERROR_NOT_SUPPORTED ||
+         ks_driver_check(result, "cuCtxResetPersistingL2Cache");
+}
+
 static bool queue_flush(ks_cache_mode cache) {
   if (cache == KS_CACHE_HOT) return true;
   if (cache == KS_CACHE_DIRTY) return KS_CUDA(cuMemsetD8Async, kept.zeros, 0, l2_bytes(), NULL);
@@ -85,31 +97,52 @@ bool ks_timing_launch(const ks_timing *t) {
 }
 
 bool ks_timing_prepare(const ks_timing *t) {
-  return make_resources(t) && queue_restores(t) && queue_flush(t->cache) && ks_device_synchronize();
+  return make_resources(t) && queue_restores(t) && queue_demotion(t->cache) &&
+         queue_flush(t->cache) && ks_device_synchronize();
 }
 
-// Restores come before the flush, or they would leave the data in L2.
-static bool queue_sample(const ks_timing *t, CUevent events[2]) {
+// The samples that are queued before the host waits for the GPU.
+typedef struct {
+  int count;
+  int first_reviewed;         // this sample is reviewed, and all after it
+  size_t marks[MAX_BATCH][2]; // the launches counted before each sample's own, and after them
+} batch;
+
+// A review leaves the outputs reset, but has filled L2 with the expected ones. An untimed launch
+// makes it hot again.
+static bool queue_reset(const ks_timing *t, const batch *b, int i) {
+  const bool follows_review = t->review && (i == 0 || i > b->first_reviewed);
+  if (!follows_review)
+    return i == b->first_reviewed ? ks_review_reset(t->review) : queue_restores(t);
+  if (t->cache != KS_CACHE_HOT || t->run_seconds >= t->max_seconds) return true;
+  return ks_timing_launch(t) && ks_review_reset(t->review);
+}
+
+// Resetting comes before the flush, or it would leave the data in L2.
+static bool queue_sample(const ks_timing *t, batch *b, int i) {
   const bool by_events = t->timer == KS_TIMER_EVENTS;
-  KS_TRY(queue_restores(t));
+  KS_TRY(queue_reset(t, b, i) && queue_demotion(t->cache));
   kept.ticket++;
   if (is_held(t))
     KS_TRY(ks_support_launch(KS_HOLD, 1, (void *[]){&kept.released_on_gpu, &kept.ticket}));
-  const bool queued =
-      queue_flush(t->cache) && (!by_events || KS_CUDA(cuEventRecord, events[0], NULL)) &&
-      ks_timing_launch(t) && (!by_events || KS_CUDA(cuEventRecord, events[1], NULL));
+  bool queued = queue_flush(t->cache);
+  queued = queued && (!by_events || KS_CUDA(cuEventRecord, kept.events[i][0], NULL));
+  b->marks[i][0] = ks_activity_launches();
+  queued = queued && ks_timing_launch(t);
+  b->marks[i][1] = ks_activity_launches();
+  queued = queued && (!by_events || KS_CUDA(cuEventRecord, kept.events[i][1], NULL));
   if (is_held(t)) *kept.released = kept.ticket;
-  return queued;
+  return queued && (i < b->first_reviewed || ks_review_queue(t->review));
 }
 
-static bool run_batch(const ks_timing *t, int count) {
-  for (int i = 0; i < count; i++) KS_TRY(queue_sample(t, kept.events[i]));
+static bool run_batch(const ks_timing *t, batch *b) {
+  for (int i = 0; i < b->count; i++) KS_TRY(queue_sample(t, b, i));
   return ks_device_synchronize();
 }
 
-static bool sample_by_events(const ks_timing *t, int count, double *samples) {
-  KS_TRY(run_batch(t, count));
-  for (int i = 0; i < count; i++) {
+static bool sample_by_events(const ks_timing *t, batch *b, double *samples) {
+  KS_TRY(run_batch(t, b));
+  for (int i = 0; i < b->count; i++) {
     float ms = 0;
     KS_TRY(KS_CUDA(event_elapsed, &ms, kept.events[i][0], kept.events[i][1]));
     samples[i] = 1000.0 * ms;
@@ -117,18 +150,30 @@ static bool sample_by_events(const ks_timing *t, int count, double *samples) {
   return true;
 }
 
-static bool sample_by_cupti(const ks_timing *t, int count, double *samples) {
-  const size_t ours = (size_t)is_held(t) + (t->cache == KS_CACHE_COLD);
-  const size_t each = ours + (size_t)t->launch_count;
-  const size_t total = (size_t)count * each;
-  ks_span *spans = calloc(total, sizeof *spans);
-  if (!spans) return ks_fail("out of memory");
-  const bool ok = ks_activity_begin(total) &&
-                  (run_batch(t, count) ? ks_activity_end(spans, total) : ks_activity_abandon());
-  for (size_t i = 0; ok && i < (size_t)count; i++) {
-    const ks_span *sample = &spans[i * each];
-    samples[i] = (double)(sample[each - 1].end_ns - sample[ours].start_ns) / 1000.0;
+// The most kernels that one sample launches: its own twice, a hold, a flush, and for each output
+// a comparison and two resets.
+static size_t most_launches(const ks_timing *t) {
+  const int outputs = t->review ? t->review->count : 0;
+  return 2 * (size_t)t->launch_count + 2 + 3 * (size_t)outputs;
+}
+
+static bool read_spans(const batch *b, ks_span *spans, double *samples) {
+  const size_t first = b->marks[0][0];
+  KS_TRY(ks_activity_end(spans, ks_activity_launches() - first));
+  for (int i = 0; i < b->count; i++) {
+    const uint64_t start_ns = spans[b->marks[i][0] - first].start_ns;
+    const uint64_t end_ns = spans[b->marks[i][1] - 1 - first].end_ns;
+    samples[i] = (double)(end_ns - start_ns) / 1000.0;
   }
+  return true;
+}
+
+static bool sample_by_cupti(const ks_timing *t, batch *b, double *samples) {
+  const size_t most = (size_t)b->count * most_launches(t);
+  ks_span *spans = calloc(most, sizeof *spans);
+  if (!spans) return ks_fail("out of memory");
+  const bool ok = ks_activity_begin(most) &&
+                  (run_batch(t, b) ? read_spans(b, spans, samples) : ks_activity_abandon());
   free(spans);
   return ok;
 }
@@ -150,29 +195,56 @@ static int samples_wanted(const ks_timing *t, const ks_timed *so_far) {
   return (int)fmin(t->max_samples, so_far->samples * fmin(2, excess * excess) + 4);
 }
 
-bool ks_time(const ks_timing *t, ks_timed *result) {
-  static double samples[KS_MAX_SAMPLES];
-  double each = t->run_seconds;
-  KS_TRY(make_resources(t) && warm_up());
-  // A hot cache also needs a run just before, since checking has used the cache meanwhile.
-  if (each <= 0 || (t->cache == KS_CACHE_HOT && each < t->max_seconds)) KS_TRY(run_once(t, &each));
-  if (t->timer == KS_TIMER_CUPTI) KS_TRY(ks_device_synchronize());
+static bool is_wrong(const ks_timing *t) {
+  return t->review && t->review->wrong_count > 0;
+}
 
+// A batch ends with its reviewed samples. Unless all are, a later batch has only one.
+static batch new_batch(const ks_timing *t, int count, bool is_first, bool reviews_all) {
+  int reviewed = is_first ? t->reviews : 1;
+  if (reviews_all || reviewed > count) reviewed = count;
+  return (batch){.count = count, .first_reviewed = t->review ? count - reviewed : count};
+}
+
+// `each` is the seconds that a sample is expected to take. `reviewed_us` is lowered to the time of
+// the fastest launch that is reviewed.
+static bool sample(const ks_timing *t, double each, bool reviews_all, ks_timed *result,
+                   double *reviewed_us) {
+  static double samples[KS_MAX_SAMPLES];
   *result = (ks_timed){0};
   const double deadline = ks_seconds() + t->max_seconds;
   for (;;) {
+    const bool is_first = result->samples == 0;
     const double start = ks_seconds();
-    const double affordable = fmax((deadline - start) / each, result->samples == 0);
+    const double affordable = fmax((deadline - start) / each, is_first);
     const int count =
         (int)fmin(fmin(samples_wanted(t, result) - result->samples, affordable), MAX_BATCH);
-    if (count <= 0 || result->gave_up) return true;
-    double *batch = samples + result->samples;
-    KS_TRY(t->timer == KS_TIMER_CUPTI ? sample_by_cupti(t, count, batch)
-                                      : sample_by_events(t, count, batch));
+    if (count <= 0 || result->gave_up || is_wrong(t)) return true;
+    batch b = new_batch(t, count, is_first, reviews_all);
+    double *times = samples + result->samples;
+    KS_TRY(t->timer == KS_TIMER_CUPTI ? sample_by_cupti(t, &b, times)
+                                      : sample_by_events(t, &b, times));
+    if (t->review) KS_TRY(ks_review_collect(t->review));
+    for (int i = b.first_reviewed; i < count; i++) *reviewed_us = fmin(*reviewed_us, times[i]);
     kept.last_busy = ks_seconds();
     each = (kept.last_busy - start) / count;
     result->samples += count;
     result->median_us = ks_median_of(samples, result->samples);
     result->gave_up = t->give_up_us > 0 && result->median_us.low > t->give_up_us;
   }
+}
+
+bool ks_time(const ks_timing *t, ks_timed *result) {
+  double each = t->run_seconds;
+  KS_TRY(make_resources(t) && warm_up());
+  // A hot cache needs a run just before, since other work has used the cache meanwhile. With a
+  // review, each batch starts with one.
+  const bool needs_run = t->cache == KS_CACHE_HOT && !t->review && each < t->max_seconds;
+  if (each <= 0 || needs_run) KS_TRY(run_once(t, &each));
+  if (t->timer == KS_TIMER_CUPTI) KS_TRY(ks_device_synchronize());
+
+  double reviewed_us = INFINITY;
+  KS_TRY(sample(t, each, false, result, &reviewed_us));
+  const bool is_suspect = t->review && result->median_us.value < SUSPECT_SHARE * reviewed_us;
+  return !is_suspect || is_wrong(t) || sample(t, each, true, result, &reviewed_us);
 }

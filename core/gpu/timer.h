@@ -3,7 +3,7 @@
 #define KS_TIMER_H
 
 #include "median.h"
-#include "support.h"
+#include "review.h"
 
 enum { KS_MAX_SAMPLES = 10000 };
 #define KS_TICK_US 0.033 // timestamps step by 32 ns, so no interval is tighter
@@ -20,6 +20,8 @@ typedef struct {
 typedef struct {
   const ks_launch *launches; // prepared; timed from the first's start to the last's end
   const ks_restore *restores;
+  ks_review *review; // checks timed launches, which then start from outputs that are reset; or NULL
+  int reviews;       // how many samples of the first batch that is for, at least 1
   int launch_count, restore_count;
   ks_timer timer;
   ks_cache_mode cache;
@@ -36,6 +38,7 @@ typedef struct {
   bool gave_up;
 } ks_timed;
 
+// Stops early if the review finds a wrong launch.
 bool ks_time(const ks_timing *timing, ks_timed *result);
 // The two halves of a sample, for measuring something other than time: waiting until memory and the
 // cache are as it starts with them, and queueing its launches.

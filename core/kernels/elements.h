@@ -68,6 +68,23 @@ typedef struct {
   ks_u64 first_inverted; // ~index, so that zeroed memory means "none" and a maximum finds it
 } ks_comparison;
 
+// A buffer that a kernel writes. The addresses are of copies with the same layout.
+typedef struct {
+  ks_view live;
+  ks_u64 expected; // 0 if it is never compared
+  ks_u64 pristine; // what it holds before a launch; 0 for the tolerance's poison
+  ks_u64 allowed;  // mismatches
+  ks_tolerance tolerance;
+} ks_output;
+
+// How a buffer differs from the expected one, in a few numbers: each is a sum of the wrong
+// elements' errors, with its own random signs. Buffers that are wrong in the same way have like
+// sums.
+enum { KS_SKETCH_SUMS = 16 };
+typedef struct {
+  double sums[KS_SKETCH_SUMS];
+} ks_sketch;
+
 typedef struct {
   ks_u64 poisoned, nonfinite, nonzero;
   ks_u64 exponents;          // the sum of ilogb over the nonzero, in two's complement
@@ -100,13 +117,17 @@ KS_INLINE ks_i64 ks_offset_of(const ks_view *view, ks_i64 index) {
   return view->rank ? offset + index * view->strides[0] : 0;
 }
 
-KS_INLINE ks_u64 ks_load(const ks_view *view, ks_i64 offset) {
-  switch (ks_size_of(view->dtype)) {
-  case 8: return ((const ks_u64 *)view->address)[offset];
-  case 4: return ((const unsigned *)view->address)[offset];
-  case 2: return ((const unsigned short *)view->address)[offset];
-  default: return ((const unsigned char *)view->address)[offset];
+KS_INLINE ks_u64 ks_load_from(ks_u64 address, ks_dtype dtype, ks_i64 offset) {
+  switch (ks_size_of(dtype)) {
+  case 8: return ((const ks_u64 *)address)[offset];
+  case 4: return ((const unsigned *)address)[offset];
+  case 2: return ((const unsigned short *)address)[offset];
+  default: return ((const unsigned char *)address)[offset];
   }
+}
+
+KS_INLINE ks_u64 ks_load(const ks_view *view, ks_i64 offset) {
+  return ks_load_from(view->address, view->dtype, offset);
 }
 
 KS_INLINE void ks_store(const ks_view *view, ks_i64 offset, ks_u64 bits) {
@@ -154,10 +175,10 @@ KS_INLINE double ks_decode(ks_dtype dtype, ks_u64 bits) {
   const ks_u64 magnitude = bits & (format.sign - 1), one = 1ULL << format.fraction_bits;
   double value;
   if (magnitude >= format.first_nonfinite) {
-    value = ks_double_of(magnitude % one ? 0x7ff8ULL << 48 : 0x7ff0ULL << 48);
+    value = ks_double_of(magnitude & (one - 1) ? 0x7ff8ULL << 48 : 0x7ff0ULL << 48);
   } else {
     const int exponent = (int)(magnitude >> format.fraction_bits);
-    const ks_u64 digits = magnitude % one + (exponent ? one : 0);
+    const ks_u64 digits = (magnitude & (one - 1)) + (exponent ? one : 0);
     value = ldexp((double)digits, (exponent ? exponent : 1) - format.bias - format.fraction_bits);
   }
   return bits & format.sign ? -value : value;
@@ -220,12 +241,45 @@ KS_INLINE void ks_compare_element(ks_comparison *total, const ks_tolerance *tole
   if (~(ks_u64)index > total->first_inverted) total->first_inverted = ~(ks_u64)index;
 }
 
+// Adds one pair of elements to a sketch. An error is relative, so that no element outweighs the
+// rest.
+KS_INLINE void ks_sketch_element(ks_sketch *total, const ks_tolerance *tolerance, ks_dtype dtype,
+                                 ks_i64 index, ks_u64 actual, ks_u64 expected) {
+  ks_comparison own = {0, 0, 0};
+  ks_compare_element(&own, tolerance, dtype, index, actual, expected);
+  if (!own.mismatches) return;
+  const double a = ks_decode(dtype, actual), e = ks_decode(dtype, expected);
+  const double relative = (a - e) / (fabs(a) + fabs(e) + tolerance->atol);
+  const double error = isfinite(relative) ? relative : 1;
+  const ks_u64 signs = ks_mix((ks_u64)index + 1);
+  for (int i = 0; i < KS_SKETCH_SUMS; i++) total->sums[i] += signs >> i & 1 ? error : -error;
+}
+
+// Whether it is a float narrower than f64 that is finite, and neither zero nor subnormal. The bits
+// of such a number give its exponent, far more quickly than its value would.
+KS_INLINE bool ks_has_plain_exponent(ks_dtype dtype, ks_u64 bits, int *exponent) {
+  if (dtype == KS_F64 || !ks_is_float(dtype)) return false;
+  const ks_format format = ks_format_of(dtype);
+  const unsigned magnitude = (unsigned)(bits & (format.sign - 1));
+  const int biased = (int)(magnitude >> format.fraction_bits);
+  *exponent = biased - format.bias;
+  return biased > 0 && magnitude < format.first_nonfinite;
+}
+
 // Adds one element to a summary.
 KS_INLINE void ks_summarize_element(ks_summary *total, const ks_tolerance *tolerance,
                                     ks_dtype dtype, ks_i64 index, ks_u64 bits) {
   total->digest += ks_mix(ks_mix((ks_u64)index + 1) ^ bits);
   if (tolerance->poisoned && bits == tolerance->poison) {
     total->poisoned++;
+    return;
+  }
+  int exponent = 0;
+  if (ks_has_plain_exponent(dtype, bits, &exponent)) {
+    total->any_set |= bits;
+    total->any_clear |= ~bits;
+    total->nonzero++;
+    total->exponents += (ks_u64)(ks_i64)exponent;
     return;
   }
   const double value = ks_decode(dtype, bits);

@@ -48,18 +48,20 @@ static double slope_at(double squared) {
   return -5.0 / 6 * (1 + r) * exp(-r);
 }
 
-// The Cholesky factor of the observations' covariance, and their values divided by it.
+// The Cholesky factor of the observations' covariance, and their values divided by it. `lower` owns
+// the memory of all three arrays.
 typedef struct {
   double *lower, *whitened;
   double scale; // the most likely variance of the signal
-  float weights[KS_GP_MAX_FEATURES];
+  float *weights;
 } factored;
 
 static bool factor(const ks_gp *gp, const ks_observed *seen, factored *out) {
   const size_t n = (size_t)seen->count;
-  out->lower = calloc(n * n + n, sizeof(double));
+  out->lower = calloc(n * n + n + (size_t)gp->features, sizeof(double));
   if (!out->lower) return false;
   out->whitened = out->lower + n * n;
+  out->weights = (void *)(out->whitened + n);
   read_weights(gp, out->weights);
   for (size_t i = 0; i < n; i++) {
     for (size_t j = 0; j <= i; j++)
@@ -102,11 +104,14 @@ static bool find_gradient(const ks_gp *gp, const ks_observed *seen, double *grad
 
 // Rprop: it goes by the gradient's signs alone, so it needs no line search.
 bool ks_gp_learn(const ks_gp *gp, const ks_observed *observed) {
-  double step[KS_GP_MAX_FEATURES + 1], before[KS_GP_MAX_FEATURES + 1] = {0};
+  const size_t count = (size_t)gp->features + 1;
+  double *step = calloc(3 * count, sizeof *step);
+  if (!step) return false;
+  double *before = step + count;
+  double *gradient = before + count;
   for (int f = 0; f <= gp->features; f++) step[f] = FIRST_STEP;
   for (int i = 0; i < LEARNING_STEPS; i++) {
-    double gradient[KS_GP_MAX_FEATURES + 1];
-    if (!find_gradient(gp, observed, gradient)) return false;
+    if (!find_gradient(gp, observed, gradient)) return free(step), false;
     for (int f = 0; f <= gp->features; f++) {
       const double agreement = gradient[f] * before[f];
       step[f] *= agreement > 0 ? 1.2 : agreement < 0 ? 0.5 : 1;
@@ -114,6 +119,7 @@ bool ks_gp_learn(const ks_gp *gp, const ks_observed *observed) {
       before[f] = gradient[f];
     }
   }
+  free(step);
   return true;
 }
 

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-enum { KS_GP_MAX_FEATURES = 512, KS_GP_MAX_OBSERVED = 1000 };
+enum { KS_GP_MAX_OBSERVED = 1000 };
 
 typedef struct {
   int features;

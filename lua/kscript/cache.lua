@@ -8,6 +8,7 @@ local json = require("kscript.json")
 local lfs = require("lfs")
 local log = require("kscript.log")
 local util = require("kscript.util")
+local uv = require("luv")
 
 local cache = {}
 
@@ -17,10 +18,23 @@ local DEFAULT_LIMIT_MB = 2000
 local TRIMMED_SHARE = 0.8 -- of the limit, so that the next runs need not trim again
 
 local has_grown = false
+---@type string? the folder that this process made for want of a home
+local temporary
 
 ---@return string
 function cache.folder()
-  return files.environment("KSCRIPT_CACHE_DIR") or files.user_folder("XDG_CACHE_HOME", ".cache")
+  local lasting = files.environment("KSCRIPT_CACHE_DIR") or files.user_folder("XDG_CACHE_HOME", ".cache")
+  if lasting then return lasting end
+  temporary = files.temporary_folder()
+  uv.os_setenv("KSCRIPT_CACHE_DIR", temporary) -- for later calls, and for the workers
+  return temporary
+end
+
+---Warns if this file will not outlast the run.
+---@param path string
+function cache.warn_if_temporary(path)
+  if files.parent(path) ~= temporary then return end
+  log.warn("HOME is not set, so the cache and the store last only for this run; set KSCRIPT_CACHE_DIR to keep them")
 end
 
 ---@param data any plain data
@@ -118,11 +132,16 @@ local function trim(most)
 end
 
 ---Trimming waits for the end of a run, which so never loses code that it has compiled and not yet timed.
----@return table # brings the cache within its limit when it is closed, if this process has added to it
+---@return table # when it is closed, removes a temporary cache, or trims one that this process has added to
 function cache.limiter()
   local most = limit()
+  cache.folder() -- a temporary one is made before any worker starts, so that they share it
   return util.finally(function()
-    if has_grown then trim(most) end
+    if temporary then
+      files.remove_tree(temporary)
+    elseif has_grown then
+      trim(most)
+    end
   end)
 end
 

@@ -44,6 +44,16 @@ function dtype.is_float(name)
   return dtype.get(name).rtol ~= nil
 end
 
+---@param name string
+---@param value number an element, as a buffer's `get` gives it
+---@return string
+function dtype.text(name, value)
+  if dtype.is_float(name) then return (name == "f64" and "%.15g" or "%.7g"):format(value) end
+  if name ~= "u64" or value >= 0 then return ("%d"):format(value) end
+  local tens = (value >> 1) // 5 -- Lua holds a u64 of 2^63 or more as a negative number
+  return ("%d%d"):format(tens, value - 10 * tens)
+end
+
 ---@param field "triton"|"npy"
 ---@param code string
 ---@return string? name

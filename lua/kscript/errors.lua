@@ -73,7 +73,8 @@ local function user_frames()
   for level = 2, 200 do
     local info = debug.getinfo(level, "Sl")
     if not info then break end
-    if info.currentline > 0 and not info.source:find("^@lua/") then
+    local is_library = info.source:find("^@lua/kscript/") or info.source == "@lua/argparse.lua"
+    if info.currentline > 0 and not is_library then
       local file = info.source:match("^@(.*)") or info.short_src
       frames[#frames + 1] = { file = file, line = info.currentline, short = info.short_src }
     end
@@ -125,11 +126,48 @@ local function rethrow(ok, ...)
   return ...
 end
 
----Calls a module's function, so that an error in it names its line and has no traceback.
+-- The outermost guarded call in progress: its number, its function, and the error that it must end with.
+local running, running_function, running_failure
+local calls = 0
+
+local function end_call(ok, ...)
+  local failure = running_failure
+  running, running_function, running_failure = nil, nil, nil
+  if failure then error(failure) end
+  if not ok then error(..., 0) end
+  return ...
+end
+
+---Calls a module's function, so that an error in it names its line and has no traceback, and so that the watchdog
+---can end it.
 ---@param f function
 ---@return any ...
 function errors.guard(f, ...)
-  return rethrow(xpcall(f, errors.adopt, ...))
+  if running then return rethrow(xpcall(f, errors.adopt, ...)) end
+  calls = calls + 1
+  running, running_function = calls, f
+  return end_call(xpcall(f, errors.adopt, ...))
+end
+
+---@return integer? call a number that is different for each guarded call, if one is in progress
+---@return function? called
+function errors.running_call()
+  return running, running_function
+end
+
+---Has the guarded call in progress end with this error, even if its function catches that.
+---@param failure ks.Error
+function errors.fail_call(failure)
+  running_failure = failure
+end
+
+---@return table # until this is closed, what runs is no part of the guarded call in progress
+function errors.suspend_call()
+  local call, called = running, running_function
+  running, running_function = nil, nil
+  return util.finally(function()
+    running, running_function = call, called
+  end)
 end
 
 ---@param a string

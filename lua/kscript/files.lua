@@ -1,4 +1,5 @@
 -- Paths and whole files.
+local claims = require("kscript.claims")
 local core = require("kscript.core")
 local lfs = require("lfs")
 local uv = require("luv")
@@ -82,12 +83,14 @@ function files.as_text(bytes, path)
   return bytes:find("\r", 1, true) and bytes:gsub("\r\n", "\n") or bytes, nil
 end
 
+---Reads one of the user's sources, which no output of this run may then replace.
 ---@param path string
 ---@return string? text
 ---@return string? reason
 function files.read_text(path)
   local bytes, reason = files.read(path)
   if not bytes then return nil, reason end
+  claims.input(path)
   return files.as_text(bytes, path)
 end
 
@@ -200,9 +203,12 @@ end
 
 ---@param variable string one of XDG's
 ---@param otherwise string its default, under the home folder
----@return string # kscript's own folder there
+---@return string? # kscript's own folder there; nil if neither that variable nor HOME is set
 function files.user_folder(variable, otherwise)
-  return (files.environment(variable) or (files.environment("HOME") or ".") .. "/" .. otherwise) .. "/kscript"
+  local base = files.environment(variable)
+  local home = files.environment("HOME")
+  if not base and home then base = home .. "/" .. otherwise end
+  return base and base .. "/kscript"
 end
 
 return files

@@ -32,7 +32,7 @@ function fill.default(name, integers)
 end
 
 ---What replaces the default fill when a kernel makes NaNs of it.
-fill.POSITIVE = { kind = "reals", low = 0.25, high = 1 }
+local POSITIVE = { kind = "reals", low = 0.25, high = 1 }
 
 ---@param f fun(...: integer): number
 ---@param name string
@@ -108,10 +108,12 @@ end
 
 ---Fills a module's argument. The host and the GPU get the same values from this.
 ---@param buffer ks.RawBuffer
----@param view ks.View
----@param data ks.Fill
+---@param view ks.View one that has a fill
 ---@param blobs table<string, string>
-function fill.argument(buffer, view, data, blobs)
+---@param positive? boolean replace the default fill of floats with positive values
+function fill.argument(buffer, view, blobs, positive)
+  local data = assert(view.fill)
+  if positive and data.is_default then data = POSITIVE end
   fill.apply(buffer, data, blobs, view.storage, view.offset // dtype.get(view.dtype).size)
 end
 

@@ -11,6 +11,7 @@ local Program = require("kscript.gpu.program")
 local result = require("kscript.runner.result")
 local tabulate = require("kscript.report.table")
 local util = require("kscript.util")
+local records = require("kscript.module.records")
 local values = require("kscript.module.values")
 
 local ks = {
@@ -67,6 +68,7 @@ local ks = {
   inout = values.inout,
   scratch = values.scratch,
   struct = values.struct,
+  record = records.new,
   tensor_map = values.tensor_map,
   pow2 = values.pow2,
   range = values.range,

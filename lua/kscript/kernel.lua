@@ -75,6 +75,7 @@ local util = require("kscript.util")
 ---@field builds ks.Build[]
 ---@field lower fun(facts: ks.Facts[]): ks.Launch
 ---@field outline? fun(): table plain data that, with the builds, decides the launch; a yardstick has none
+---@field warnings? fun(facts: ks.Facts[]): string[] about a config that has compiled
 ---@field explain? fun(failure: ks.Facts): string? adds to a compile error; may raise a module error
 
 ---What a reader gives the runner: `replay`, or `plan` and `setup`.
@@ -87,7 +88,7 @@ local util = require("kscript.util")
 ---@field blame_reference? fun(outcome: table) raises the module's error for a reference that failed
 ---@field replay? fun(config: ks.Config): table
 ---@field verdict? fun(kernel: ks.Kernel): ks.Verdict
----@field recorded? { device: table, timer: string?, cache: string?, check: string? }
+---@field recorded? { device: table, timer: string?, cache: string?, method: integer?, check: string? }
 ---@field limits? { floor: ks.Limit?, ceiling: ks.Limit?, curve: ks.Limit[]? } as recorded
 ---@field place? { path: string, position: integer } the module.lua that returns it, and where in its list
 ---@field is_resized? boolean its sizes are not those that its compiled module was made with
@@ -96,6 +97,7 @@ local util = require("kscript.util")
 ---@field grid? fun(): integer[] the default config's
 ---@field is_yardstick? boolean kscript's own, and no part of the results
 ---@field notes? string[]
+---@field locate_param? fun(name: string): ks.Place where its module lists a param
 ---@field why_zero? string a likely cause of outputs that are all zero
 ---@field candidates fun(): ks.Config[]
 ---@field at? fun(shape: table): ks.Kernel

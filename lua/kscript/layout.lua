@@ -1,5 +1,6 @@
 -- Arithmetic on shapes and strides.
 local dtype = require("kscript.dtype")
+local util = require("kscript.util")
 
 local layout = {}
 
@@ -51,18 +52,43 @@ function layout.bytes(view)
 end
 
 ---@param view ks.Layout
----@return boolean # whether its elements, in some order, fill their span once each
-function layout.is_dense(view)
-  local dimensions, span = {}, 1
+---@return ks.View # the same elements, with the longest stride first and no dimension of size 1
+function layout.in_memory_order(view)
+  local dimensions = {}
   for d, size in ipairs(view.shape) do
-    if size > 1 then table.insert(dimensions, d) end
+    if size ~= 1 then table.insert(dimensions, d) end
   end
   table.sort(dimensions, function(a, b)
-    return view.strides[a] < view.strides[b]
+    return view.strides[a] > view.strides[b]
   end)
-  for _, d in ipairs(dimensions) do
-    if view.strides[d] ~= span then return false end
-    span = span * view.shape[d]
+  local shape, strides = {}, {}
+  for i, d in ipairs(dimensions) do
+    shape[i] = view.shape[d]
+    strides[i] = view.strides[d]
+  end
+  return util.merge(view, { shape = shape, strides = strides })
+end
+
+---@param view ks.Layout
+---@return boolean # whether two of its elements may be at one place
+function layout.may_repeat(view)
+  local ordered = layout.in_memory_order(view)
+  local span = 1
+  for d = #ordered.shape, 1, -1 do
+    if ordered.strides[d] < span then return true end
+    span = span + (ordered.shape[d] - 1) * ordered.strides[d]
+  end
+  return false
+end
+
+---@param view ks.Layout
+---@return boolean # whether its elements, in some order, fill their span once each
+function layout.is_dense(view)
+  local ordered = layout.in_memory_order(view)
+  local span = 1
+  for d = #ordered.shape, 1, -1 do
+    if ordered.shape[d] > 0 and ordered.strides[d] ~= span then return false end
+    span = span * math.max(ordered.shape[d], 1)
   end
   return true
 end

@@ -1,4 +1,5 @@
 -- Reads NumPy's .npy files.
+local claims = require("kscript.claims")
 local core = require("kscript.core")
 local dtype = require("kscript.dtype")
 local files = require("kscript.files")
@@ -37,6 +38,22 @@ local function transpose(bytes, name, shape)
   return core.read(array:view(name, shape, strides))
 end
 
+---A buffer's `get` and `set` take a u64 by its bits, which from 2^63 are those of a negative integer.
+---@param value number as `get` gives it
+---@param from string
+---@param to string
+---@return number # as `set` takes it
+local function carried_over(value, from, to)
+  if from == "u64" and value < 0 then
+    local digits = dtype.text(from, value)
+    if not dtype.is_float(to) then error(digits .. " does not fit in " .. to, 0) end
+    return tonumber(digits) --[[@as number]]
+  end
+  if to == "u64" and value < 0 then error(value .. " does not fit in u64", 0) end
+  if to == "u64" and value >= 2 ^ 63 and value < 2 ^ 64 then return value - 2 ^ 64 end
+  return value
+end
+
 ---@param bytes string
 ---@param from string
 ---@param to string
@@ -46,7 +63,7 @@ local function convert(bytes, from, to, count)
   local source, target = core.buffer(from, { count }, nil, true), core.buffer(to, { count }, nil, true)
   core.write(source, bytes)
   for i = 0, count - 1 do
-    target:set(i, source:get(i))
+    target:set(i, carried_over(source:get(i), from, to))
   end
   return core.read(target)
 end
@@ -60,6 +77,7 @@ end
 function npy.read(path, name, shape)
   local bytes, failure = files.read(path)
   if not bytes then return nil, "cannot read " .. failure end
+  claims.input(path)
   local header, reason = read_header(bytes)
   if not header then return nil, ("cannot use %s: %s"):format(path, reason) end
   local count, found, wanted = layout.count(shape), table.concat(header.shape, " x "), table.concat(shape, " x ")

@@ -1,18 +1,25 @@
 -- A recipe's command line: its own options, and those that every recipe shares.
 local argparse = require("argparse")
+local claims = require("kscript.claims")
 local config = require("kscript.config")
+local destinations = require("kscript.report.destinations")
 local errors = require("kscript.errors")
-local save = require("kscript.report.save")
 local settings = require("kscript.runner.settings")
 local shapes = require("kscript.shapes")
+local Store = require("kscript.store")
 local strategy = require("kscript.search.strategy")
 local util = require("kscript.util")
+local watchdog = require("kscript.watchdog")
 
 local options = {}
 
 ---What the command line says of how modules are read, which ks.open applies unless it is told otherwise.
 ---@type { shape: table<string, any>?, trace: string? }
 options.reading = {}
+
+---The files that the command line asks for, by option.
+---@type table<string, ks.Destination>
+options.writing = {}
 
 ---@class ks.Option
 ---@field [1] string "--name"
@@ -24,16 +31,17 @@ options.reading = {}
 ---@field many? boolean it can be given several times, and makes a list
 ---@field value? string what to call its value in the help
 ---@field writes? boolean it names a file to write, which is refused at once if that cannot be done
+---@field kind? string with `writes`, the only kind of file that it may replace
 
 ---@type ks.Option[]
 local SHARED = {
   { "--kernel", "only kernels whose name or key contains this", value = "TEXT" },
   { "--shape", "sizes to run at, as rows=512,4096 or rows=1..16384", value = "NAME=SIZES", many = true },
   { "--trace", "weigh kernels by their calls in this --json file of a trace", value = "FILE" },
-  { "--json", "also write the results there", value = "FILE" },
-  { "--csv", "also write the results there", value = "FILE" },
-  { "--html", "also write a page with plots there", value = "FILE" },
-  { "--t4", "also write the results there, in the T4 format", value = "FILE" },
+  { "--json", "also write the results there", value = "FILE", writes = true, kind = "json" },
+  { "--csv", "also write the results there", value = "FILE", writes = true, kind = "csv" },
+  { "--html", "also write a page with plots there", value = "FILE", writes = true, kind = "html" },
+  { "--t4", "also write the results there, in the T4 format", value = "FILE", writes = true, kind = "t4" },
   { "--compile-only", "compile and report registers, spills and shared memory; needs no GPU", type = "flag" },
   { "--arch", "compile for this, such as sm_90 (default: the GPU's)", value = "ARCH" },
   { "--timer", "where times come from (default: cupti)", choices = settings.TIMERS },
@@ -50,6 +58,7 @@ local SHARED = {
   { "--refresh", "measure again what the store has, and replace it", type = "flag" },
   { "--cache-only", "measure nothing, and fail on what the store lacks", type = "flag" },
   { "--bitwise", "reject a config unless its output is the default's to the bit", type = "flag" },
+  { "--sanitize", "run each pick under compute-sanitizer, and reject one that fails", type = "flag" },
   { "--seed", "for choosing configs at random", type = "integer", default = 0 },
   { "--strategy", "a .lua file, or one of " .. table.concat(strategy.names(), ", "), value = "NAME",
     default = strategy.DEFAULT },
@@ -57,7 +66,7 @@ local SHARED = {
   { "--set", "a setting of the strategy", value = "KEY=VALUE", many = true },
 }
 
-local KEYS = { 1, 2, "type", "choices", "default", "min", "value", "many", "writes" }
+local KEYS = { 1, 2, "type", "choices", "default", "min", "value", "many", "writes", "kind" }
 local MODULES = { "MODULE...", "a folder with module.lua, Inductor's output, or a results file" }
 
 ---@param option ks.Option
@@ -116,6 +125,7 @@ end
 ---@field only? string[]
 ---@field arguments? string[]
 ---@field command? string an example of what must follow --
+---@field format? string the `format` of what --json writes, so that a file with another is refused at once
 
 ---@param spec ks.Options
 ---@return ks.Option[] # those that the recipe has neither left out nor declared for itself
@@ -147,6 +157,18 @@ local function make_parser(spec)
   return parser
 end
 
+---@param shared table the values of the shared options
+---@param written ks.Destination[]
+local function check_files(shared, written)
+  Store.claim(shared.store or Store.default_path())
+  if shared.trace then claims.input(shared.trace) end
+  destinations.check(written)
+  options.writing = {}
+  for _, destination in ipairs(written) do
+    options.writing[destination.option] = destination
+  end
+end
+
 ---Parses the recipe's arguments. Options are named with _ for -.
 ---@param spec? ks.Options
 ---@return table # also `modules`, `command` (what follows --), `runner`, `search` and `output`
@@ -158,12 +180,16 @@ function options.parse(spec)
     errors.input("give the command to run after --, as in: kscript %s %s", arg[0], spec.command)
   end
   if not ok then errors.input("%s; see --help", parsed:gsub("\n", " ")) end
-  local shared, written = {}, {}
+  local shared = {}
+  local written = {}
   for _, option in ipairs(util.extend(shared_with(spec), spec)) do
     local name = option[1]:gsub("^%-+", ""):gsub("%-", "_")
     if parsed[name] == nil then parsed[name] = option.default end
     if util.find(SHARED, option) then shared[name] = parsed[name] end
-    if option.writes then written[option[1]:sub(3)] = parsed[name] end
+    if option.writes and parsed[name] then
+      local kind = option.kind == "json" and spec.format or option.kind
+      table.insert(written, { option = option[1], path = parsed[name], kind = kind })
+    end
   end
   parsed.command, parsed.runner = table.move(arg, split + 1, #arg, 1, {}), {}
   for _, name in ipairs(settings.NAMES) do
@@ -178,7 +204,8 @@ function options.parse(spec)
     parsed.search = { budget = shared.budget, seed = shared.seed, options = values_of(shared.set or {}) }
   end
   settings.resolve(parsed.runner)
-  save.check(util.merge(parsed.output, written))
+  watchdog.limit_reading(shared.time_limit)
+  check_files(shared, written)
   return parsed
 end
 

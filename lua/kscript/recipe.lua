@@ -1,4 +1,5 @@
 -- Finds and runs recipes.
+local claims = require("kscript.claims")
 local core = require("kscript.core")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
@@ -68,10 +69,14 @@ function recipe.call(name, args)
     errors.blame("ks.recipe takes a recipe's name and a list of its arguments")
   end
   local own_args, own_reading = rawget(_G, "arg"), options.reading
+  local own_writing = options.writing
+  local _ <close> = claims.nested()
   options.reading = {}
+  options.writing = {}
   local ok, outcome = xpcall(recipe.run, errors.adopt_with_callers, name, util.map(args or {}, tostring))
   rawset(_G, "arg", own_args)
   options.reading = own_reading
+  options.writing = own_writing
   if not ok then log.say("%s", outcome) end
   return ok and outcome or errors.code_of(outcome, errors.BAD_INPUT)
 end

@@ -1,22 +1,27 @@
 -- A space of configs: the product of some axes, less what a rule excludes. It is never held whole
 -- unless it is small.
 local errors = require("kscript.errors")
-local Random = require("kscript.random")
+local log = require("kscript.log")
+local sampling = require("kscript.sampling")
 local util = require("kscript.util")
+local watchdog = require("kscript.watchdog")
 
 local MAX_COUNTED = 100000000 -- combinations tried against the rule, to count them
 local MAX_WALKED = 2000000 -- and to list them
 local MAX_LISTED = 100000
-local MAX_DRAWS = 300000 -- random tries in a row that find nothing new
+local MAX_SKIPPED = 300000 -- combinations walked past, before any valid config will do as the first
+local PUBLIC = { "id", "objection", "contains", "canonical", "each", "is_walkable", "size", "list", "sample", "first",
+  "neighbours" }
 
 ---@class ks.Space
 ---@field axes { name: string, values: ks.Value[] }[] sorted by name
 ---@field combinations number before the rule is applied
 ---@field private positions table<string, table<ks.Value, integer>> of each axis's values
----@field private allows? fun(c: ks.Config): any
----@field private members? ks.Config[]
+---@field allows? fun(c: ks.Config): any
+---@field members? ks.Config[]
 ---@field private count? integer
----@field private place? ks.Place
+---@field has_warned? boolean of a short sample
+---@field place? ks.Place
 local Space = { __name = "kscript.Space" }
 Space.__index = Space
 
@@ -121,23 +126,53 @@ function Space:canonical(c)
   return result
 end
 
----Iterates over the configs, with the last axis changing fastest.
----@param limit? integer stop after trying this many combinations
+---@return number # how many indices `at` takes
+function Space:extent()
+  return self.members and #self.members or self.combinations
+end
+
+---@param index integer from 0, with the last axis changing fastest
+---@return ks.Config? # nil if the rule excludes that combination
+function Space:at(index)
+  if self.members then return self:canonical(self.members[index + 1]) end
+  local c, rest = {}, index
+  for a = #self.axes, 1, -1 do
+    local values = self.axes[a].values
+    c[self.axes[a].name] = values[rest % #values + 1]
+    rest = rest // #values
+  end
+  if not self.allows or self.allows(c) then return c end
+end
+
+---Iterates over the configs, until the watchdog cuts that short.
+---@param on_cut fun(cause: string)
+---@param options? { limit: integer?, pace: (fun(): string?)? } `limit` is how many combinations to try
 ---@return fun(): ks.Config?
-function Space:each(limit)
-  local index, last = 0, math.min(self.members and #self.members or self.combinations, limit or math.huge)
+function Space:walk(on_cut, options)
+  options = options or {}
+  local pace = options.pace or watchdog.pace()
+  local last = math.min(self:extent(), options.limit or math.huge)
+  local index = 0
   return function()
     while index < last do
-      local c, rest = {}, index
-      index = index + 1
-      if self.members then return self:canonical(self.members[index]) end
-      for a = #self.axes, 1, -1 do
-        local values = self.axes[a].values
-        c[self.axes[a].name], rest = values[rest % #values + 1], rest // #values
+      local cause = not self.members and pace()
+      if cause then
+        last = index
+        on_cut(cause)
+        return nil
       end
-      if not self.allows or self.allows(c) then return c end
+      local c = self:at(index)
+      index = index + 1
+      if c then return c end
     end
   end
+end
+
+---@return fun(): ks.Config?
+function Space:each()
+  return self:walk(function(cause)
+    log.warn("a walk through a space was cut short by %s", cause)
+  end)
 end
 
 ---@return boolean # whether trying every combination takes a moment at most
@@ -154,17 +189,31 @@ function Space:refuse(verb, limit)
   errors.at(self.place, text, verb, self.combinations, limit)
 end
 
+---@private
+---@param doing string
+---@return fun(cause: string) # raises the error of work that was cut short, and is of no use unless it is whole
+function Space:failure_of(doing)
+  return function(cause)
+    errors.at(self.place, "%s came while %s", cause, doing)
+  end
+end
+
 ---Counts with one table, since making one for each combination would take far longer than the rule.
 ---@private
 ---@param c ks.Config with the values of the axes before `a`
 ---@param a integer
+---@param pace fun(): string?
 ---@return integer
-function Space:count_from(c, a)
+function Space:count_from(c, a, pace)
   local axis, count = self.axes[a], 0
-  if not axis then return self.allows(c) and 1 or 0 end
+  if not axis then
+    local cause = pace()
+    if cause then self:failure_of("the space was being counted")(cause) end
+    return self.allows(c) and 1 or 0
+  end
   for _, value in ipairs(axis.values) do
     c[axis.name] = value
-    count = count + self:count_from(c, a + 1)
+    count = count + self:count_from(c, a + 1, pace)
   end
   return count
 end
@@ -174,7 +223,7 @@ function Space:size()
   if self.members then return #self.members end
   if not self.allows then return util.whole(self.combinations) or self.combinations --[[@as integer]] end
   if self.combinations > MAX_COUNTED then self:refuse("count", MAX_COUNTED) end
-  self.count = self.count or self:count_from({}, 1)
+  self.count = self.count or self:count_from({}, 1, watchdog.pace())
   return self.count
 end
 
@@ -182,63 +231,35 @@ end
 function Space:list()
   local configs, limit = {}, ("%d, of which %d valid"):format(MAX_WALKED, MAX_LISTED)
   if not self:is_walkable() then self:refuse("list", limit) end
-  for c in self:each() do
+  for c in self:walk(self:failure_of("the space was being listed")) do
     if #configs == MAX_LISTED and not self.members then self:refuse("list", limit) end
     configs[#configs + 1] = c
   end
   return configs
 end
 
----@private
----@param count integer
----@param random ks.Random
----@param patience number misses in a row
----@return ks.Config[]
-function Space:draw(count, random, patience)
-  local chosen, taken, misses = {}, {}, 0
-  while #chosen < count and misses < patience do
-    local c = {}
-    for _, axis in ipairs(self.axes) do
-      c[axis.name] = random:choice(axis.values)
-    end
-    misses = misses + 1
-    if (not self.allows or self.allows(c)) and not taken[self:id(c)] then
-      chosen[#chosen + 1], taken[self:id(c)], misses = c, true, 0
-    end
-  end
-  return chosen
-end
-
----Up to `count` distinct configs, chosen uniformly, in random order.
+---Up to `count` distinct configs, chosen uniformly, in random order. It warns if there may be more than it found.
 ---@param count integer
 ---@param seed? integer|ks.Random
+---@param tries? integer the most draws to make in a space that is too large to walk
 ---@return ks.Config[]
-function Space:sample(count, seed)
+function Space:sample(count, seed, tries)
   if count > MAX_LISTED then errors.input("a sample can have at most %d configs", MAX_LISTED) end
-  local random = Random.new(seed or 0)
-  if self.members then
-    return util.map(random:shuffle(self.members, count), function(c)
-      return self:canonical(c)
-    end)
+  local chosen, shortfall = sampling.sample(self, count, seed or 0, tries or math.huge)
+  if shortfall and not self.has_warned then
+    self.has_warned = true
+    local place = self.place and ("%s:%d: "):format(self.place.file, self.place.line) or ""
+    log.warn("%sa sample has only %d of the %d configs that were asked for: %s", place, #chosen, count, shortfall)
   end
-  if not self:is_walkable() then return self:draw(count, random, MAX_DRAWS) end
-  -- Drawing is quicker than walking, until the space is nearly used up or mostly invalid.
-  local chosen, seen = self:draw(count, random, self.combinations / count), 0
-  if #chosen == count then return chosen end
-  chosen = {}
-  for c in self:each() do
-    seen = seen + 1
-    local slot = seen <= count and seen or random(seen)
-    if slot <= count then chosen[slot] = c end
-  end
-  return random:shuffle(chosen)
+  return chosen
 end
 
 ---The first config, or any one when the first is too far in to walk to.
 ---@return ks.Config?
 function Space:first()
-  if self:is_walkable() then return self:each()() end
-  return self:each(MAX_DRAWS)() or self:sample(1)[1]
+  local fail = self:failure_of("a valid config was being looked for; give a default")
+  if self:is_walkable() then return self:walk(fail)() end
+  return self:walk(fail, { limit = MAX_SKIPPED })() or sampling.any(self, fail)
 end
 
 ---@param values ks.Value[]
@@ -286,12 +307,29 @@ function Space:neighbours(c, options)
   end
   if not options.all then return found end
   local around = Space.new(box, self.allows)
+  if self.members and not around:is_walkable() then
+    around.members = util.filter(self.members, function(member)
+      return around:id(member)
+    end)
+  end
   if not around:is_walkable() then
     errors.blame("all directions are %.6g configs, and the limit is %d", around.combinations, MAX_WALKED)
   end
   return util.filter(around:list(), function(other)
     return self:id(other) ~= self:id(c)
   end)
+end
+
+---@return ks.Space # this space for code that must not change it: its axes and its methods, all read-only
+function Space:view()
+  ---@type table<string, any>
+  local view = { axes = self.axes, combinations = self.combinations }
+  for _, name in ipairs(PUBLIC) do
+    view[name] = function(_, ...)
+      return self[name](self, ...)
+    end
+  end
+  return util.freeze(view)
 end
 
 return Space

@@ -183,4 +183,17 @@ function util.cdiv(a, b)
   return -(-a // b)
 end
 
+---@param fields { offset: integer, value: any }[] in the order of their offsets
+---@param size integer
+---@param pack fun(value: any): string
+---@return string # `size` bytes: each packed value at its offset, and zeros as padding
+function util.pack_fields(fields, size, pack)
+  local bytes = ""
+  for _, field in ipairs(fields) do
+    local padding = ("\0"):rep(field.offset - #bytes)
+    bytes = bytes .. padding .. pack(field.value)
+  end
+  return bytes .. ("\0"):rep(size - #bytes)
+end
+
 return util

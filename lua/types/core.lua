@@ -18,6 +18,24 @@
 ---@field facts fun(self): { regs: integer, local_bytes: integer, shared: integer, max_threads: integer }
 ---@field blocks_per_sm fun(self, threads: integer, shared: integer?): integer
 
+---Compares outputs after launches and resets them, on the GPU and without waiting; see core/gpu/review.h.
+---@class ks.Review
+---@field queue fun(self) reviews the launch that was queued last
+---@field reset fun(self) only resets the outputs
+---@field take_wrong fun(self): ks.WrongLaunches? waits; those found since it was last asked
+
+---@class ks.ReviewedOutput: ks.Tolerance
+---@field live ks.RawBuffer
+---@field expected? ks.RawBuffer with the same layout; without it, nothing is compared
+---@field pristine? ks.RawBuffer what it is reset to; without it, `poison`
+---@field allowed? integer mismatches
+
+---@class ks.WrongLaunches
+---@field launches integer
+---@field output integer the position of an output that the first of them got wrong
+---@field mismatches integer
+---@field unwritten integer
+
 ---@class ks.Stream
 ---@field synchronize fun(self)
 ---@field wait fun(self, event: ks.Event)
@@ -49,6 +67,10 @@
 ---@field run fun(self, statement: string, ...: string|number|nil): table[], integer its rows, and how many it changed
 ---@field close fun(self)
 
+---Called ten times a second, from inside the running code. It returns whether to call it again at the next
+---instruction that is the user's.
+---@alias ks.Watcher fun(in_library: boolean): boolean
+
 ---@class ks.Core
 ---@field database fun(uri: string): ks.Database
 ---@field editor fun(lines_kept: integer): ks.Editor
@@ -62,6 +84,7 @@
 ---@field hash fun(bytes: string): string 128 bits, in hex
 ---@field embedded fun(prefix: string): table<string, string> the built-in files, by the rest of their names
 ---@field defer_interrupts fun(defer: boolean): boolean whether they were deferred before
+---@field watch fun(watcher: ks.Watcher?) nil ends that
 ---@field interrupted fun(): boolean
 ---@field survive_broken_pipes fun()
 ---@field die_with_parent fun(parent: integer)
@@ -74,6 +97,12 @@
 ---@field synchronize fun()
 ---@field free_memory fun(): integer
 ---@field buffer fun(dtype: string, shape: integer[], strides: integer[]?, on_host: boolean?): ks.RawBuffer
+---@field isolated_buffer fun(dtype: string, shape: integer[]): ks.RawBuffer with nothing mapped near it
+---@field isolation_page fun(): integer? what the bytes of such a buffer are a multiple of, if this GPU can make one
+---@field review fun(outputs: ks.ReviewedOutput[], overlaps: boolean): ks.Review
+---@field spoil_shared fun(byte: integer)
+---@field fill_regions fun(memory: ks.RawBuffer, regions: ks.RawBuffer, longest: integer, with: integer|ks.RawBuffer)
+---@field sketch fun(actual: ks.RawBuffer, expected: ks.RawBuffer, tolerance: ks.Tolerance): number[]
 ---@field encode fun(dtype: string, value: number|boolean): integer
 ---@field fill fun(buffer: ks.RawBuffer, fill: ks.Fill, seed: integer?, origin: integer?)
 ---@field copy fun(to: ks.RawBuffer, from: ks.RawBuffer)
@@ -90,7 +119,7 @@
 ---@field event fun(): ks.Event
 ---@field open_cupti fun(path: string)
 ---@field start_monitor fun()
----@field time fun(launches: table[], restores: ks.RawBuffer[][], settings: table): table
+---@field time fun(launches: table[], restores: ks.RawBuffer[][], settings: table, review: ks.Review?): table
 ---@field counters ks.RawCounters
 ---@field set_profiling fun(on: boolean) cuProfilerStart or cuProfilerStop
 ---@field demangle fun(symbol: string): string

@@ -13,10 +13,10 @@ from inputs import Inputs
 from observing import counters, trace
 from profiling import dispatch, graph, ray, store
 from reporting import bandwidth, coverage
-from sweeping import faults, full, inductor, rmsnorm, spin, truth
+from sweeping import against, faults, full, inductor, rmsnorm, spin, truth
 from tuning import tune
 
-ON_INDUCTOR = (inductor, truth, full, tune, bandwidth, coverage, gate, graph)
+ON_INDUCTOR = (inductor, truth, full, tune, bandwidth, coverage, gate, graph, against)
 ON_THEIR_OWN = (rmsnorm, spin, faults, export, dispatch, store, ray, flux, trace, counters)
 PARTS = {part.__name__: part for part in (*ON_THEIR_OWN, *ON_INDUCTOR)}
 
@@ -26,11 +26,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
     parser.add_argument("--inductor", type=Path, help="a TORCHINDUCTOR_CACHE_DIR to work on")
+    parser.add_argument("--earlier", type=Path, help="another build of kscript, for `against`")
     options = parser.parse_args()
     for name in set(options.parts) - set(PARTS):
         parser.error(f"there is no part '{name}'")
     with tempfile.TemporaryDirectory() as scratch:
-        inputs = Inputs(Path(scratch), options.inductor, shared)
+        inputs = Inputs(Path(scratch), options.inductor, shared, options.earlier)
         print(f"{inputs.gpu_name()}, {len(os.sched_getaffinity(0))} CPU cores", flush=True)
         for name in options.parts or PARTS:
             if PARTS[name] in ON_INDUCTOR and not (inputs.given or inputs.samples.is_dir()):

@@ -89,8 +89,15 @@ class Caches:
     def python(self, *arguments: object) -> Run:
         return self.run(sys.executable, *arguments)
 
-    def kscript(self, recipe: object, *arguments: object, codes: tuple[int, ...] = (0,)) -> Run:
+    def kscript(
+        self,
+        recipe: object,
+        *arguments: object,
+        codes: tuple[int, ...] = (0,),
+        program: Path = KSCRIPT,
+    ) -> Run:
         results = self.folder / "results.json"
-        run = self.run(KSCRIPT, recipe, *arguments, "--json", results, codes=codes)
+        results.unlink(missing_ok=True)  # the last may have been of another format
+        run = self.run(program, recipe, *arguments, "--json", results, codes=codes)
         run.report = json.loads(results.read_text())
         return run

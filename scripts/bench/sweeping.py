@@ -6,18 +6,24 @@ import re
 import statistics
 import subprocess
 from collections.abc import Callable
+from pathlib import Path
 
 from harness import KSCRIPT, ROOT, Run
 from inputs import FLUX, HERE, Inputs, key_of, row
 
 MODULES = ROOT / "tests" / "modules"
 WARM_RUNS = 3
+TURNS = 11
+
+
+def median_run(runs: list[Run]) -> Run:
+    return sorted(runs, key=lambda one: one.seconds)[len(runs) // 2]
 
 
 def warm_runs(run: Callable[[], Run]) -> tuple[Run, list[Run]]:
     """The run with the median time, and all of them."""
     runs = [run() for _ in range(WARM_RUNS)]
-    return sorted(runs, key=lambda one: one.seconds)[WARM_RUNS // 2], runs
+    return median_run(runs), runs
 
 
 def rmsnorm(inputs: Inputs) -> None:
@@ -93,6 +99,26 @@ def full(inputs: Inputs) -> None:
             wanted, working = wanted + len(keys), working + len(keys & ours)
     if wanted:
         print(f"  {working} of the {wanted} recorded configs are in the space and pass")
+
+
+def against(inputs: Inputs) -> None:
+    """Warm sweeps by this build and by an earlier one, in turns."""
+    if not inputs.earlier:
+        print("against: skipped; give --earlier PROGRAM")
+        return
+    programs = [inputs.earlier.resolve(), KSCRIPT]
+    for module in (MODULES / "rmsnorm", inputs.inductor):
+        print(f"{module}, warm, against {inputs.earlier}")
+        caches = {program: inputs.caches() for program in programs}
+        runs: dict[Path, list[Run]] = {program: [] for program in programs}
+        for turn in range(TURNS + 1):
+            for program in programs if turn % 2 else reversed(programs):
+                run = caches[program].kscript("sweep_configs", module, program=program)
+                runs[program].append(run)
+        earlier, now = (median_run(runs[program][1:]) for program in programs)
+        row("the earlier build", earlier.seconds, earlier.counts())
+        row("this build", now.seconds, now.counts())
+        print(f"  this build takes {now.seconds / earlier.seconds - 1:+.1%}")
 
 
 def compare(inputs: Inputs, label: str, truths: dict[str, tuple[str, float]]) -> None:

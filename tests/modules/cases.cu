@@ -108,6 +108,99 @@ extern "C" __global__ void scaled(float *y, const float *x, int n) {
   ALL(i, n) y[i] = x[i] * factors[i % 2];
 }
 
+// Counts the launches since this code was loaded.
+__device__ unsigned launches;
+
+enum { ALWAYS, FIRST_LAUNCH_ONLY, LOSES_NOW_AND_THEN, LOSES_ONCE, KEEPS_OLD_OUTPUT, STRAYS_LATER };
+
+// y = 2x, in one block. `when` says which launch goes wrong, for the modes that need it.
+extern "C" __global__ void fickle(float *y, const float *x, int n, int mode, int when) {
+  const int launch = (int)launches + 1;
+  __syncthreads();
+  if (FIRST_THREAD) launches = (unsigned)launch;
+  if (mode == FIRST_LAUNCH_ONLY && launch >= when) return;
+  if (mode == KEEPS_OLD_OUTPUT && y[n - 1] == 2 * x[n - 1]) return;
+  const unsigned long long start = nanoseconds();
+  while (mode == KEEPS_OLD_OUTPUT &&
+         nanoseconds() - start < (unsigned long long)(when + launch % 2 * when / 4)) {
+  }
+  __syncthreads();
+  const bool loses =
+      (mode == LOSES_NOW_AND_THEN && launch % when == 0) || (mode == LOSES_ONCE && launch == when);
+  ALL(i, n) y[i] = loses && i == 7 ? 5 : 2 * x[i];
+  if (FIRST_THREAD && mode == STRAYS_LATER && launch >= when) y[n] = 1;
+}
+
+enum { WEIGHED, LARGEST, SMALLEST };
+
+// Folds a value that should not count into one that should: with a weight of zero, or by a maximum
+// or a minimum that it wins only if it is out of the ordinary.
+static __device__ float fold(float value, float extra, int how) {
+  if (how == LARGEST) return extra > 1e30f ? extra : value;
+  if (how == SMALLEST) return extra < -1e30f ? extra : value;
+  return value + extra * 0;
+}
+
+// Each result also reads x[i + beyond].
+extern "C" __global__ void overread(float *y, const float *x, int n, int step, int beyond,
+                                    int how) {
+  ALL(i, n) y[i] = fold(x[i * step], x[i * step + beyond], how);
+}
+
+extern "C" __global__ void stale(float *y, const float *x, int n, int clears, int how) {
+  extern __shared__ unsigned all_shared[];
+  volatile float *tile = (float *)all_shared;
+  if (clears) tile[threadIdx.x] = 0;
+  ALL(i, n) y[i] = fold(x[i], tile[threadIdx.x], how);
+}
+
+// y = 2x, and zeros at a distance, unless that is a multiple of 2^62.
+extern "C" __global__ void write_far(float *y, const float *x, int n, long long distance) {
+  ALL(i, n) y[i] = 2 * x[i];
+  if (distance % (1LL << 62)) ALL(i, n) y[distance + i] = 0;
+}
+
+// y = x * (1 + error).
+extern "C" __global__ void inexact(float *y, const float *x, int n, float error) {
+  ALL(i, n) y[i] = x[i] * (1 + error);
+}
+
+struct alignas(8) Shift {
+  float x, y;
+};
+struct Move {
+  float gain;
+  Shift shift;
+  double bias;
+};
+
+extern "C" __global__ void read_move(float *y, Move move) {
+  if (!FIRST_THREAD) return;
+  y[0] = move.gain;
+  y[1] = move.shift.x;
+  y[2] = move.shift.y;
+  y[3] = (float)move.bias;
+}
+
+struct Particle {
+  char kind;
+  float place[2];
+  int id;
+};
+
+// It writes whole structs, and so their padding.
+extern "C" __global__ void move_on(Particle *particles, int n, int id_step) {
+  ALL(i, n) {
+    Particle next;
+    memset(&next, id_step, sizeof next);
+    next.kind = particles[i].kind;
+    next.place[0] = particles[i].place[0] + particles[i].place[1];
+    next.place[1] = particles[i].place[1];
+    next.id = particles[i].id + (id_step > 1 ? id_step - 1 : 1);
+    memcpy(&particles[i], &next, sizeof next);
+  }
+}
+
 extern "C" __global__ void every_byte(unsigned char *y, int n) {
   ALL(i, n) y[i] = (unsigned char)i;
 }

@@ -1,6 +1,7 @@
 #include <cuda.h>
 #include <cupti.h>
 #include <dlfcn.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -10,6 +11,7 @@
 #include <fstream>
 #include <map>
 #include <thread>
+#include <utility>
 
 #include "standin.h"
 
@@ -55,6 +57,13 @@ static size_t free_memory() {
   return left;
 }
 
+// Without the virtual memory functions, each allocation comes right after the one before.
+static void *allocate(size_t bytes) {
+  if (setting("STANDIN_MAPS", 1)) return aligned_alloc(256, bytes);
+  static char *next = (char *)aligned_alloc(256, total_memory());
+  return std::exchange(next, next + bytes);
+}
+
 static CUresult copy(void *to, const void *from, size_t bytes) {
   memmove(to, from, bytes);
   return sticky;
@@ -72,6 +81,8 @@ static int attribute(CUdevice_attribute which) {
   case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return 2048;
   case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 900000;
   case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: return 0x7fffffff;
+  case CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED:
+    return (int)setting("STANDIN_MAPS", 1);
   default: return 65535;
   }
 }
@@ -140,13 +151,17 @@ CUresult cuCtxSynchronize() {
   return sticky;
 }
 
+CUresult cuCtxResetPersistingL2Cache() {
+  return setting("STANDIN_MAJOR", 9) < 8 ? CUDA_ERROR_NOT_SUPPORTED : sticky;
+}
+
 CUresult cuMemGetInfo(size_t *available, size_t *total) {
   *total = total_memory();
   return give(available, free_memory());
 }
 CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
   if (bytes > free_memory()) return CUDA_ERROR_OUT_OF_MEMORY;
-  *address = (CUdeviceptr)aligned_alloc(256, (bytes + 255) / 256 * 256);
+  *address = (CUdeviceptr)allocate((bytes + 255) / 256 * 256);
   allocations[*address] = bytes;
   record_memory(*address, bytes);
   return sticky;
@@ -154,7 +169,41 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
 CUresult cuMemFree(CUdeviceptr address) {
   if (!allocations.erase(address)) abort();
   record_memory(address, 0);
-  free((void *)address);
+  if (setting("STANDIN_MAPS", 1)) free((void *)address);
+  return sticky;
+}
+CUresult cuMemGetAllocationGranularity(size_t *page, const CUmemAllocationProp *,
+                                       CUmemAllocationGranularity_flags) {
+  return give(page, getpagesize());
+}
+CUresult cuMemAddressReserve(CUdeviceptr *address, size_t bytes, size_t, CUdeviceptr,
+                             unsigned long long) {
+  void *start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return start == MAP_FAILED ? CUDA_ERROR_OUT_OF_MEMORY : give(address, start);
+}
+CUresult cuMemAddressFree(CUdeviceptr address, size_t bytes) {
+  if (munmap((void *)address, bytes)) abort();
+  return sticky;
+}
+CUresult cuMemCreate(CUmemGenericAllocationHandle *, size_t bytes, const CUmemAllocationProp *,
+                     unsigned long long) {
+  if (bytes % (size_t)getpagesize()) return CUDA_ERROR_INVALID_VALUE;
+  return bytes > free_memory() ? CUDA_ERROR_OUT_OF_MEMORY : sticky;
+}
+CUresult cuMemRelease(CUmemGenericAllocationHandle) {
+  return sticky;
+}
+CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t, CUmemGenericAllocationHandle,
+                  unsigned long long) {
+  allocations[address] = bytes;
+  return sticky;
+}
+CUresult cuMemUnmap(CUdeviceptr address, size_t) {
+  if (!allocations.erase(address)) abort();
+  return sticky;
+}
+CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc *, size_t) {
+  if (mprotect((void *)address, bytes, PROT_READ | PROT_WRITE)) abort();
   return sticky;
 }
 CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned) {

@@ -11,6 +11,11 @@
 #define __device__
 #define __constant__ static
 #define __grid_constant__
+#define __shared__
+template <typename T> static T __ldcs(const T *p) {
+  return *p;
+}
+static void __syncthreads() {}
 static void __trap() {
   throw Trap{};
 }
@@ -21,7 +26,7 @@ struct uint4 {
   unsigned x, y, z, w;
 };
 static const struct { int x; } blockIdx{0}, threadIdx{0}, blockDim{1}, gridDim{1};
-static Word atomicAdd(Word *p, Word v) {
+template <typename T> static T atomicAdd(T *p, T v) {
   return std::exchange(*p, *p + v);
 }
 static Word atomicOr(Word *p, Word v) {
@@ -40,6 +45,9 @@ static long long clock64() {
 #include "../../examples/scale/scale.cu"
 #include "../modules/cases.cu"
 // NOLINTEND(bugprone-suspicious-include)
+
+// One SM's shared memory, which those kernels declare. It lasts from launch to launch.
+unsigned all_shared[16384];
 
 // NOLINTBEGIN(bugprone-sizeof-expression): the sizes of pointers are what is wanted.
 template <typename T> static T argument(void *bytes) {
@@ -72,6 +80,10 @@ const Kernel *find_kernel(const std::string &name) {
       ENTRY(ks_copy_view),
       ENTRY(ks_compare_views),
       ENTRY(ks_summarize_view),
+      ENTRY(ks_sketch_views),
+      ENTRY(ks_review_output),
+      ENTRY(ks_fill_regions),
+      ENTRY(ks_spoil_shared),
       ENTRY(ks_flush),
       ENTRY(ks_read_clock),
       {"ks_hold", wrap("ks_hold", hold)},
@@ -90,6 +102,13 @@ const Kernel *find_kernel(const std::string &name) {
       ENTRY(root),
       ENTRY(scaled),
       ENTRY(every_byte),
+      ENTRY(fickle),
+      ENTRY(overread),
+      ENTRY(stale),
+      ENTRY(write_far),
+      ENTRY(inexact),
+      ENTRY(read_move),
+      ENTRY(move_on),
       ENTRY(scale),
   };
   const auto found = kernels.find(name);
@@ -104,4 +123,5 @@ bool find_variable(const std::string &name, void **address, size_t *size) {
 
 void clear_variables() {
   memset(factors, 0, sizeof factors);
+  launches = 0;
 }

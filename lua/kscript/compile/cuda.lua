@@ -22,8 +22,8 @@ cuda.ARCH_PATTERN = "^sm_%d%d%d?[af]?$"
 ---The code that turns a request into a result is part of the compiler.
 local recipe_hash = util.once(function()
   local code = core.embedded("lua/kscript/compile/")
-  return core.hash(code["nvrtc.lua"] .. code["facts.lua"] .. code["includes.lua"]
-    .. json.encode(includes.compat()))
+  return core.hash(code["nvrtc.lua"] .. code["facts.lua"] .. code["includes.lua"] .. code["dwarf.lua"]
+    .. code["types.lua"] .. json.encode(includes.compat()))
 end)
 
 ---@param path string

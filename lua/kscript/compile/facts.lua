@@ -20,6 +20,8 @@ local facts = {}
 ---@field symbols? table<string, string> by C++ expression
 ---@field cubin? string a hash
 ---@field ptx? string if the request asked for it
+---@field types? ks.Types if the request asked for them
+---@field types_log? string why they could not be had
 ---@field triton? table how to launch a Triton kernel
 
 local CLASSES = { u = "integer", s = "integer", f = "float" }

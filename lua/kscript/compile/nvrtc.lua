@@ -2,6 +2,7 @@
 local core = require("kscript.core")
 local facts = require("kscript.compile.facts")
 local includes = require("kscript.compile.includes")
+local types = require("kscript.compile.types")
 local util = require("kscript.util")
 
 local nvrtc = {}
@@ -56,10 +57,11 @@ end
 
 ---@param request table
 ---@param version integer
+---@param first string[]
 ---@param folder? string
 ---@return string[]
-local function options_of(request, version, folder)
-  local options = { "--gpu-architecture=" .. request.arch, "--ptxas-options=-v" }
+local function options_of(request, version, first, folder)
+  local options = util.plain(first)
   -- NVRTC's own cache starts the driver in every compile worker, and a hit has no ptxas log.
   if version >= HAS_OWN_CACHE then options[#options + 1] = "--no-cache" end
   if version >= HAS_PCH and folder and request.prelude[1] then
@@ -73,22 +75,51 @@ end
 
 ---@param request table
 ---@param blobs table<string, string>
----@param folder? string a private one, for precompiled headers
----@return ks.Facts
----@return table<string, string> made `cubin` and `ptx`, unless it failed
-function nvrtc.run(request, blobs, folder)
+---@param first_options string[]
+---@param folder? string
+---@return table # the `log`; unless it failed, the `ptx`, the `cubin` and the `symbols`
+local function compile(request, blobs, first_options, folder)
   local version = core.open_nvrtc(request.toolkit.nvrtc, request.toolkit.builtins)
   local headers = headers_of(request, blobs)
   local names = util.sorted_keys(headers)
   local texts = util.map(names, function(name)
     return headers[name]
   end)
-  local options = options_of(request, version, folder)
-  local result = core.compile("kernel.cu", main_text(request, blobs), names, texts, options, request.names)
+  local options = options_of(request, version, first_options, folder)
+  return core.compile("kernel.cu", main_text(request, blobs), names, texts, options, request.names)
+end
+
+---Compiles to PTX with debug information, which is the only place where NVRTC says how structs are laid out.
+---@param request table
+---@param blobs table<string, string>
+---@return ks.Types? types
+---@return string? log if it failed
+function nvrtc.types(request, blobs)
+  local result = compile(request, blobs, { "--gpu-architecture=" .. request.arch:gsub("^sm", "compute"), "-G" })
+  if not result.ptx then return nil, result.log end
+  local ok, found = pcall(types.read, result.ptx)
+  if not ok then return nil, tostring(found) end
+  found.symbols = result.symbols
+  return found
+end
+
+---@param request table
+---@param blobs table<string, string>
+---@param folder? string a private one, for precompiled headers
+---@return ks.Facts
+---@return table<string, string> made `cubin` and `ptx`, unless it failed
+function nvrtc.run(request, blobs, folder)
+  local arch = "--gpu-architecture=" .. request.arch
+  local result = compile(request, blobs, { arch, "--ptxas-options=-v" }, folder)
+  -- When ptxas fails, NVRTC gives its verbose lines in place of its errors.
+  if not result.cubin and result.log:find("ptxas info") then
+    return { failed = true, log = compile(request, blobs, { arch }, folder).log }, {}
+  end
   if not result.cubin then return { failed = true, log = result.log }, {} end
   if result.cubin == "" then return { failed = true, log = "error: these options make no machine code" }, {} end
   local found = facts.read(result.log, result.ptx)
   found.symbols, found.cubin, found.ptx = result.symbols, core.hash(result.cubin), request.ptx and result.ptx
+  if request.types then found.types, found.types_log = nvrtc.types(request, blobs) end
   return found, { cubin = result.cubin, ptx = result.ptx }
 end
 

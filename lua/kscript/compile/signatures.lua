@@ -1,10 +1,8 @@
 -- What the kernels of a CUDA source take. The names come from its text, and the types from NVRTC.
 local config = require("kscript.config")
-local core = require("kscript.core")
 local cuda = require("kscript.compile.cuda")
 local declarations = require("kscript.compile.declarations")
 local device = require("kscript.gpu.device")
-local dtype = require("kscript.dtype")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
 local nvrtc = require("kscript.compile.nvrtc")
@@ -13,11 +11,13 @@ local util = require("kscript.util")
 local signatures = {}
 
 ---@class ks.SignatureParam: ks.Declared
----@field dtype? string of the value, or of what it points to; absent for a struct
+---@field dtype? string of the value, or of what it points to; absent unless all its fields have one
 ---@field lanes integer how many of those it holds, as a float4 holds 4
 ---@field size integer bytes
 ---@field is_pointer boolean
 ---@field is_const boolean
+---@field fields ks.Field[] of the value, or of what it points to
+---@field is_struct boolean
 
 ---@class ks.Signature
 ---@field name string
@@ -28,50 +28,50 @@ local signatures = {}
 
 ---@alias ks.Guess fun(name: string, declared: ks.Declared?): ks.Value?
 
--- In the order of core/kernels/signature.h.
-local DTYPES = { "f64", "f32", "f16", "bf16", "f8e4m3", "f8e5m2", "i64", "i32", "i16", "i8", "u64", "u32", "u16", "u8",
-  "bool" }
 local ALONE = "#include <cstdint>\n#include <cuda_fp8.h>\n%s void alone(%s) {}" -- that header has the other floats'
-local HIDDEN_PARAMS = 16 -- that a macro in the list may stand for
 
 ---@param path string
 ---@param text string
 ---@param entry string
----@param count integer how many parameters to ask about
 ---@param macros ks.Config receives a guess for each name that turns out to be undefined
 ---@param guess ks.Guess
----@return integer[]? codes
+---@return ks.Type[]? types of its parameters
 ---@return string? log
-local function probe(path, text, entry, count, macros, guess)
-  local gpu, names = device.list()[1], {}
-  local source = cuda.read(path, text .. "\n" .. core.embedded("core/kernels/")["signature.h"], {})
-  for i = 1, count do
-    names[i] = ("ks_code<ks_describe(&%s, %d)>"):format(entry, i - 1)
-  end
+local function probe(path, text, entry, macros, guess)
+  local gpu, source = device.list()[1], cuda.read(path, text, {})
   while true do
-    local build = cuda.build(source, macros, {}, gpu and gpu.arch or "sm_90", names)
-    local facts, has_learned = nvrtc.run(build.request, build.blobs), false
-    if not facts.failed then
-      return util.filter(util.map(names, function(name)
-        return tonumber(facts.symbols[name]:match("Lx(%d+)E"))
-      end), function(code)
-        return code > 0
-      end)
-    end
-    for name in facts.log:gmatch('identifier "([%w_]+)" is undefined') do
+    local build = cuda.build(source, macros, {}, gpu and gpu.arch or "sm_90", { entry })
+    local types, log = nvrtc.types(build.request, build.blobs)
+    if types then return types.params[types.symbols[entry]] end
+    local has_learned = false
+    for name in assert(log):gmatch('identifier "([%w_]+)" is undefined') do
       if macros[name] == nil and guess(name) ~= nil then macros[name], has_learned = guess(name), true end
     end
-    if not has_learned then return nil, facts.log end
+    if not has_learned then return nil, log end
   end
 end
 
----@param code integer
+---@param ctype ks.Type
+---@return string? # the dtype that all its bytes are made of
+local function only_dtype(ctype)
+  local first, bytes = ctype.fields[1], 0
+  for _, field in ipairs(ctype.fields) do
+    if field.dtype ~= first.dtype or field.is_pointer then return nil end
+    bytes = bytes + field.size * field.count
+  end
+  return bytes == ctype.size and first.dtype or nil
+end
+
+---@param ctype ks.Type
 ---@param written ks.Declared
 ---@return ks.SignatureParam
-local function param_of(code, written)
-  local name, size = DTYPES[code // 10 % 100], code // 1000
-  return util.merge(written, { dtype = name, size = size, lanes = name and size // dtype.get(name).size or size,
-    is_pointer = code % 10 > 1, is_const = code % 10 == 3 })
+local function param_of(ctype, written)
+  local value = ctype.target or ctype
+  local name = only_dtype(value)
+  local lane_size = name and value.fields[1].size or 1
+  return util.merge(written, { dtype = name, size = value.size, lanes = value.size // lane_size,
+    fields = value.fields, is_struct = value.is_struct == true, is_pointer = ctype.target ~= nil,
+    is_const = ctype.target ~= nil and value.is_const == true })
 end
 
 ---@param list ks.Declared[]
@@ -96,14 +96,13 @@ local function signature_of(path, text, kernel, macros, guess)
   local arguments = not template[1] and "" or ("<%s>"):format(table.concat(util.map(template, function(one)
     return config.text_of(one.value)
   end), ", "))
-  local count = #kernel.params + HIDDEN_PARAMS
-  local codes, problem = probe(path, text, kernel.name .. arguments, count, macros, guess)
+  local ctypes, problem = probe(path, text, kernel.name .. arguments, macros, guess)
   -- Host code keeps NVRTC from the file, but not from the signature alone.
   local head = template[1] and ("template <%s> __global__"):format(joined(kernel.template)) or "__global__"
-  codes = codes or probe(path, ALONE:format(head, joined(kernel.params)), "alone" .. arguments, count, macros, guess)
+  ctypes = ctypes or probe(path, ALONE:format(head, joined(kernel.params)), "alone" .. arguments, macros, guess)
     or errors.input("%s does not compile, so the types of %s are not known:\n%s", path, kernel.name, problem)
-  local params = util.map(codes, function(code, i)
-    return param_of(code, #codes == #kernel.params and kernel.params[i] or { text = "argument " .. i })
+  local params = util.map(ctypes, function(ctype, i)
+    return param_of(ctype, #ctypes == #kernel.params and kernel.params[i] or { text = "argument " .. i })
   end)
   return { name = kernel.name, template = template, macros = macros, params = params, problem = problem }
 end

@@ -155,21 +155,26 @@ end
 ---@param folders string[]
 ---@param below string
 ---@return string?
-local function disassembler_in(folders, below)
+local function file_in(folders, below)
   for _, folder in ipairs(folders) do
-    local path = folder .. below .. "/nvdisasm"
+    local path = folder .. below
     if folder:find("^/") and files.is_file(path) then return path end
   end
 end
 
----@return string? # nvdisasm: the compiler's, else one on the PATH, in NVIDIA's wheels or with Triton
-function toolkit.disassembler()
+---@param name string one of the toolkit's programs
+---@return string? # the compiler's, else one on the PATH or in NVIDIA's wheels
+function toolkit.program(name)
   local best = toolkit.nvrtc_choice().best
   local on_path = util.split(os.getenv("PATH") or "", ":")
-  return disassembler_in(best and best.installation.roots or {}, "/bin")
-    or disassembler_in(on_path, "")
-    or disassembler_in(python.folders(), "/nvidia/cu13/bin")
-    or disassembler_in(python.folders(), "/triton/backends/nvidia/bin")
+  return file_in(best and best.installation.roots or {}, "/bin/" .. name)
+    or file_in(on_path, "/" .. name)
+    or file_in(python.folders(), "/nvidia/cu13/bin/" .. name)
+end
+
+---@return string? # nvdisasm, which Triton has too
+function toolkit.disassembler()
+  return toolkit.program("nvdisasm") or file_in(python.folders(), "/triton/backends/nvidia/bin/nvdisasm")
 end
 
 return toolkit

@@ -1,8 +1,10 @@
 -- Builds of Triton kernels, and the launches of what they make.
+local cache = require("kscript.cache")
 local core = require("kscript.core")
 local dtype = require("kscript.dtype")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
+local imports = require("kscript.compile.imports")
 local layout = require("kscript.layout")
 local python = require("kscript.compile.python")
 local util = require("kscript.util")
@@ -14,6 +16,8 @@ local triton = {}
 ---@field files table<string, string> hashes, by name
 ---@field blobs table<string, string>
 ---@field texts string[]
+---@field imports? table<string, string> hashes of the files that it imports from Python's path, by module
+---@field has_unknown_imports? boolean
 
 ---@param name string
 ---@param text string
@@ -43,6 +47,12 @@ function triton.read(path, main_text)
     end
   end
   add(source.main, main_text)
+  local imported = imports.of(source)
+  source.has_unknown_imports = not imported
+  if imported and next(imported) then
+    source.imports = imported
+    table.insert(source.texts, cache.key(imported))
+  end
   return source
 end
 
@@ -52,7 +62,10 @@ end
 function triton.build(source, fields)
   local request = util.merge(fields, { compiler = "triton", python = python.identity() })
   request.main, request.files = source.main, source.files
-  return { request = request, blobs = source.blobs, texts = source.texts }
+  request.imports = source.imports
+  local is_local = source.imports ~= nil or source.has_unknown_imports
+  return { request = request, blobs = source.blobs, texts = source.texts, is_local = is_local,
+    uncached = source.has_unknown_imports }
 end
 
 local NULL = dtype.param("u64", 0)

@@ -53,12 +53,18 @@ function call.arguments(kernel)
   kernel_type.runnable(kernel)
   device.need_support()
   local setup, blobs = lowering.setup()
-  local workspace, args, buffers = Workspace.new(setup, false), {}, {}
+  local workspace, args, buffers = Workspace.new(setup), {}, {}
   workspace:fill(blobs)
   workspace:reset()
   local function hold(value)
     if type(value) ~= "table" then return value end
-    if not value.storage then return util.map(value, hold) end
+    if not util.whole(value.storage) then -- a struct's values, or a record's fields
+      local held = {}
+      for key, part in pairs(value) do
+        held[key] = hold(part)
+      end
+      return held
+    end
     buffers[value] = buffers[value]
       or Buffer.wrap(workspace:at(workspace.live, value), { name = value.name, role = value.role })
     return buffers[value]

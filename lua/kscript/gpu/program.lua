@@ -9,8 +9,11 @@ local facts = require("kscript.compile.facts")
 local files = require("kscript.files")
 local includes = require("kscript.compile.includes")
 local layout = require("kscript.layout")
+local log = require("kscript.log")
 local nvrtc = require("kscript.compile.nvrtc")
+local parameters = require("kscript.module.parameters")
 local sass = require("kscript.compile.sass")
+local structs = require("kscript.module.structs")
 local timer = require("kscript.gpu.timer")
 local util = require("kscript.util")
 local values = require("kscript.module.values")
@@ -20,6 +23,8 @@ local values = require("kscript.module.values")
 ---@field ptx? string
 ---@field cubin? string
 ---@field private facts ks.Facts
+---@field private build? ks.Build
+---@field private types? ks.Types
 ---@field private loaded? ks.RawProgram
 local Program = { __name = "kscript.Program" }
 Program.__index = Program
@@ -32,6 +37,7 @@ Program.__index = Program
 ---@field shared integer
 ---@field package raw fun(): ks.RawFunction
 ---@field package params? ks.KernelParam[]
+---@field package types fun(): ks.Type[]? of its parameters
 local Function = { __name = "kscript.Function" }
 Function.__index = Function
 Program.Function = Function
@@ -53,7 +59,7 @@ function Program.compile(text, options)
   if found.failed then
     errors.blame("the source does not compile:\n%s%s", found.log, cuda.hint(build, found.log) or "")
   end
-  return setmetatable({ log = found.log, ptx = made.ptx, cubin = made.cubin, facts = found }, Program)
+  return setmetatable({ log = found.log, ptx = made.ptx, cubin = made.cubin, facts = found, build = build }, Program)
 end
 
 ---@param code string PTX, a cubin, or the path of a file that holds one
@@ -76,6 +82,19 @@ function Program:raw()
   device.open()
   self.loaded = self.loaded or core.load(self.cubin or self.ptx --[[@as string]])
   return self.loaded
+end
+
+---It compiles again, so it is left until a struct is passed.
+---@private
+---@return ks.Types # none for code that was loaded
+function Program:need_types()
+  if not self.types and self.build then
+    local failure
+    self.types, failure = nvrtc.types(self.build.request, self.build.blobs)
+    if failure then log.warn("the layout of the program's structs was not checked: %s", failure:match("[^\n]*")) end
+  end
+  self.types = self.types or { params = {}, variables = {} }
+  return self.types
 end
 
 ---@return string[] # of its kernels, as `kernel` takes them
@@ -101,13 +120,18 @@ function Program:kernel(name)
   local raw = util.once(function()
     return self:raw():find(symbol)
   end)
-  return setmetatable(util.merge(not symbols and raw():facts() or nil, found, { name = name, raw = raw }), Function)
+  local function types()
+    return self:need_types().params[symbol]
+  end
+  local own = { name = name, raw = raw, types = types }
+  return setmetatable(util.merge(not symbols and raw():facts() or nil, found, own), Function)
 end
 
 ---@param value any
 ---@param position integer
+---@param ctype? ks.Type the compiler's, for a struct
 ---@return string
-local function pack(value, position)
+local function pack(value, position, ctype)
   if Buffer.is(value) then return ("<i8"):pack(value.raw:address()) end
   if not values.is_argument(value) or value.kind == "buffer" then
     errors.blame(
@@ -116,12 +140,14 @@ local function pack(value, position)
   end
   if value.kind == "scalar" then return value.bytes end
   if value.kind == "tensor_map" then return core.tensor_map(value.buffer.raw, value.box, value.swizzle) end
-  local size, _, offsets = values.measure(value)
-  local bytes = ""
-  for i, field in ipairs(value.fields) do
-    bytes = bytes .. ("\0"):rep(offsets[i] - #bytes) .. pack(field, position)
+  for _, field in ipairs(value.fields) do
+    pack(field, position) -- refuses one that is no argument
   end
-  return bytes .. ("\0"):rep(size - #bytes)
+  local leaves, size = structs.place(value, ctype)
+  if not leaves then return errors.blame("argument %d %s", position, size) end
+  return util.pack_fields(leaves, size --[[@as integer]], function(leaf)
+    return pack(leaf, position)
+  end)
 end
 
 ---Sets a `__constant__` or `__device__` variable.
@@ -129,7 +155,8 @@ end
 ---@param value any a buffer's contents, a typed scalar or a struct
 function Program:set(name, value)
   local symbol = (self.facts.symbols or {})["&" .. name] or name
-  self:raw():set(symbol, Buffer.is(value) and value:bytes() or pack(value, 1))
+  local ctype = parameters.need_types({ value }) and self:need_types().variables[symbol] or nil
+  self:raw():set(symbol, Buffer.is(value) and value:bytes() or pack(value, 1, ctype))
 end
 
 ---@return string
@@ -157,8 +184,13 @@ local function lower(f, launch)
   )
   if getmetatable(f) ~= Function then errors.blame("a launch needs a kernel, from program:kernel(name)") end
   if not (launch.grid and launch.block) then errors.blame("a launch needs a grid and a block") end
-  local params = util.map(launch.args or {}, pack)
-  local objection = f.params and values.objection_to(launch.args or {}, f.params, f.name)
+  local args = launch.args or {}
+  local ctypes = parameters.need_types(args) and f.types() or {}
+  if #ctypes ~= #args then ctypes = {} end
+  local params = util.map(args, function(value, i)
+    return pack(value, i, ctypes[i])
+  end)
+  local objection = f.params and parameters.objection_to(args, f.params, f.name, ctypes)
   if objection then errors.blame("%s", objection) end
   return {
     func = f.raw(),

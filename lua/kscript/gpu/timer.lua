@@ -66,8 +66,9 @@ end
 ---@param launches table[] for core.launch
 ---@param restores ks.RawBuffer[][] pairs: what to put back before each sample, and from where
 ---@param options table
+---@param review? ks.Review checks the timed launches; its outputs must have been reset
 ---@return ks.Timed
-function timer.time(launches, restores, options)
+function timer.time(launches, restores, options, review)
   local settings = util.merge(DEFAULTS, options)
   settings.min_samples = options.min_samples or math.min(settings.min_samples, settings.max_samples)
   settings.max_samples = options.max_samples or math.max(settings.min_samples, settings.max_samples)
@@ -75,10 +76,10 @@ function timer.time(launches, restores, options)
   core.start_monitor()
   local fallback = settings.timer == "cupti" and timer.open_cupti() or nil
   if fallback then settings.timer = "events" end
-  local ok, raw = pcall(core.time, launches, restores, settings)
+  local ok, raw = pcall(core.time, launches, restores, settings, review)
   if not ok and settings.timer == "cupti" and tostring(raw):find("^CUPTI") then
     cupti_problem = tostring(raw)
-    return timer.time(launches, restores, options)
+    return timer.time(launches, restores, options, review)
   end
   if not ok then error(raw, 0) end
   return {

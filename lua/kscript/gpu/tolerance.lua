@@ -26,23 +26,21 @@ end
 ---@param expected ks.RawBuffer
 ---@param limits ks.Tolerance a resolved one
 ---@return string? # how they differ, if too much
----@return integer mismatches
+---@return ks.Comparison found
 function tolerance.compare(actual, expected, limits)
   local found = core.compare(actual, expected, limits)
-  if not found.first then return nil, 0 end
+  if not found.first then return nil, found end
   local info = actual:layout()
   if found.unwritten > 0 then
-    return ("%d of %d elements were never written"):format(found.unwritten, info.count), found.mismatches
+    return ("%d of %d elements were never written"):format(found.unwritten, info.count), found
   end
-  if found.mismatches <= limits.mismatches * info.count then return nil, found.mismatches end
+  if found.mismatches <= limits.mismatches * info.count then return nil, found end
   local indices = layout.indices(info.shape, found.first)
   local a = actual:get(table.unpack(indices))
   local e = expected:get(table.unpack(layout.indices(expected:layout().shape, found.first)))
-  local format = dtype.is_float(info.dtype) and (info.dtype == "f64" and "%.15g" or "%.7g") or "%d"
-  local text = "%d of %d elements differ; [%s] is " .. format .. " and should be " .. format
-    .. " (rtol %.2g, atol %.2g)"
-  return text:format(found.mismatches, info.count, table.concat(indices, ", "), a, e, limits.rtol, limits.atol),
-    found.mismatches
+  local text = "%d of %d elements differ; [%s] is %s and should be %s (rtol %.2g, atol %.2g)"
+  return text:format(found.mismatches, info.count, table.concat(indices, ", "), dtype.text(info.dtype, a),
+    dtype.text(info.dtype, e), limits.rtol, limits.atol), found
 end
 
 return tolerance

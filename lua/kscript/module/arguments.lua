@@ -3,6 +3,7 @@ local dtype = require("kscript.dtype")
 local errors = require("kscript.errors")
 local fill = require("kscript.fill")
 local layout = require("kscript.layout")
+local structs = require("kscript.module.structs")
 local util = require("kscript.util")
 local values = require("kscript.module.values")
 
@@ -42,7 +43,11 @@ function Arguments:collect(argument, name, key)
   for i, field in ipairs(argument.fields or {}) do
     self:collect(field, ("field %d of %s"):format(i, name), key)
   end
-  if argument.kind ~= "buffer" or argument.role == "scratch" then return end
+  for _, member in ipairs(argument.members or {}) do
+    self:collect(member, ("%s of %s"):format(member.field, name), key)
+  end
+  local is_scratch = argument.role == "scratch" and not argument.is_padding
+  if argument.kind ~= "buffer" or argument.members or is_scratch then return end
   for _, known in ipairs(self.buffers) do
     if known.argument == argument then return end
   end
@@ -87,8 +92,10 @@ end
 function Arguments:safe_integers()
   local count = fill.DEFAULT_INTEGERS
   for _, entry in ipairs(self.buffers) do
-    for _, size in ipairs(entry.argument.shape) do
-      if size > 1 then count = math.min(count, size) end
+    local a = entry.argument
+    local rank = a.field and #a.root.shape - 1 or #a.shape -- an array in a record is not one of the buffer's dimensions
+    for d = 1, rank do
+      if a.shape[d] > 1 then count = math.min(count, a.shape[d]) end
     end
   end
   return count
@@ -137,6 +144,7 @@ function Arguments:parameters()
   local function plain(a, name)
     if a.kind == "struct" then return util.map(a.fields, function(field) return plain(field, name) end) end
     if a.kind == "scalar" then return a.value end
+    if a.members then return values.by_field(a, function(member) return plain(member, member.field) end) end
     local buffer = a.buffer or a
     return buffer.role ~= "scratch" and view_of(buffer, self.storage_of[buffer.root], name)
   end
@@ -182,17 +190,22 @@ end
 ---@param name string
 ---@param scratch ks.Scratch
 ---@param key string the module's key to blame
+---@param ctype? ks.Type the compiler's, for a struct
 ---@return ks.Param
-function Arguments:param(a, name, scratch, key)
+function Arguments:param(a, name, scratch, key, ctype)
   check_argument(self.definition, key, a, name)
   if a.kind == "scalar" then return dtype.param(a.dtype, a.value) end
   if a.kind == "buffer" then return { pointer = self:pointer(a, name, scratch) } end
   if a.kind == "tensor_map" then
     return { pointer = self:param(a.buffer, name, scratch, key).pointer, box = a.box, swizzle = a.swizzle }
   end
-  local size, _, offsets = values.measure(a)
-  local fields = util.map(a.fields, function(field, i)
-    return { offset = offsets[i], value = self:param(field, ("field %d of %s"):format(i, name), scratch, key) }
+  for i, field in ipairs(a.fields) do
+    self:param(field, ("field %d of %s"):format(i, name), scratch, key) -- names one that is no argument
+  end
+  local leaves, size = structs.place(a, ctype)
+  if not leaves then return self.definition:fail(key, "%s %s", name, size) end
+  local fields = util.map(leaves, function(leaf, i)
+    return { offset = leaf.offset, value = self:param(leaf.value, ("field %d of %s"):format(i, name), scratch, key) }
   end)
   return { size = size, fields = fields }
 end

@@ -5,6 +5,7 @@ local files = require("kscript.files")
 local fill = require("kscript.fill")
 local npy = require("kscript.npy")
 local util = require("kscript.util")
+local values = require("kscript.module.values")
 local Buffer = require("kscript.gpu.buffer")
 local dtype = require("kscript.dtype")
 
@@ -28,7 +29,9 @@ local function outputs_at(arguments, views, owner, key)
   local found = {}
   for i, entry in ipairs(arguments.buffers) do
     local a = entry.argument
-    if a.role ~= "input" and (key == nil or entry.key == key or arguments.given[key] == a) then
+    local whole = a.field and a.root or a -- a record's field is named by its buffer
+    local is_named = key == nil or entry.key == key or arguments.given[key] == whole
+    if is_named and a.role ~= "input" and not a.is_padding then
       found[#found + 1] = views[i]
     end
   end
@@ -115,11 +118,12 @@ local function expect_from_function(arguments, views, blobs, shape)
     if view.role == "output" then core.fill(arrays[i], { kind = "bits", bits = dtype.get(view.dtype).poison }) end
   end
   for i, view in ipairs(views) do
-    if view.fill then fill.argument(arrays[i], view, view.fill, blobs) end
+    if view.fill then fill.argument(arrays[i], view, blobs) end
   end
   local function host_value(a)
     if a.kind == "struct" then return util.map(a.fields, host_value) end
     if a.kind == "scalar" then return a.value end
+    if a.members then return values.by_field(a, host_value) end
     return by_argument[a.buffer or a]
   end
   local given = {}

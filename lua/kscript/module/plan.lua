@@ -4,6 +4,8 @@ local cuda = require("kscript.compile.cuda")
 local dtype = require("kscript.dtype")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
+local parameters = require("kscript.module.parameters")
+local scan = require("kscript.compile.scan")
 local triton = require("kscript.compile.triton")
 local util = require("kscript.util")
 local values = require("kscript.module.values")
@@ -19,6 +21,7 @@ local TRITON_STEP_KEYS = { "grid", "entry", "args", "cooperative" }
 ---@field text string the source, as it was when the module was read
 ---@field is_triton boolean
 ---@field sources table<string, table> read once for each set of include folders
+---@field scans table<string, ks.Scan> of those sources
 local Planner = {}
 Planner.__index = Planner
 
@@ -31,6 +34,7 @@ function Planner.new(definition, arguments, shape)
   local text, reason = files.read_text(path)
   if not text then definition:fail("source", "cannot read %s; source is a path from the module's folder", reason) end
   local self = { definition = definition, arguments = arguments, shape = shape, path = path, text = text, sources = {} }
+  self.scans = {}
   self.is_triton = path:find("%.py$") ~= nil
   return setmetatable(self, Planner)
 end
@@ -115,10 +119,11 @@ end
 ---@private
 ---@param step table
 ---@param scratch ks.Scratch
+---@param ctypes? ks.Type[]
 ---@return ks.Param[]
-function Planner:params(step, scratch)
+function Planner:params(step, scratch, ctypes)
   return util.map(step.args, function(a, i)
-    return self.arguments:param(a, "argument " .. i, scratch, step.owner)
+    return self.arguments:param(a, "argument " .. i, scratch, step.owner, ctypes and ctypes[i])
   end)
 end
 
@@ -137,6 +142,14 @@ function Planner:outline(steps, constants)
     set[symbol] = self.arguments:param(constants[symbol], symbol, scratch, "constants")
   end
   return { outlined, set, scratch.storages, scratch.views }
+end
+
+---@param facts ks.Facts
+---@param step table
+---@return ks.Type[]? # unless they were not asked for, or the arguments are too many or too few
+local function param_types(facts, step)
+  local ctypes = facts.types and facts.types.params[facts.types.symbols[step.entry]]
+  return ctypes and #ctypes == #step.args and ctypes or nil
 end
 
 ---@private
@@ -159,24 +172,44 @@ function Planner:cuda_plan(c, device)
     names[#names + 1] = "&" .. symbol
   end
   local build = cuda.build(self.sources[key], self:defines(c), flags, self:arch(c, device), names)
+  self.scans[key] = self.scans[key] or scan.source(build)
+  local needs_types = parameters.need_types(constants)
+  for _, step in ipairs(steps) do
+    needs_types = needs_types or parameters.need_types(step.args)
+  end
+  build.request.types = (needs_types or self.scans[key].has_structs) or nil
 
   local function lower(built)
     local facts, scratch = built[1], { storages = {}, views = {}, storage_of = {} }
     local launch = { steps = {}, constants = {}, scratch = { storages = scratch.storages, views = scratch.views } }
     for i, step in ipairs(steps) do
-      local symbol, params = facts.symbols[step.entry], self:params(step, scratch)
+      local symbol, ctypes = facts.symbols[step.entry], param_types(facts, step)
+      local params = self:params(step, scratch, ctypes)
       local found = facts.kernels[symbol]
         or self.definition:fail("entry", "%s is not a __global__ function", step.entry)
-      local objection = found.params and values.objection_to(step.args, found.params, step.entry)
+      local objection = found.params and parameters.objection_to(step.args, found.params, step.entry, ctypes)
       if objection then self.definition:fail(step.owner, "%s", objection) end
       launch.steps[i] = { program = 1, symbol = symbol, params = params, grid = step.grid, block = step.block,
         shared = step.shared, cluster = step.cluster, cooperative = step.cooperative }
     end
     for i, symbol in ipairs(util.sorted_keys(constants)) do
-      local value = self.arguments:param(constants[symbol], symbol, scratch, "constants")
+      local ctype = facts.types and facts.types.variables[facts.types.symbols["&" .. symbol]]
+      local value = self.arguments:param(constants[symbol], symbol, scratch, "constants", ctype)
       launch.constants[i] = { program = 1, symbol = facts.symbols["&" .. symbol], value = value }
     end
     return launch
+  end
+  local function warnings(built)
+    local facts = built[1]
+    local found = scan.overridden(build, facts.log, self.scans[key].redefined)
+    for _, step in ipairs(steps) do
+      local ctypes = param_types(facts, step)
+      if ctypes then util.extend(found, parameters.warnings(step.args, ctypes)) end
+    end
+    if needs_types and not facts.types then
+      table.insert(found, "the layout of its structs was not checked: " .. facts.types_log:match("[^\n]*"))
+    end
+    return found
   end
   local function explain(failure)
     local name = cuda.unknown_name(build, failure.log)
@@ -190,7 +223,7 @@ function Planner:cuda_plan(c, device)
   local function outline()
     return self:outline(steps, constants)
   end
-  return { builds = { build }, lower = lower, explain = explain, outline = outline }
+  return { builds = { build }, lower = lower, warnings = warnings, explain = explain, outline = outline }
 end
 
 ---@private

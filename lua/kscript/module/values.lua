@@ -2,6 +2,7 @@
 local dtype = require("kscript.dtype")
 local errors = require("kscript.errors")
 local layout = require("kscript.layout")
+local records = require("kscript.module.records")
 local util = require("kscript.util")
 
 local values = {}
@@ -18,6 +19,10 @@ local MAX_RANK, MAX_ELEMENTS, MAX_AXIS = 12, 2 ^ 48, 1000000
 ---@field value? number|boolean
 ---@field bytes? string
 ---@field fields? ks.Argument[]
+---@field record? ks.Record of a buffer whose elements are structs; its own dtype is then u8
+---@field members? ks.Argument[] that buffer's views: one for each field, and for each run of padding
+---@field field? string which of those a member is
+---@field is_padding? boolean
 ---@field buffer? any
 ---@field box? integer[]
 ---@field swizzle? integer
@@ -79,8 +84,53 @@ local function buffer(role, name, shape, options, parent)
   return self
 end
 
+---@param root ks.Argument a buffer of records
+---@param field ks.RecordField
+---@param role string
+---@param options table
+---@return ks.Argument
+local function member(root, field, role, options)
+  local shape, strides = {}, {}
+  for d = 1, #root.shape - 1 do
+    shape[d] = root.shape[d]
+    strides[d] = root.strides[d] // field.size
+  end
+  if field.count > 1 then
+    table.insert(shape, field.count)
+    table.insert(strides, 1)
+  end
+  local place = { strides = strides, offset = field.offset // field.size }
+  local view = buffer(role, field.dtype, shape, util.merge(options, place), root)
+  view.field = field.name
+  return view
+end
+
+---A kernel that copies whole structs may write their padding, so that is scratch unless the buffer is an input.
+---@param role string
+---@param record ks.Record
+---@param shape integer[]
+---@param options table
+---@return ks.Argument
+local function record_buffer(role, record, shape, options)
+  errors.check_keys(options, { "fill", "partial" }, "the options of a buffer of records")
+  local root = buffer(role, "u8", util.extend(sizes(shape, "shape"), { record.size }), options)
+  root.record = record
+  if role == "scratch" then return root end
+  root.members = util.map(record.fields, function(field)
+    local own = role ~= "output" and { fill = field.fill } or nil
+    return member(root, field, role, util.merge(options, own))
+  end)
+  for _, gap in ipairs(records.padding(record)) do
+    local padding = member(root, gap, role == "input" and role or "scratch", { fill = 0 })
+    padding.is_padding = true
+    table.insert(root.members, padding)
+  end
+  return root
+end
+
 for _, role in ipairs({ "input", "output", "inout", "scratch" }) do
   values[role] = function(name, shape, options)
+    if records.is(name) then return record_buffer(role, name, shape, options or {}) end
     errors.check_keys(options or {}, { "strides", "offset", "fill", "partial" }, "ks." .. role .. "'s options")
     return buffer(role, name, shape, options or {})
   end
@@ -91,6 +141,7 @@ end
 ---@return ks.Argument
 function Argument:view(options)
   if self.kind ~= "buffer" then errors.blame("only a buffer has views") end
+  if self.record then errors.blame("a buffer of records has no views") end
   errors.check_keys(options, { "shape", "strides", "offset", "role", "fill", "partial" }, "a view")
   local role = options.role or self.role --[[@as string]]
   local roles = self.role == "scratch" and { "scratch" } or { "input", "output", "inout" }
@@ -108,6 +159,18 @@ function Argument:view(options)
   return view
 end
 
+---@generic T
+---@param of ks.Argument a buffer of records
+---@param transform fun(member: ks.Argument): T
+---@return table<string, T>
+function values.by_field(of, transform)
+  local fields = {}
+  for _, one in ipairs(of.members) do
+    if not one.is_padding then fields[one.field] = transform(one) end
+  end
+  return fields
+end
+
 ---The fill of a view whose buffer has a file or a function: the whole buffer is filled instead.
 values.FROM_ROOT = {}
 
@@ -120,7 +183,7 @@ function values.scalar(name, value)
   return setmetatable({ kind = "scalar", dtype = name, value = value, bytes = bytes }, Argument)
 end
 
----@param fields any[] in order; laid out as C lays out a struct
+---@param fields any[] in order
 ---@return ks.Argument
 function values.struct(fields)
   if not util.is_list(fields) or #fields == 0 then errors.blame("ks.struct takes a list of its fields' values") end
@@ -136,50 +199,6 @@ function values.tensor_map(of, options)
   if type(of) ~= "table" or not of.strides then errors.blame("ks.tensor_map takes a buffer first") end
   if #box ~= #of.shape then errors.blame("box has %d entries, but the buffer has %d", #box, #of.shape) end
   return setmetatable({ kind = "tensor_map", buffer = of, box = box, swizzle = options.swizzle }, Argument)
-end
-
----Where a struct's fields go.
----@param value table a scalar, struct, tensor map or any buffer
----@return integer size
----@return integer alignment
----@return integer[] offsets
-function values.measure(value)
-  if value.kind == "scalar" then return #value.bytes, #value.bytes, {} end
-  if value.kind == "tensor_map" then return 128, 64, {} end
-  if value.kind ~= "struct" then return 8, 8, {} end
-  local size, alignment, offsets = 0, 1, {}
-  for i, field in ipairs(value.fields) do
-    local field_size, field_alignment = values.measure(type(field) == "table" and field or {})
-    offsets[i] = util.cdiv(size, field_alignment) * field_alignment
-    size, alignment = offsets[i] + field_size, math.max(alignment, field_alignment)
-  end
-  return util.cdiv(size, alignment) * alignment, alignment, offsets
-end
-
----Holds arguments against the parameters that the compiler found.
----@param args table[]
----@param params ks.KernelParam[]
----@param entry string
----@return string? # what does not fit
-function values.objection_to(args, params, entry)
-  if #params ~= #args then
-    local text = "%s takes %s, but is given %d; list one for each parameter, in order"
-    return text:format(entry, util.counted(#params, "argument"), #args)
-  end
-  for i, a in ipairs(args) do
-    local size, param = values.measure(a), params[i]
-    local is_float = a.kind == "scalar" and dtype.is_float(a.dtype)
-    local opposed = param.class == "float" and not is_float and a.kind ~= "struct"
-      or param.class == "integer" and is_float and size > 2
-    if size ~= param.size or opposed then
-      local given = a.kind == "scalar" and "ks." .. a.dtype
-        or a.strides and "a buffer"
-        or ("a %s of %d bytes"):format(a.kind, size)
-      local wanted = param.class == "integer" and param.size == 8 and "pointer or integer" or param.class or "value"
-      local text = "argument %d is %s, but %s's parameter is a %d-byte %s; change one of them"
-      return text:format(i, given, entry, param.size, wanted)
-    end
-  end
 end
 
 ---@param low integer

@@ -1,6 +1,8 @@
 -- Runs a user's program as a shell would, and watches it.
+local claims = require("kscript.claims")
 local Collection = require("kscript.program.collection")
 local core = require("kscript.core")
+local destinations = require("kscript.report.destinations")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
 local log = require("kscript.log")
@@ -95,6 +97,19 @@ end
 ---@field input_bytes? number with `collect`, how much of their integer arguments to record
 
 ---@param command string[]
+---@param options ks.ExecuteOptions
+local function check_files(command, options)
+  for _, word in ipairs(command) do
+    local path = word:match("^%-[%w-]+=(.+)") or word
+    if files.is_file(path) then claims.input(path, "which the command is given") end
+  end
+  if options.collect and options.trace then
+    local path = files.join(options.collect, "trace.json")
+    destinations.reserve({ option = "the capture's trace", path = path, kind = "kscript-trace" })
+  end
+end
+
+---@param command string[]
 ---@param options? ks.ExecuteOptions
 ---@return ks.Execution
 function program.execute(command, options)
@@ -103,6 +118,7 @@ function program.execute(command, options)
   if not (util.is_list(command) and command[1]) then errors.blame("a command is a list of words") end
   local scratch <close> = files.scratch()
   local words, folder = util.map(command, tostring), scratch.path
+  check_files(words, options)
   local traced = options.trace and tracing(folder, options.trace == "on_request")
   local collection <close> = options.collect and Collection.new(options.collect, words, options.input_bytes)
   local environment = util.merge(options.environment, traced or nil, collection and collection.environment,

@@ -1,5 +1,7 @@
 -- Times whole modules, each in a process of its own: first untraced, and then traced for the breakdown.
+local command_line = require("kscript.options")
 local core = require("kscript.core")
+local destinations = require("kscript.report.destinations")
 local device = require("kscript.gpu.device")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
@@ -94,6 +96,7 @@ return function(kernels, given)
   local options, modules, timed = util.merge({ calls = DEFAULT_CALLS }, given), modules_of(kernels), {}
   if (util.whole(options.calls) or 0) < 1 then errors.blame("calls must be a whole number from 1") end
   if options.picks and not files.is_file(options.picks) then errors.input("there is no file %s", options.picks) end
+  destinations.reserve_numbered(command_line.writing["--chrome"], #modules)
   device.describe(0)
   for _, module in ipairs(modules) do
     if core.interrupted() then break end

@@ -2,77 +2,48 @@
 local errors = require("kscript.errors")
 local files = require("kscript.files")
 local json = require("kscript.json")
+local log = require("kscript.log")
 local rules = require("kscript.readers.rules")
 local t4 = require("kscript.report.t4")
+local util = require("kscript.util")
 
 local foreign = {}
 
 local a, optional, text = rules.a, rules.optional, rules.text
+
+---@param value any
+---@return boolean # T4's schema asks for a number, and some tuners write a boolean
+local function is_correctness(value)
+  return type(value) == "number" or type(value) == "boolean"
+end
+
+-- The keys of the objects that hold configs, in which a null is a param's value.
+foreign.NULLABLE = { cache = true, configuration = true, default_config = true }
 
 local CACHE = { cache = a("table"), tune_params_keys = rules.list_of(a("string")), device_name = text,
   kernel_name = text, default_config = optional(a("table")) }
 local T4 = { results = rules.list_of(a("table")), metadata = optional(a("table")) }
 local T4_METADATA = { timeunit = text, device_name = text, kernel_name = text, default_config = optional(a("table")) }
 local T4_RESULT = { configuration = a("table"), invalidity = a("string"), times = optional(a("table")),
-  measurements = optional(rules.list_of(a("table"))) }
+  measurements = optional(rules.list_of(a("table"))), correctness = optional(is_correctness) }
 
 local OLD_FAILURE_MS = 1e20 -- what older versions of Kernel Tuner wrote for a config that failed
-local INVALIDITIES = { CompilationFailedConfig = "compile", InvalidConfig = "constraints" }
+-- Kernel Tuner's names for failures, and T4's.
+local INVALIDITIES = { CompilationFailedConfig = "compile", InvalidConfig = "constraints",
+  RuntimeFailedConfig = "runtime", ErrorConfig = "runtime" }
 -- By the start of the unit's name, since published files spell it in several ways.
-local MICROSECONDS = { { "^mil", 1e3 }, { "^ms$", 1e3 }, { "^mic", 1 }, { "^us$", 1 }, { "^n", 1e-3 }, { "^s", 1e6 } }
-
----Most of a Kernel Tuner cache is each config's samples, which are slow to parse and are not used.
----@param contents string
----@return string
-function foreign.lightened(contents)
-  if not contents:find('"tune_params_keys"', 1, true) then return contents end
-  local parts, at = {}, 1
-  while true do
-    local _, opening = contents:find('"times": [', at, true)
-    local closing = opening and contents:find("]", opening, true)
-    if not (opening and closing) then break end
-    local newline = contents:sub(opening, closing):find("\n", 1, true) -- keep those, for line numbers
-    parts[#parts + 1], at = contents:sub(at, newline and closing - 1 or opening), closing
-  end
-  return table.concat(parts) .. contents:sub(at)
-end
-
----Texts that may be valid JSON where a file that Python wrote, or left unfinished, is not.
----@param contents string
----@return { text: string, warning: string? }[]
-function foreign.repairs(contents)
-  local finite, count = contents, 0
-  for _, word in ipairs({ "NaN", "-?Infinity" }) do
-    if contents:find(word:match("%a+"), 1, true) then
-      local found
-      finite, found = finite:gsub("([:,%[]%s*)" .. word .. "%f[%s,%]}]", "%1null")
-      count = count + found
-    end
-  end
-  local repairs = { count > 0 and { text = finite } or nil }
-  if not finite:find('"tune_params_keys"', 1, true) then return repairs end
-  -- Kernel Tuner appends a line and a comma for each config, and closes the braces when it ends.
-  local function closed(start)
-    local last = #start
-    while start:find("^[%s,]", last) and last > 0 do
-      last = last - 1
-    end
-    return start:sub(1, last) .. "}}"
-  end
-  table.insert(repairs, { text = closed(finite) })
-  local last_line = finite:reverse():find("\n", 1, true)
-  local warning = "its last line is cut short, and was left out"
-  repairs[#repairs + 1] = last_line and { text = closed(finite:sub(1, -last_line)), warning = warning }
-  return repairs
-end
+local MICROSECONDS = { { "^mil", 1e3 }, { "^ms", 1e3 }, { "^mic", 1 }, { "^us", 1 }, { "^nano", 1e-3 }, { "^ns", 1e-3 },
+  { "^s$", 1e6 }, { "^sec", 1e6 } }
+local MICRO_SIGN, GREEK_MU = "\u{B5}", "\u{3BC}"
 
 ---@param source table
 ---@param names? table<string, any> those to take; all without it
----@return ks.Config # with a list, such as a tuple of sizes, as its text
+---@return ks.Config # with a list, such as a tuple of sizes, as its text, and null as the None that Python compiled
 local function config_of(source, names)
   local c = {}
   for name in pairs(names or source) do
     local value = source[name]
+    if value == json.null then value = "None" end
     c[name] = type(value) == "table" and json.encode(value) or value
   end
   return c
@@ -96,11 +67,42 @@ local function outcome_of(c, time, unit, invalidity, reason, where)
   return { config = c, status = status, message = "recorded as failed: " .. (reason or invalidity) }
 end
 
+---Neither format says whether an objective is to be high or low, so only time can rank.
+---@param file string
+---@param objectives table<string, boolean> the names of what it was tuned for
+---@param outcomes table[]
+---@return string? # a note, if that is not time alone
+local function check_objectives(file, objectives, outcomes)
+  local names = util.sorted_keys(objectives)
+  local others = util.filter(names, function(name)
+    return name:lower() ~= "time"
+  end)
+  if not others[1] then return nil end
+  local goal = table.concat(names, " and ")
+  local timed = util.filter(outcomes, function(outcome)
+    return outcome.time_us
+  end)
+  if not timed[1] then errors.input("%s was tuned for %s and has no times, which kscript ranks by", file, goal) end
+  local note = ("it was tuned for %s, but is ranked here by time, so its best config may be another"):format(goal)
+  log.warn("%s: %s", file, note)
+  return note
+end
+
+---@param objectives table<string, boolean> receives the names
+---@param given any a name, or a list of them
+local function add_objectives(objectives, given)
+  for _, objective in ipairs(type(given) == "table" and given or { given }) do
+    local name = type(objective) == "table" and objective.name or objective
+    objectives[tostring(name)] = true
+  end
+end
+
 ---@param file string
 ---@param header table
 ---@param outcomes table[]
+---@param objectives table<string, boolean>
 ---@return ks.Recorded[]
-local function one_kernel(file, header, outcomes)
+local function one_kernel(file, header, outcomes, objectives)
   local stem, default = files.name(file):gsub("%.[gG][zZ]$", ""):gsub("%.%w+$", ""), header.default_config
   local name = header.kernel_name or stem
   return { {
@@ -112,8 +114,21 @@ local function one_kernel(file, header, outcomes)
     },
     conditions = { device = { name = header.device_name or "an unknown GPU" }, timer = "unknown", cache = "unknown" },
     outcomes = outcomes,
+    notes = { check_objectives(file, objectives, outcomes) },
     unordered = true,
   } }
+end
+
+---Kernel Tuner puts a failure's name under `__error__`. Its earlier releases put it in the objective's place.
+---@param entry table
+---@param params table<string, boolean>
+---@return string?
+local function failure_of(entry, params)
+  if type(entry.__error__) == "string" then return entry.__error__ end
+  for name, value in pairs(entry) do
+    if INVALIDITIES[value] and not params[name] then return value end
+  end
+  if type(entry.time) == "string" then return entry.time end
 end
 
 ---@param data table
@@ -127,21 +142,24 @@ local function read_cache(data, file)
   end
   for key, entry in pairs(data.cache) do
     if type(entry) ~= "table" then errors.input("%s: the entry '%s' is damaged", file, key) end
-    local failure = entry.__error__ or type(entry.time) == "string" and entry.time or nil
+    local failure = failure_of(entry, params)
     local invalidity = failure and (INVALIDITIES[failure] or "runtime") or "correct"
     local c = config_of(entry, params)
     if not rules.config(c) then errors.input("%s: the entry '%s' is damaged", file, key) end
-    outcomes[#outcomes + 1] = outcome_of(c, entry.time, 1e3, invalidity, tostring(failure or "it has no time"), file)
+    outcomes[#outcomes + 1] = outcome_of(c, entry.time, 1e3, invalidity, failure or "it has no time", file)
   end
-  return one_kernel(file, data, outcomes)
+  local objectives = {}
+  add_objectives(objectives, data.objective)
+  return one_kernel(file, data, outcomes, objectives)
 end
 
 ---@param name string
 ---@param where string
 ---@return number
 local function microseconds_in(name, where)
+  local spelling = name:lower():gsub(MICRO_SIGN, "u"):gsub(GREEK_MU, "u")
   for _, unit in ipairs(MICROSECONDS) do
-    if name:lower():find(unit[1]) then return unit[2] end
+    if spelling:find(unit[1]) then return unit[2] end
   end
   return errors.input("%s: '%s' is not a unit of time", where, name)
 end
@@ -162,6 +180,17 @@ local function time_of(r)
   return sum / #runs
 end
 
+---@param r table a T4 result
+---@return string
+local function invalidity_of(r)
+  if r.invalidity ~= "correct" then return r.invalidity end
+  if r.correctness == 0 or r.correctness == false then return "correctness" end
+  for _, measurement in ipairs(r.measurements or {}) do
+    if INVALIDITIES[measurement.value] then return INVALIDITIES[measurement.value] end
+  end
+  return "correct"
+end
+
 ---@param data table
 ---@param file string
 ---@return ks.Recorded[]
@@ -169,16 +198,18 @@ local function read_t4(data, file)
   rules.check(data, T4, file)
   local metadata, outcomes = data.metadata or {}, {}
   rules.check(metadata, T4_METADATA, file)
+  local objectives = {}
   for i, r in ipairs(data.results) do
     local where = ("%s, result %d"):format(file, i)
     rules.check(r, T4_RESULT, where)
     local c, time, unit = config_of(r.configuration), time_of(r)
     if not rules.config(c) then errors.input("%s: 'configuration' is missing or damaged", where) end
-    outcomes[#outcomes + 1] = outcome_of(c, time, microseconds_in(unit or metadata.timeunit or "ms", where),
-      r.invalidity == "correct" and r.correctness == 0 and "correctness" or r.invalidity,
-      type(time) == "string" and time or nil, where)
+    local microseconds = microseconds_in(unit or metadata.timeunit or "ms", where)
+    local reason = type(time) == "string" and time or nil
+    outcomes[#outcomes + 1] = outcome_of(c, time, microseconds, invalidity_of(r), reason, where)
+    add_objectives(objectives, r.objectives)
   end
-  return one_kernel(file, metadata, outcomes)
+  return one_kernel(file, metadata, outcomes, objectives)
 end
 
 ---@param data table

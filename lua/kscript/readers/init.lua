@@ -1,6 +1,8 @@
 -- Opens modules of any kind. Only the readers know which kind a kernel came from.
+local claims = require("kscript.claims")
 local command_line = require("kscript.options")
 local config = require("kscript.config")
+local destinations = require("kscript.report.destinations")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
 local kernel_type = require("kscript.kernel")
@@ -69,8 +71,12 @@ return function(modules, options)
   local kernels, match = {}, options.match
   local wanted = options.shape or command_line.reading.shape or {}
   for _, given in ipairs(paths) do
-    local reader, path = identify(given)
-    util.extend(kernels, require("kscript.readers." .. reader).read(path, wanted))
+    local name, path = identify(given)
+    local reader = require("kscript.readers." .. name)
+    for _, file in ipairs(files.is_folder(path) and reader.files_in(path) or { path }) do
+      claims.input(file)
+    end
+    util.extend(kernels, reader.read(path, wanted))
   end
   local kept = util.filter(kernels, function(kernel)
     return kernel_type.matches(kernel, match)
@@ -82,6 +88,8 @@ return function(modules, options)
   local trace = options.trace or command_line.reading.trace
   check_names(kernels, wanted)
   local chosen = at_their_shapes(kept, wanted)
+  if type(trace) == "string" then claims.input(trace) end
+  destinations.reserve_numbered(command_line.writing["--t4"], #chosen)
   return trace and require("kscript.trace.join")(chosen, trace, util.filter(kernels, function(kernel)
     return not kernel_type.matches(kernel, match)
   end)) or chosen

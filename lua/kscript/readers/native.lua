@@ -12,6 +12,7 @@ local Planner = require("kscript.module.plan")
 local Space = require("kscript.space")
 local util = require("kscript.util")
 local uv = require("luv")
+local watchdog = require("kscript.watchdog")
 
 local native = {}
 
@@ -31,7 +32,10 @@ local function space_of(definition, shape)
   if default and not objection then return space, space:canonical(default) end
   local first = space:first()
   local at = next(util.plain(shape)) and (" (at %s)"):format(config.format(shape)) or ""
-  if not first then
+  if not (first or objection or space:is_walkable()) then
+    definition:fail("valid", "valid accepted none of the configs that were tried; loosen it or give a default%s", at)
+  end
+  if not first and space:is_walkable() then
     definition:fail("valid", "the space is empty: valid accepts no config; loosen it or add values%s", at)
   end
   if objection then definition:fail("default", "the default is outside the space: %s%s", objection, at) end
@@ -99,12 +103,15 @@ local function instantiate(definition, given_shape, place)
     notes = arguments:notes(),
     source = { text = planner.text, path = planner.path },
     place = place,
+    locate_param = function(name)
+      return definition:locate(name, "params")
+    end,
     why_zero = "is an input or a __constant__ unset?",
     candidates = function()
       return space:list()
     end,
     at = function(other)
-      return instantiate(definition, other, place)
+      return watchdog.reading(instantiate, definition, other, place)
     end,
     entry = function()
       return definition:evaluate("entry", "string", util.freeze(default), shape)
@@ -114,7 +121,7 @@ local function instantiate(definition, given_shape, place)
       return errors.guard(spec.valid, c, other)
     end,
     setup = function()
-      return checking.setup(arguments, shape)
+      return errors.guard(checking.setup, arguments, shape) -- it calls the fill functions
     end,
     parameters = function()
       return arguments:parameters()
@@ -133,7 +140,7 @@ end
 
 ---@param path string
 ---@return ks.Kernel[]
-function native.read(path)
+local function read_module(path)
   local text, reason = files.read_text(path)
   if not text then return errors.input("cannot read %s", reason) end
   local returned = errors.guard(errors.load(text, path, {}))
@@ -153,6 +160,12 @@ function native.read(path)
     end
     return instantiate(definition, shape, { path = path, position = position })
   end)
+end
+
+---@param path string
+---@return ks.Kernel[]
+function native.read(path)
+  return watchdog.reading(read_module, path)
 end
 
 return native

@@ -7,6 +7,8 @@ local json = require("kscript.json")
 local kernel = require("kscript.kernel")
 local lfs = require("lfs")
 local log = require("kscript.log")
+local memory = require("kscript.memory")
+local mending = require("kscript.readers.mending")
 local own = require("kscript.readers.results")
 local Space = require("kscript.space")
 local util = require("kscript.util")
@@ -16,17 +18,20 @@ local recording = {}
 
 local MAX_BYTES = 1 << 30
 local MAX_PARAMS = 1000
+local SCORED = "%s was tuned for a score other than time. Its pick stands, but the scores are not replayed: its configs"
+  .. " are ranked by time, or by this recipe's own objective"
 
 ---One kernel of a recording, whatever the format.
 ---@class ks.Recorded
 ---@field fields table of the kernel
----@field conditions { device: table, timer: string?, cache: string?, check: string? }
+---@field conditions { device: table, timer: string?, cache: string?, method: integer?, check: string? }
 ---@field outcomes table[] each with its `config`; a later one replaces an earlier
 ---@field unordered? boolean
 ---@field notes? string[]
 ---@field limits? table
 ---@field best? ks.Config|false what the run chose, or that it chose nothing
 ---@field finish? table
+---@field is_scored? boolean its recipe had an objective other than time
 ---@field dispatch? ks.Path[]
 
 ---@param folder string
@@ -47,7 +52,7 @@ local function text_of(path)
   end
   local bytes, reason = files.read(path)
   if bytes and bytes:find("^\x1f\x8b") then
-    local ok, unpacked = pcall(core.gunzip, bytes, MAX_BYTES)
+    local ok, unpacked = memory.try(core.gunzip, bytes, MAX_BYTES)
     bytes = ok and unpacked or errors.input("cannot unpack %s: %s", path, unpacked)
   end
   if bytes then
@@ -58,25 +63,33 @@ end
 
 ---@param path string
 ---@return any
-function recording.parse(path)
-  local text = foreign.lightened(text_of(path))
-  local ok, data = pcall(json.decode, text)
+local function parse(path)
+  local text = mending.lightened(text_of(path))
+  local ok, data = memory.try(json.decode, text, foreign.NULLABLE)
   if ok then return data end
   if not text:find("%S") then errors.input("%s is empty", path) end
   if text:find("^version https://git%-lfs") then errors.input("%s is a Git LFS pointer; run git lfs pull", path) end
   if data:find("^JSON is nested") then errors.input("cannot read %s: its %s", path, data) end
-  for _, repaired in ipairs(foreign.repairs(text)) do
-    local mended, value = pcall(json.decode, repaired.text)
+  for _, repaired in ipairs(mending.repairs(text)) do
+    local mended, value = memory.try(json.decode, repaired.text, foreign.NULLABLE)
     if mended and repaired.warning then log.warn("%s: %s", path, repaired.warning) end
     if mended then return value end
   end
   return errors.input("%s is not valid JSON: %s", path, data)
 end
 
+---@param path string
+---@return any
+function recording.parse(path)
+  return memory.reading(path, parse)
+end
+
 ---@param recorded ks.Recorded
----@param where string
+---@param file string
+---@param position integer
 ---@return ks.Kernel
-local function replayable(recorded, where)
+local function replayable(recorded, file, position)
+  local where = ("%s, kernel %d"):format(file, position)
   local configs = util.map(recorded.outcomes, function(outcome)
     return outcome.config
   end)
@@ -100,7 +113,10 @@ local function replayable(recorded, where)
     candidates = function()
       return space:list()
     end,
-    replay = outcome_of,
+    replay = function(c)
+      if recorded.is_scored then log.warn(SCORED, file) end
+      return outcome_of(c) --[[@as table]]
+    end,
     verdict = function(self)
       return verdict.recorded(self, recorded, outcome_of)
     end,
@@ -109,7 +125,7 @@ end
 
 ---@param path string a file, or a folder of them
 ---@return ks.Kernel[]
-function recording.read(path)
+local function read(path)
   local kernels = {}
   for _, file in ipairs(files.is_folder(path) and recording.files_in(path) or { path }) do
     local data = recording.parse(file)
@@ -118,10 +134,16 @@ function recording.read(path)
     for i, recorded in ipairs(entries) do
       local fields = recorded.fields
       fields.modules = fields.modules or { { path = path, name = files.name(path), calls = fields.calls or 1 } }
-      kernels[#kernels + 1] = replayable(recorded, ("%s, kernel %d"):format(file, i))
+      kernels[#kernels + 1] = replayable(recorded, file, i)
     end
   end
   return kernels[1] and kernels or errors.input("%s holds no kernels", path)
+end
+
+---@param path string a file, or a folder of them
+---@return ks.Kernel[]
+function recording.read(path)
+  return memory.reading(path, read)
 end
 
 return recording

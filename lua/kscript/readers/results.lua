@@ -45,12 +45,16 @@ local function read_kernel(entry, report, where)
     fields[name] = entry[name]
   end
   local device = type(source.device) == "table" and source.device or {}
+  local scored = util.filter(entry.results, function(r)
+    return r.score
+  end)
   return {
     fields = fields,
     conditions = {
       device = { name = tostring(device.name or "an unknown GPU"), arch = device.arch and tostring(device.arch) },
       timer = source.timer and tostring(source.timer),
       cache = source.cache and tostring(source.cache),
+      method = util.whole(source.method) or source.timer ~= "unknown" and 1 or nil, -- another tuner's has none
       check = entry.check,
     },
     outcomes = entry.results,
@@ -58,6 +62,7 @@ local function read_kernel(entry, report, where)
     limits = util.merge(limits, { curve = report.floor_curve }),
     best = entry.best or false,
     finish = entry.finish,
+    is_scored = scored[1] ~= nil,
     dispatch = entry.dispatch,
   }
 end

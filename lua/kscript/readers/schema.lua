@@ -27,7 +27,10 @@ schema.RESULT = {
 }
 schema.is_result = rules.record(schema.RESULT)
 
-local has_extras = rules.record({ digest = text, limits = optional(a("table")) })
+local is_dissent = rules.record({ output = a("number"), sketch = list_of(function(sum)
+  return type(sum) == "number"
+end) })
+local has_extras = rules.record({ digest = text, limits = optional(a("table")), dissent = optional(is_dissent) })
 
 ---@param value any
 ---@return boolean # whether it is all that a run needs of a result in the store

@@ -11,7 +11,7 @@ local OWNER_ONLY = tonumber("600", 8)
 
 ---@class ks.Input
 ---@field editor? ks.Editor
----@field private path string of the history: a JSON string on each line, only ever added to while in use
+---@field private path? string of the history, given a home: a JSON string on each line, only added to while in use
 ---@field private last? string
 local Input = {}
 Input.__index = Input
@@ -51,7 +51,10 @@ function Input.new()
   -- Whatever has been read ahead would be lost to a restart.
   io.stdin:setvbuf("no")
   if uv.guess_handle(0) ~= "tty" then return self end
-  self.editor, self.path = core.editor(KEPT), files.user_folder("XDG_STATE_HOME", ".local/state") .. "/history"
+  self.editor = core.editor(KEPT)
+  local folder = files.user_folder("XDG_STATE_HOME", ".local/state")
+  if not folder then return self end
+  self.path = folder .. "/history"
   self:load()
   return self
 end
@@ -72,7 +75,7 @@ function Input:remember(text)
   if not (self.editor and text:find("%S")) or text == self.last then return end
   self.last = text
   self.editor:remember(text)
-  self:save("a", { json.encode(text) })
+  if self.path then self:save("a", { json.encode(text) }) end
 end
 
 ---Moves past a prompt that was left without Enter.

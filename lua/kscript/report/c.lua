@@ -46,13 +46,13 @@ function c.string(text)
   end) .. '"'
 end
 
----A name, such as a type's, stays a name. Any other text becomes a string.
----@param value ks.Value
+---Text is the C++ that was compiled, so it is written as it is.
+---@param value ks.Value to which macro.objection_to has none
 ---@return string
 function c.literal(value)
   if type(value) == "boolean" then return value and "1" or "0" end
   if type(value) ~= "string" then return (value < 0 and "(%s)" or "%s"):format(config.text_of(value)) end
-  return (value:find("^[%a_][%w_: ]*$") or value:find("^%d[%w.]*$")) and value or c.string(value)
+  return value
 end
 
 return c

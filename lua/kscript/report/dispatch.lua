@@ -3,6 +3,7 @@ local c = require("kscript.report.c")
 local config = require("kscript.config")
 local document = require("kscript.report.document")
 local json = require("kscript.json")
+local macro = require("kscript.report.macro")
 local util = require("kscript.util")
 
 local dispatch = {}
@@ -83,7 +84,7 @@ $caption
 typedef struct {
 $fields} $stem_config;
 
-/* X(index$params), for making a kernel of each config. */
+$aliases/* X(index$params), for making a kernel of each config. */
 #define $PREFIX_CONFIGS(X)$calls
 
 /* Which of those to launch; -1 outside the sizes that were tuned. */
@@ -112,9 +113,22 @@ local function configs_of(paths)
   end)
 end
 
+---X would take a value with a comma for two, and would itself be put in for an X in a value. A macro hides both.
+---@param value ks.Value
+---@param alias string a name for that macro
+---@param aliases string[] receives its definition
+---@return string
+local function argument_of(value, alias, aliases)
+  local text = c.literal(value)
+  if not (macro.has_bare_comma(text) or text:find("%f[%w_]X%f[^%w_]")) then return text end
+  table.insert(aliases, ("#define %s %s\n"):format(alias, text))
+  return alias
+end
+
 ---@param configs ks.Config[]
+---@param prefix string
 ---@return table<string, string> # the parts of FUNCTIONS that list them
-local function listing(configs)
+local function listing(configs, prefix)
   local names, taken, parts = util.sorted_keys(configs[1]), { index = true }, {}
   local types, fields = {}, {}
   for i, name in ipairs(names) do
@@ -125,11 +139,13 @@ local function listing(configs)
   end
   parts.params = each(fields, function(field) return ", " .. field end)
   parts.fields = "  int index;\n" .. each(fields, function(field, i) return ("  %s %s;\n"):format(types[i], field) end)
+  local aliases = {}
   parts.calls = each(configs, function(one, i)
-    return (" \\\n  X(%d%s)"):format(i - 1, each(names, function(name)
-      return ", " .. c.literal(one[name])
+    return (" \\\n  X(%d%s)"):format(i - 1, each(names, function(name, n)
+      return ", " .. argument_of(one[name], ("%s_CONFIGS_%d_%s"):format(prefix, i - 1, fields[n]), aliases)
     end))
   end)
+  parts.aliases = table.concat(aliases)
   parts.rows = each(configs, function(one, i)
     return ("    {%d%s},\n"):format(i - 1, each(names, function(name, n)
       return ", " .. (types[n] == "const char *" and c.string(config.text_of(one[name])) or c.literal(one[name]))
@@ -143,7 +159,7 @@ end
 ---@return string
 function dispatch.c(one, prefix)
   local configs, indices = configs_of(one.paths)
-  local parts, stem, arguments, passed = listing(configs), prefix:lower(), {}, {}
+  local parts, stem, arguments, passed = listing(configs, prefix), prefix:lower(), {}, {}
   local taken = { ks_configs = true, ks_index = true, [stem .. "_index"] = true, [stem .. "_config"] = true }
   for i, name in ipairs(util.sorted_keys(one.paths[1].ranges)) do
     arguments[name] = c.name(name, taken)

@@ -1,5 +1,7 @@
 -- A run's results as plain data, in the form of the JSON file.
 local json = require("kscript.json")
+local result = require("kscript.runner.result")
+local sanitizing = require("kscript.runner.sanitizing")
 local Stopwatch = require("kscript.stopwatch")
 local util = require("kscript.util")
 
@@ -13,6 +15,8 @@ document.CHECKS = {
   default = "outputs were checked against the default config",
   reference = "outputs were checked against the reference",
 }
+local OUTDATED = "an earlier release measured this: it checked one launch of each config, and its cold cache kept"
+  .. " what was loaded with evict_last"
 local FLAGS = {
   throttled = "the GPU's clocks were held down by power or heat",
   shared_gpu = "another process had the GPU open",
@@ -29,9 +33,10 @@ function document.notes(session)
   local notes, flagged, recorded = {}, {}, session.lowering.recorded
   if session.kernel.unsupported then return { "not run: " .. session.kernel.unsupported } end
   if recorded then notes[1] = ("RECORDING made on %s: nothing was measured now"):format(recorded.device.name) end
+  if recorded and (recorded.method or result.METHOD) < result.METHOD then table.insert(notes, OUTDATED) end
   local replaced = table.concat(session.notes, "\n"):find("checked against")
   notes[#notes + 1] = not replaced and document.CHECKS[session.check] or nil
-  util.extend(notes, session.notes)
+  util.extend(notes, session:all_notes())
   for _, r in pairs(util.merge(session.results, session.verdict and session.verdict.results)) do
     for _, flag in ipairs(r.flags) do
       flagged[flag] = FLAGS[flag]
@@ -109,7 +114,8 @@ local function kernel_entry(runner, session)
     same_as = twin and twin.name,
     error = session.failure and session.failure.message,
     check = session.check,
-    notes = util.plain(session.notes),
+    sanitized = sanitizing.standing(session),
+    notes = session:all_notes(),
     recorded = session.lowering.recorded and object(session.lowering.recorded),
     results = util.map(runner:results(kernel), result_entry),
   })
@@ -129,6 +135,7 @@ function document.build(runner, seconds)
     device = object(recorded and recorded.device or device or { name = "no GPU" }),
     timer = runner.timer or recorded and recorded.timer or options.timer,
     cache = recorded and recorded.cache or options.cache,
+    method = (recorded or { method = result.METHOD }).method,
     floor_curve = util.plain(runner.floor_curve or recorded and (first.lowering.limits or {}).curve or nil),
     stopped = runner.stopped,
     compiled = runner.compilers.compiled,
@@ -143,29 +150,6 @@ function document.build(runner, seconds)
   return report
 end
 
----@param report table
----@return string # one line that says where its times come from
-function document.summary(report)
-  local counts, origins = { configs = 0, failed = 0, stored = 0 }, {}
-  for _, kernel in ipairs(report.kernels) do
-    for _, r in ipairs(kernel.results) do
-      counts.configs = counts.configs + 1
-      counts.failed = counts.failed + (r.message and 1 or 0)
-      counts.stored = counts.stored + (r.origin == "store" and 1 or 0)
-      origins[r.origin ~= "measured" and r.origin or r.time_us and "measured" or "untimed"] = true
-    end
-  end
-  local conditions = ("on %s (%s timer, %s cache)"):format(report.device.name, report.timer, report.cache)
-  local is_live = origins.measured or origins.store and (report.measured or 0) > 0
-  local reused = origins.store and (", %d of them earlier, and read from the store"):format(counts.stored) or ""
-  local replayed = origins.recording and ", or replayed" or ""
-  local source = is_live and "measured " .. conditions .. reused .. replayed
-    or origins.store and "read from the store, and measured earlier " .. conditions .. replayed
-    or origins.recording and "replayed from a recording made " .. conditions
-    or report.device.arch and "built for " .. report.device.arch .. ", none timed"
-    or "none timed"
-  local kernels, configs = util.counted(#report.kernels, "kernel"), util.counted(counts.configs, "config")
-  return util.printable(("%s, %s (%d failed): %s"):format(kernels, configs, counts.failed, source))
-end
+document.summary = require("kscript.report.summary")
 
 return document

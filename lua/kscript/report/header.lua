@@ -3,6 +3,7 @@ local c = require("kscript.report.c")
 local config = require("kscript.config")
 local core = require("kscript.core")
 local dispatch = require("kscript.report.dispatch")
+local macro = require("kscript.report.macro")
 local util = require("kscript.util")
 
 local OPENING = [[
@@ -11,34 +12,67 @@ local OPENING = [[
  * to get that kernel's params under their own names too. */
 ]]
 
----@param v ks.Verdict
----@return string? # why it cannot be in a header
-local function obstacle(v)
-  if not v.pick then return v.kernel.unsupported or "it has no pick" end
-  if (v.kernel.meta.category or "cuda") ~= "cuda" then return "it is not a CUDA C++ kernel" end
-  for name in pairs(v.pick) do
-    if not name:find("^[%a_][%w_]*$") then return ("'%s' cannot be a macro's name"):format(name) end
+---@param one ks.Config
+---@return string? # why one of its values cannot be in a header
+local function unsafe_value(one)
+  for _, name in ipairs(util.sorted_keys(one)) do
+    local objection = macro.objection_to(name, one[name])
+    if objection then return objection end
   end
 end
 
----Kernels of one name share a prefix if they share a pick. Otherwise their shapes tell them apart.
 ---@param v ks.Verdict
----@param all ks.Verdict[]
----@param owners table<string, ks.Verdict> by prefix
----@return string
-local function prefix_of(v, all, owners)
-  local name = c.prefix(v.kernel.name)
-  local rivals = util.filter(all, function(other)
-    return c.prefix(other.kernel.name) == name and not config.same(other.pick, v.pick)
-  end)
-  local stem = rivals[1] and c.prefix(name .. " " .. config.format(v.kernel.shape)) or name
-  stem = stem ~= "" and stem or "KERNEL"
-  local prefix, count = stem, 1
-  while owners[prefix] and not config.same(owners[prefix].pick, v.pick) do
-    count = count + 1
-    prefix = stem .. "_" .. count
+---@return string? # why it cannot be in a header
+local function obstacle(v)
+  if v.dispatch then
+    for _, path in ipairs(v.dispatch) do
+      local objection = unsafe_value(path.config)
+      if objection then return objection end
+    end
+    return nil
   end
-  return prefix
+  if not v.pick then return v.kernel.unsupported or "it has no pick" end
+  if (v.kernel.meta.category or "cuda") ~= "cuda" then return "it is not a CUDA C++ kernel" end
+  for name in pairs(v.pick) do
+    local is_identifier = name:find("^[%a_][%w_]*$") and name ~= "defined"
+    if not is_identifier then return ("'%s' cannot be a macro's name"):format(name) end
+  end
+  return unsafe_value(v.pick)
+end
+
+---@param kernel ks.Kernel
+---@param shape? table to tell it from its namesakes
+---@return string
+local function stem_of(kernel, shape)
+  local stem = c.prefix(kernel.name .. " " .. config.format(shape or {}))
+  return stem ~= "" and stem or "KERNEL"
+end
+
+---A prefix is not free if it would define a macro again, as GEMM's TILE_M and GEMM_TILE's M would.
+---@return fun(stem: string, params?: string[]): string # gives the stem, or else STEM_2, STEM_3 and so on
+local function prefix_giver()
+  local counts = {}
+  local is_given = {}
+  local is_defined = {}
+  local function is_free(prefix, params)
+    for _, param in ipairs(params) do
+      if is_defined[prefix .. "_" .. param] then return false end
+    end
+    return not is_given[prefix]
+  end
+  return function(stem, params)
+    params = params or {}
+    local prefix = stem
+    while not is_free(prefix, params) do
+      counts[stem] = (counts[stem] or 1) + 1
+      prefix = stem .. "_" .. counts[stem]
+    end
+    is_given[prefix] = true
+    for _, param in ipairs(params) do
+      is_defined[prefix .. "_" .. param] = true
+    end
+    return prefix
+  end
 end
 
 ---@param v ks.Verdict
@@ -61,48 +95,85 @@ local function macros(prefix, pick)
   return ("%s#ifdef KSCRIPT_USE_%s\n%s#endif\n"):format(table.concat(prefixed), prefix, table.concat(bare))
 end
 
+---@param verdicts ks.Verdict[]
+---@return table<string, boolean> # the stems of kernels that share a name and differ in their picks
+local function contested_stems(verdicts)
+  local first_picks = {}
+  local is_contested = {}
+  for _, v in ipairs(verdicts) do
+    local stem = stem_of(v.kernel)
+    first_picks[stem] = first_picks[stem] or v.pick
+    if not config.same(first_picks[stem], v.pick) then is_contested[stem] = true end
+  end
+  return is_contested
+end
+
+---Kernels of one name share a prefix if they share a pick. Otherwise their shapes tell them apart.
+---@param verdicts ks.Verdict[] that have no dispatch tables
+---@return string text
+---@return string[] prefixes
+local function definitions(verdicts)
+  local is_contested = contested_stems(verdicts)
+  local give_prefix = prefix_giver()
+  local sections = {}
+  local by_key = {}
+  for _, v in ipairs(verdicts) do
+    local stem = stem_of(v.kernel)
+    if is_contested[stem] then stem = stem_of(v.kernel, v.kernel.shape) end
+    local key = stem .. config.key(v.pick)
+    if not by_key[key] then
+      by_key[key] = { prefix = give_prefix(stem, util.sorted_keys(v.pick)), pick = v.pick, captions = {} }
+      table.insert(sections, by_key[key])
+    end
+    table.insert(by_key[key].captions, caption(v))
+  end
+  local texts = {}
+  local prefixes = {}
+  for i, section in ipairs(sections) do
+    texts[i] = ("\n%s\n%s"):format(table.concat(section.captions, "\n"), macros(section.prefix, section.pick))
+    prefixes[i] = section.prefix
+  end
+  return table.concat(texts), prefixes
+end
+
 ---@param verdicts ks.Verdict[] that have dispatch tables
 ---@return string text
 ---@return string[] prefixes
 local function functions(verdicts)
-  local tables, counts, taken, prefixes = dispatch.tables(verdicts), {}, {}, {}
+  local tables = dispatch.tables(verdicts)
+  local counts = {}
   for _, one in ipairs(tables) do
-    counts[c.prefix(one.verdict.kernel.name)] = (counts[c.prefix(one.verdict.kernel.name)] or 0) + 1
+    local stem = stem_of(one.verdict.kernel)
+    counts[stem] = (counts[stem] or 0) + 1
   end
-  return table.concat(util.map(tables, function(one, i)
-    local name = c.prefix(one.verdict.kernel.name)
-    local stem = (counts[name] > 1 and c.prefix(name .. " " .. config.format(one.shape)) or name):gsub("^$", "KERNEL")
-    local prefix, count = stem, 1
-    while taken[prefix] do
-      count = count + 1
-      prefix = stem .. "_" .. count
-    end
-    prefixes[i], taken[prefix] = prefix, true
-    return "\n" .. dispatch.c(one, prefix)
-  end)), prefixes
+  local give_prefix = prefix_giver()
+  local texts = {}
+  local prefixes = {}
+  for i, one in ipairs(tables) do
+    local stem = stem_of(one.verdict.kernel)
+    if counts[stem] > 1 then stem = stem_of(one.verdict.kernel, one.shape) end
+    prefixes[i] = give_prefix(stem)
+    texts[i] = "\n" .. dispatch.c(one, prefixes[i])
+  end
+  return table.concat(texts), prefixes
 end
 
 ---@param verdicts ks.Verdict[]
 ---@return string? text nil if it would hold no pick
 ---@return table<ks.Verdict, string> left_out with the reason for each
 return function(verdicts)
-  local left_out, owners, captions, prefixes = {}, {}, {}, {}
-  local taken = util.filter(verdicts, function(v)
-    left_out[v] = not v.dispatch and obstacle(v) or nil
-    return not (left_out[v] or v.dispatch)
-  end)
-  -- These come first, where no param is a macro yet.
-  local dispatching, stems = functions(util.filter(verdicts, function(v)
-    return v.dispatch
-  end))
-  for _, v in ipairs(taken) do
-    local prefix = prefix_of(v, taken, owners)
-    if not owners[prefix] then table.insert(prefixes, prefix) end
-    owners[prefix], captions[prefix] = v, (captions[prefix] or "") .. caption(v) .. "\n"
+  local left_out = {}
+  local with_tables = {}
+  local with_picks = {}
+  for _, v in ipairs(verdicts) do
+    left_out[v] = obstacle(v)
+    if not left_out[v] then table.insert(v.dispatch and with_tables or with_picks, v) end
   end
-  local body = dispatching .. table.concat(util.map(prefixes, function(prefix)
-    return "\n" .. captions[prefix] .. macros(prefix, owners[prefix].pick)
-  end))
-  local guard = "KSCRIPT_PICKS_" .. core.hash(table.concat(util.extend(stems, prefixes), " ")):sub(1, 8):upper()
-  return stems[1] and ("%s#ifndef %s\n#define %s\n%s\n#endif\n"):format(OPENING, guard, guard, body), left_out
+  local dispatching, prefixes = functions(with_tables)
+  local defining, more_prefixes = definitions(with_picks)
+  util.extend(prefixes, more_prefixes)
+  if not prefixes[1] then return nil, left_out end
+  local guard = "KSCRIPT_PICKS_" .. core.hash(table.concat(prefixes, " ")):sub(1, 8):upper()
+  -- The functions come first, where no param is a macro yet.
+  return ("%s#ifndef %s\n#define %s\n%s%s\n#endif\n"):format(OPENING, guard, guard, dispatching, defining), left_out
 end

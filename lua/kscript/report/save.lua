@@ -1,9 +1,12 @@
 -- Writes reports to the files that the user asked for.
+local claims = require("kscript.claims")
 local csv = require("kscript.report.csv")
+local destinations = require("kscript.report.destinations")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
 local html = require("kscript.report.html")
 local json = require("kscript.json")
+local kinds = require("kscript.report.kinds")
 local lfs = require("lfs")
 local t4 = require("kscript.report.t4")
 local util = require("kscript.util")
@@ -13,50 +16,29 @@ local save = {}
 
 ---@alias ks.Output { json: string?, csv: string?, html: string?, t4: string? }
 
----@param report table
----@param path string
----@return table<string, string> # T4 holds one kernel, so several get a numbered file each
-local function t4_files(report, path)
-  local texts, stem = {}, path:match("^(.*)%.json$")
-  for i, kernel in ipairs(report.kernels or errors.input("--t4 writes a kernel's results, and this run has none")) do
-    texts[report.kernels[2] and ("%s-%d.json"):format(stem or path, i) or path] = t4.text(report, kernel)
-  end
-  return texts
-end
-
----@type table<string, fun(report: table, path: string): table<string, string>> texts, by path
-local WRITERS = {
-  csv = function(report, path)
-    return { [path] = csv(report) }
-  end,
-  html = function(report, path)
-    return { [path] = html(report) }
-  end,
-  json = function(report, path)
-    return { [path] = json.encode(report, true) .. "\n" }
-  end,
-  t4 = t4_files,
-}
-
 -- JSON holds the most, so it gets whatever room is left first.
 local FORMATS = { "json", "csv", "t4", "html" }
-local STREAMS = { ["/dev/stdout"] = io.stdout, ["/dev/stderr"] = io.stderr }
 
----Refuses paths that cannot be written, before anything is measured for them.
----@param output ks.Output
-function save.check(output)
-  local owners = {}
-  for _, format in ipairs(util.sorted_keys(output)) do
-    local path = assert(output[format])
-    local folder = files.parent(path)
-    local problem = path == "" and "it needs a file's name"
-      or (files.is_folder(path) or path:find("/$")) and "it is a folder"
-      or not files.is_folder(folder) and "there is no folder " .. folder
-      or not uv.fs_access(lfs.attributes(path) and path or folder, "W") and "there is no permission to write it"
-      or owners[path] and ("--%s and --%s name the same file"):format(format, owners[path])
-    owners[path] = format
-    if problem then errors.input("cannot use --%s %s: %s", format, path, problem) end
+---@param report table
+---@return string
+local function json_text(report)
+  return json.encode(report, true) .. "\n"
+end
+
+local WRITERS = { json = json_text, csv = csv, html = html }
+
+---@param report table
+---@param format string
+---@param path string
+---@return { path: string, text: string }[] # T4 holds one kernel, so several get a numbered file each
+local function files_of(report, format, path)
+  if format ~= "t4" then return { { path = path, text = WRITERS[format](report) } } end
+  if not report.kernels then errors.input("--t4 writes a kernel's results, and this run has none") end
+  local numbered = {}
+  for i, kernel in ipairs(report.kernels) do
+    numbered[i] = { path = destinations.numbered(path, i, #report.kernels), text = t4.text(report, kernel) }
   end
+  return numbered
 end
 
 ---@param path string
@@ -64,10 +46,10 @@ end
 ---@return boolean? written
 ---@return string? reason
 local function write(path, text)
-  -- Opening these anew would empty a log that they are sent to.
-  if STREAMS[path] then
-    local written, reason = STREAMS[path]:write(text)
-    if written then written, reason = STREAMS[path]:flush() end
+  local stream = destinations.STREAMS[path]
+  if stream then
+    local written, reason = stream:write(text)
+    if written then written, reason = stream:flush() end
     return written ~= nil, reason
   end
   -- Renaming over a link, a pipe or a device would replace it rather than write to it.
@@ -92,10 +74,14 @@ end
 ---@param path string
 ---@param text string
 ---@param format string
+---@param objection? string why it must not be written there
 ---@return string? # why it could not be written, and where it was kept instead
-local function write_or_keep(path, text, format)
-  local written, reason = write(path, text)
-  return not written and ("cannot write %s (%s); %s"):format(path, reason, keep(text, format)) or nil
+local function write_or_keep(path, text, format, objection)
+  local written
+  local reason = objection
+  if not reason then written, reason = write(path, text) end
+  if not written then return ("cannot write %s (%s); %s"):format(path, reason, keep(text, format)) end
+  claims.wrote(path, format)
 end
 
 ---A file that cannot be written goes to a temporary folder instead, and the error says where. So do
@@ -106,20 +92,28 @@ function save.write(report, output)
   errors.check_keys(output, FORMATS, "the output")
   local failures = {}
   if files.is_stdout_lost() and not output.json then
-    failures[1] = "cannot write the standard output; " .. keep(WRITERS.json(report, "")[""], "json")
+    failures[1] = "cannot write the standard output; " .. keep(json_text(report), "json")
   end
   for _, format in ipairs(FORMATS) do
-    for path, text in pairs(output[format] and WRITERS[format](report, output[format]) or {}) do
-      failures[#failures + 1] = write_or_keep(path, text, format)
+    for _, file in ipairs(output[format] and files_of(report, format, output[format]) or {}) do
+      local kind = format == "json" and kinds.of_text(file.text, file.path) or format
+      local objection = destinations.objection_to(file.path, kind)
+      failures[#failures + 1] = write_or_keep(file.path, file.text, format, objection)
     end
   end
   if failures[1] then errors.input("%s", table.concat(failures, "\n")) end
 end
 
+---A recipe may mean to edit a source, so only an export is kept off the run's inputs and the reports that it saved.
 ---@param path string
 ---@param text string
 function save.text(path, text)
-  local failure = write_or_keep(path, text, "txt")
+  local objection
+  if kinds.of_text(text, path) == "export" then
+    local has_report = util.find(FORMATS, claims.writer_of(path))
+    objection = destinations.objection_to(path, has_report and "export" or nil)
+  end
+  local failure = write_or_keep(path, text, "txt", objection)
   if failure then errors.input("%s", failure) end
 end
 

@@ -6,15 +6,16 @@ local errors = require("kscript.errors")
 local Gpus = require("kscript.runner.gpus")
 local identity = require("kscript.compile.identity")
 local json = require("kscript.json")
+local result = require("kscript.runner.result")
 local schema = require("kscript.readers.schema")
+local Store = require("kscript.store")
 local toolkit = require("kscript.compile.toolkit")
 local util = require("kscript.util")
 
--- Raise this when kscript comes to compile, check or time in a way that makes earlier results wrong.
-local METHOD = 1
 local CONDITIONS = { "gpu", "compiler", "timer", "cache", "settings" }
+local NEVER_STORED = "; a source that names a header by a macro or a flag, or whose imports fail, is never stored"
 local KEPT = { "status", "message", "time_us", "interval_us", "samples", "timer", "flags", "regs", "spills", "shared",
-  "same_as", "digest", "limits" }
+  "same_as", "digest", "limits", "dissent" }
 
 ---@class ks.Account
 ---@field book ks.Book
@@ -46,7 +47,7 @@ end
 ---@param device ks.Device
 ---@return ks.Subject # with its hash
 local function keyed(subject, device)
-  subject.subject = cache.key({ METHOD, subject.work, Gpus.model_of(device), util.map(CONDITIONS, function(name)
+  subject.subject = cache.key({ subject.work, Gpus.model_of(device), util.map(CONDITIONS, function(name)
     return subject[name]
   end) })
   return subject
@@ -81,7 +82,8 @@ function Account.new(session, runner)
     compiler = table.concat(util.sorted_keys(compilers), ", "),
     timer = expected_timer(options),
     cache = options.cache,
-    settings = config.format({ precision = options.precision, bitwise = options.bitwise or nil }),
+    settings = config.format({ precision = options.precision, bitwise = options.bitwise or nil,
+      method = result.METHOD }),
   }, self.device)
   self.book = runner.ledger:book(self.subject.subject, session)
   return setmetatable(self, Account)
@@ -143,11 +145,13 @@ end
 function Account:miss(what)
   local kernel, subject, differences = self.session.kernel, self.subject, {}
   for _, other in ipairs(self.store:others(subject.work)) do
-    for _, name in ipairs(CONDITIONS) do
+    local is_outdated = Store.method_of(other) < result.METHOD
+    if is_outdated then differences["an earlier release's checks and times, which no longer count"] = true end
+    for _, name in ipairs(is_outdated and {} or CONDITIONS) do
       if other[name] ~= subject[name] then differences[("%s '%s'"):format(name, other[name])] = true end
     end
   end
-  local hint = not self.is_keyed and "; a source that names a header by a macro or a flag is never stored"
+  local hint = not self.is_keyed and NEVER_STORED
     or next(differences) and "; it has that kernel with " .. table.concat(util.sorted_keys(differences), ", ") or ""
   local title = (kernel.name .. " " .. config.format(kernel.shape)):gsub(" $", "")
   errors.missing("--cache-only: %s lacks %s of %s, for %s with %s, the %s timer and a %s cache%s", self.store.path,
@@ -218,6 +222,13 @@ function Account:keep(job, outcome)
   if not is_leading then return end
   self.book.outcomes[code] = is_whole and outcome or nil
   self:release(code)
+end
+
+---@param job ks.Job
+---@param outcome table
+function Account:replace(job, outcome)
+  self.store:put("measurements", self:added_under(), job.code, row_of(job.config, outcome), true)
+  self.book.outcomes[job.code] = outcome
 end
 
 ---@param code string of the finalists and the number of rounds

@@ -1,6 +1,7 @@
 -- A session's methods for its GPUs: having each set the kernel up against a baseline, and sending it jobs.
 local Compilers = require("kscript.runner.compilers")
 local config = require("kscript.config")
+local doubts = require("kscript.runner.doubts")
 local util = require("kscript.util")
 
 ---@class ks.Feeding
@@ -148,8 +149,10 @@ function feeding.feed(self, gpu)
   if not message then return end
   local batch, heat = job.batch, job.batch.heat
   local give_up = batch.give_up and self.fastest and self.fastest < math.huge and batch.give_up * self.fastest
-  message = util.merge(message, self.unchecked and self.unchecked.request
-    or { op = "measure", give_up_us = give_up or nil, brief = heat ~= nil })
+  local measure = { op = "measure", give_up_us = give_up or nil, brief = heat ~= nil, fastest_us = self.fastest,
+    is_finalist = batch.is_first_round }
+  message = util.merge(message, self.unchecked and self.unchecked.request or measure)
+  local baseline = self.setup.check == "default" and self.baselines:peek()
   if heat then heat.gpu, heat.is_split = gpu, heat.is_split or (heat.gpu or gpu) ~= gpu end
   if self.is_bitwise then
     message.digest = config.same(job.config, self.kernel.default) or self.digest
@@ -160,6 +163,10 @@ function feeding.feed(self, gpu)
     owner = job,
     answered = function(reply)
       local outcome = reply.message and failure_of(reply) or reply
+      if reply.dissent and baseline and not config.same(baseline.config, job.config) then
+        outcome.message = outcome.message .. doubts.caveat(self, baseline.config)
+        outcome.dissent = reply.dissent
+      end
       outcome.device, gpu.measured = self.runner.gpus:are_several() and gpu.number or nil, gpu.measured + 1
       self.runner:account(reply)
       self:finish(job, outcome)

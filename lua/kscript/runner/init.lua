@@ -18,12 +18,14 @@ local Progress = require("kscript.runner.progress")
 local Queue = require("kscript.runner.queue")
 local ranging = require("kscript.runner.ranging")
 local result = require("kscript.runner.result")
+local sanitizing = require("kscript.runner.sanitizing")
 local Session = require("kscript.runner.session")
 local settings = require("kscript.runner.settings")
 local Stopwatch = require("kscript.stopwatch")
 local tuning = require("kscript.runner.tuning")
 local util = require("kscript.util")
 local uv = require("luv")
+local watchdog = require("kscript.watchdog")
 
 local BEGIN_AT_ONCE = 8 -- jobs lowered between two looks at the workers
 local MOST_IN_FLIGHT = 512 -- jobs lowered and not finished; it bounds the runner's memory
@@ -45,6 +47,8 @@ local MOST_RESERVED, SHARE_RESERVED = 15, 0.25 -- of a time limit, kept from sea
 ---@field stopped? string why the run ended early
 ---@field no_counters? string why none can be read
 ---@field timer? string the one that results came from
+---@field watch ks.Watch
+---@field private watching table keeps `watch` in force while the runner is open
 ---@field private session_of table<ks.Kernel, ks.Session>
 ---@field private cluster? ks.Cluster
 ---@field private tasks table<thread, { wake: (fun(): boolean)? }>
@@ -70,6 +74,8 @@ function Runner.new(options)
   self.progress, self.intake = Progress.new(), Queue.new()
   self.sessions, self.session_of, self.tasks, self.seconds = {}, {}, {}, { checking = 0, timing = 0 }
   self.yardsticks, self.probes = {}, {}
+  self.watch = { deadline = self.started + self.options.time_limit, give_way = function() return self:give_way() end }
+  self.watching = watchdog.enter(self.watch)
   table.insert(open_runners, self)
   core.defer_interrupts(true)
   core.survive_broken_pipes() -- a closed stdout must not keep the results from being saved
@@ -133,6 +139,7 @@ function Runner:begin_jobs()
     if not (self.intake:peek() and self:device_if_known()) or in_flight >= MOST_IN_FLIGHT then return false end
     local entry = self.intake:pop()
     entry.session:guarded(Session.begin, entry.job)
+    if core.interrupted() or clock() > self.watch.deadline then return true end -- a module's functions can be slow
   end
   return true
 end
@@ -148,6 +155,7 @@ end
 function Runner:resume_tasks()
   local ran = false
   for _, task in ipairs(self.tasks) do
+    if self.watch.stuck then break end
     if task.wake and task.wake() then
       task.wake, ran = nil, true
       local _, ok, failure = coroutine.resume(task.thread)
@@ -174,6 +182,7 @@ end
 ---@private
 ---@param finished fun(): boolean
 function Runner:drive(finished)
+  local _ <close> = watchdog.enter(self.watch)
   local busy = true
   while not (self.stopped or finished()) do
     local now = clock()
@@ -184,14 +193,16 @@ function Runner:drive(finished)
     end
     local ok, outcome = pcall(self.step, self, now)
     busy = outcome
-    if not ok then
+    if self.watch.stuck then
+      self:stop_for_stuck_call()
+    elseif not ok then
       self:stop("error")
       -- Once something has been measured, the recipe must get to print and save it.
       if self.progress.done == 0 then error(outcome, 0) end
       self:report_failure(outcome)
     elseif core.interrupted() then
       self:stop("interrupted")
-    elseif clock() - self.started > self.options.time_limit and not finished() then
+    elseif clock() > self.watch.deadline and not finished() then
       self:stop("time limit")
     end
     self.progress:draw(now)
@@ -209,11 +220,34 @@ end
 ---@param reason string
 function Runner:stop(reason)
   self.stopped = reason
+  self.watch.is_over = true
   self.gpus:stop()
   self.compilers:stop()
   if reason ~= "error" then
     log.say("%s after %d of %d configs", reason == "interrupted" and reason or "out of time", self.progress.done,
       self.progress.total)
+  end
+end
+
+local function rejects_all()
+  return math.huge
+end
+
+---Stops the run after the watchdog has ended a function of the user's, such that the recipe can still report.
+function Runner:stop_for_stuck_call()
+  local failure = assert(self.watch.stuck)
+  self.watch.stuck = nil
+  for _, session in ipairs(self.sessions) do
+    if session.failure and session.failure.message:find(failure.message, 1, true) then
+      failure = assert(session.failure) -- it names the config too
+      session:note(failure.message:match("[^\n]*"))
+      session.failure = nil -- `measure` would raise it
+    end
+  end
+  self:report_failure(failure)
+  if not self.stopped then self:stop(core.interrupted() and "interrupted" or "time limit") end
+  for _, name in ipairs({ "objective", "combine" }) do -- a report calls these again
+    if self.options[name] == self.watch.stuck_function then self.options[name] = rejects_all end
   end
 end
 
@@ -230,6 +264,7 @@ function Runner:each(kernels, work)
     local thread = coroutine.create(function()
       return xpcall(function()
         work(kernel)
+        sanitizing.settle_best(self, group.members({ kernel }))
         if self.options.floors then self:measure_limits(group.members({ kernel })) end
       end, errors.adopt_with_callers)
     end)
@@ -244,16 +279,32 @@ function Runner:each(kernels, work)
   if not ok then error(failure, 0) end
 end
 
+---@private
+---@return { wake: (fun(): boolean)? }?
+function Runner:running_task()
+  for _, task in ipairs(self.tasks) do
+    if task.thread == coroutine.running() then return task end
+  end
+end
+
 ---Suspends the running task until `wake` says so; outside a task, does the runner's work meanwhile.
 ---@param wake fun(): boolean
 function Runner:wait(wake)
-  for _, task in ipairs(self.tasks) do
-    if task.thread == coroutine.running() then
-      task.wake = wake
-      return coroutine.yield()
-    end
-  end
-  self:drive(wake)
+  local _ <close> = errors.suspend_call()
+  local task = self:running_task()
+  if not task then return self:drive(wake) end
+  task.wake = wake
+  coroutine.yield()
+end
+
+---Lets the workers and the other tasks have a turn. If the run is stopped meanwhile, this never returns.
+---@return boolean # false outside a task
+function Runner:give_way()
+  if not (self:running_task() and coroutine.isyieldable()) then return false end
+  self:wait(function()
+    return true
+  end)
+  return true
 end
 
 ---Compiles outside any session.
@@ -351,6 +402,7 @@ end
 function Runner:close()
   if self.closed then return end
   self.closed = true
+  local _ <close> = self.watching
   table.remove(open_runners, util.find(open_runners, self))
   log.status()
   io.stdout:flush()

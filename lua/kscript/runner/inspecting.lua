@@ -64,7 +64,7 @@ end
 ---@param c ks.Config
 ---@param request table for the GPU worker
 ---@return table? outcome nil if the run was stopped
-local function run_unchecked(runner, kernel, c, request)
+function inspecting.run_unchecked(runner, kernel, c, request)
   if not runner:measure(kernel, { kernel.default }) then return nil end
   local session = Session.new(runner, kernel, { request = request, positive = runner:session(kernel).positive })
   table.insert(runner.sessions, session)
@@ -83,7 +83,7 @@ function inspecting.outputs(self, kernel, given)
   local c = kernel_type.runnable(kernel, given)
   if self.options.compile_only then errors.input("--compile-only runs nothing, so there are no outputs") end
   if self.options.cache_only then errors.input("--cache-only runs nothing, and the store holds no outputs") end
-  local outcome = run_unchecked(self, kernel, c, { op = "outputs" })
+  local outcome = self:run_unchecked(kernel, c, { op = "outputs" })
   if not outcome then return nil end
   if outcome.message then
     errors.missing("%s with %s: %s: %s", kernel.name, config.format(c), outcome.status, outcome.message)
@@ -111,7 +111,7 @@ function inspecting.counters(self, kernel, given, metrics)
   local c = kernel_type.runnable(kernel, given)
   local timed = (self:measure(kernel, { c }) or {})[1]
   if timed and timed.message then return nil, timed.message end
-  local outcome = timed and run_unchecked(self, kernel, c, { op = "counters", metrics = names })
+  local outcome = timed and self:run_unchecked(kernel, c, { op = "counters", metrics = names })
   if not outcome then return nil, self.stopped end
   local values, failure = counters.accept(outcome.reading or { reason = "no counters: " .. outcome.message })
   if failure then log.warn("%s", failure) end

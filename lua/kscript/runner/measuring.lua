@@ -104,7 +104,7 @@ local function time_rounds(self, session, finalists, rounds)
   local models, jobs, heat = util.map(finalists, function(job) return session:with_code(job) end), {}, {}
   if not wait_for(self, session, models, function(job) return job.launch or job.outcome end) then return nil end
   for round = 1, rounds do
-    local batch = { leaders = {}, heat = heat }
+    local batch = { leaders = {}, heat = heat, is_first_round = round == 1 }
     for turn = 1, #models do
       local i = (round + turn) % #models + 1
       self.progress:add()

@@ -26,6 +26,9 @@ local result = {}
 ---@field same_as? ks.Config the config, with the same code and launch, whose measurement this shares
 ---@field parts? ks.Result[] for a group of kernels, the result of each
 
+-- The way of compiling, checking and timing. Raise it when a change makes earlier results wrong: they then still open,
+-- and are no longer hits in the store. Results that name no method are of the first.
+result.METHOD = 2
 result.STATUSES = { "ok", "compiled", "compile_error", "launch_error", "wrong_result", "crash", "timeout" }
 
 local KEPT = { "status", "origin", "message", "time_us", "interval_us", "samples", "timer", "regs", "spills", "shared",

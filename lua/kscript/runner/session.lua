@@ -2,12 +2,14 @@
 local Account = require("kscript.runner.account")
 local cache = require("kscript.cache")
 local config = require("kscript.config")
+local doubts = require("kscript.runner.doubts")
 local errors = require("kscript.errors")
 local feeding = require("kscript.runner.feeding")
 local kernel_type = require("kscript.kernel")
 local log = require("kscript.log")
 local Queue = require("kscript.runner.queue")
 local result = require("kscript.runner.result")
+local sanitizing = require("kscript.runner.sanitizing")
 local util = require("kscript.util")
 
 ---@class ks.Job
@@ -20,6 +22,7 @@ local util = require("kscript.util")
 ---@field kills? integer
 ---@field built? ks.Built[]
 ---@field launch? ks.Launch
+---@field identity? string the hash of its code and launch
 ---@field facts? table registers, spills and shared memory
 ---@field followers? ks.Job[] jobs with the same code and launch, which share this one's outcome
 ---@field filtered? boolean by the recipe
@@ -31,6 +34,7 @@ local util = require("kscript.util")
 ---@field leaders table<string, ks.Job> by the hash of their code and launch
 ---@field give_up? number
 ---@field reuses? boolean what is known already need not be measured
+---@field is_first_round? boolean of a heat; its configs get the hardest check
 ---@field heat? { gpu: ks.Gpu?, is_split: boolean? } of rounds: short measurements on one GPU, which replace no result
 
 ---How a kernel's configs are checked, as its baseline showed.
@@ -65,6 +69,7 @@ local util = require("kscript.util")
 ---@field is_bitwise? boolean
 ---@field digest? string of the default's outputs, for --bitwise
 ---@field is_probe? boolean at a size that a dispatch table asked about: scored and filtered, but not reported
+---@field sanitized table<string, { obstacle: string? }> by config: those that --sanitize has not rejected
 ---@field account? ks.Account
 ---@field runner ks.Runner
 ---@field ready ks.Queue compiled, and waiting for a GPU
@@ -85,6 +90,7 @@ Session.__index = Session
 function Session.new(runner, kernel, unchecked)
   local lowering = kernel_type.lowering(kernel)
   local self = { runner = runner, kernel = kernel, lowering = lowering, unfinished = 0, refusals = {} }
+  self.sanitized = {}
   self.asked, self.jobs, self.results, self.leaders, self.notes = {}, {}, {}, {}, util.plain(lowering.notes or {})
   self.ready, self.baselines, self.check = Queue.new(), Queue.new(), lowering.recorded and lowering.recorded.check
   self.unchecked, self.is_own = unchecked, not (unchecked or lowering.is_yardstick)
@@ -107,6 +113,23 @@ end
 ---@param text string
 function Session:note(text)
   if not util.find(self.notes, text) then table.insert(self.notes, text) end
+end
+
+---@param text string
+function Session:warn(text)
+  self:note(text)
+  log.warn("%s: %s", self.kernel.name, text)
+end
+
+---@return string[] # those so far, and what its results show together
+function Session:all_notes()
+  local found = util.extend({ doubts.about_default(self) }, doubts.about_params(self))
+  for _, text in ipairs(found) do
+    log.warn("%s: %s", self.kernel.name, text)
+  end
+  local _, sanitized = sanitizing.standing(self)
+  table.insert(found, sanitized)
+  return util.extend(util.plain(self.notes), found)
 end
 
 ---@return ks.Kernel? # an earlier kernel that differs only in its name, if this one's tuning shares its times
@@ -150,6 +173,30 @@ function Session:finish(job, outcome)
   if job ~= self.baselines:peek() and outcome.status ~= "ok" then job.launch, job.built = nil, nil end
   for _, follower in ipairs(job.followers or {}) do
     self:finish(follower, util.merge(outcome, { same_as = job.config }))
+  end
+end
+
+---Fails a config that had passed, and those that share its measurement, because a harder check has found it wrong.
+---@param c ks.Config
+---@param failure { status: string, message: string }
+---@param is_lasting boolean the store is to have it too
+function Session:reject(c, failure, is_lasting)
+  local shared = self.results[config.key(c)].same_as or c
+  self.fastest = math.huge
+  for key, r in pairs(self.results) do
+    if config.same(r.same_as or r.config, shared) then
+      local outcome = { status = failure.status, message = failure.message, same_as = util.plain(r.same_as) }
+      local fields = util.merge({ regs = r.regs, spills = r.spills, shared = r.shared }, outcome)
+      self.results[key] = self:result_of(r.config, fields)
+      local job = self.jobs[key]
+      if job.outcome then -- or it is being measured afresh
+        job.outcome = outcome
+        job.result = self.results[key]
+      end
+      if is_lasting and job.code then self.account:replace(job, fields) end
+    else
+      self.fastest = math.min(self.fastest, r.time_us or math.huge)
+    end
   end
 end
 
@@ -210,14 +257,14 @@ end
 ---@param job ks.Job
 function Session:enqueue(job)
   if not job.batch or job.outcome or self:screen(job, job.facts) then return end
-  if self.runner.options.compile_only then return self:finish(job, { status = "compiled" }) end
   local cubins = util.map(job.built, function(built)
     return built.facts.cubin
   end)
-  local identity = cache.key({ cubins, job.launch })
-  local leader = job.batch.leaders[identity]
+  job.identity = cache.key({ cubins, job.launch })
+  if self.runner.options.compile_only then return self:finish(job, { status = "compiled" }) end
+  local leader = job.batch.leaders[job.identity]
   if not leader or leader == job then
-    job.batch.leaders[identity] = job
+    job.batch.leaders[job.identity] = job
     self.ready:push(job)
   elseif leader.outcome then
     self:finish(job, util.merge(leader.outcome, { same_as = leader.config }))
@@ -245,6 +292,9 @@ function Session:compiled(job, plan, built)
   end)
   job.built, job.launch = built, plan.lower(facts)
   job.facts = result.compile_facts(job.launch, facts)
+  for _, text in ipairs(plan.warnings and plan.warnings(facts) or {}) do
+    self:warn(text)
+  end
   self:enqueue(job)
 end
 

@@ -23,6 +23,7 @@ local settings = {}
 ---@field cache "cold"|"hot"|"dirty"
 ---@field precision? number
 ---@field bitwise? boolean
+---@field sanitize? boolean
 ---@field floors? boolean `each` also measures the limits of its kernels, and the floor's curve
 ---@field objective? fun(result: ks.Result, kernel: ks.Kernel): number
 ---@field filter? fun(facts: table, kernel: ks.Kernel): any
@@ -31,10 +32,11 @@ local settings = {}
 settings.TIMERS = { "cupti", "events" }
 settings.CACHES = { "cold", "hot", "dirty" }
 settings.NAMES = { "compile_only", "arch", "timeout", "compile_timeout", "time_limit", "jobs", "device", "timer",
-  "cache", "precision", "bitwise", "floors", "devices", "gpu", "ray", "store", "refresh", "cache_only" }
+  "cache", "precision", "bitwise", "floors", "devices", "gpu", "ray", "store", "refresh", "cache_only", "sanitize" }
 local FUNCTIONS = { "objective", "filter", "combine" }
 local MOST_JOBS = 4096
-local EXCLUSIVE = { { "refresh", "cache_only" }, { "compile_only", "cache_only" }, { "ray", "cache_only" } }
+local EXCLUSIVE = { { "refresh", "cache_only" }, { "compile_only", "cache_only" }, { "ray", "cache_only" },
+  { "sanitize", "cache_only" }, { "sanitize", "compile_only" } }
 
 ---@return integer
 function settings.cores()

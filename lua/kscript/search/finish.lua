@@ -6,6 +6,7 @@ local errors = require("kscript.errors")
 local group = require("kscript.search.group")
 local kernel_type = require("kscript.kernel")
 local result = require("kscript.runner.result")
+local sanitizing = require("kscript.runner.sanitizing")
 local timer = require("kscript.gpu.timer")
 local util = require("kscript.util")
 local verdict = require("kscript.search.verdict")
@@ -157,7 +158,9 @@ local function retime(runner, kernels, configs, count, stored)
       return of_kernel[i]
     end)
     local whole = group.result(runner, kernels, c, util.map(kernels, function(kernel, k)
-      return pooled(runner, kernel, own[k])
+      local r = pooled(runner, kernel, own[k])
+      if r.status == "wrong_result" then runner:session(kernel):reject(c, r, true) end
+      return r
     end))
     local low, high = range_of(runner, kernels, own)
     return { result = whole, low = low, high = high }
@@ -197,11 +200,9 @@ end
 
 ---@param runner ks.Runner
 ---@param kernels ks.Kernel[]
----@param options table
----@return ks.Verdict[]
-function finish.run(runner, kernels, options)
-  local settings, default = finish.settings(options), kernels[1].default
-  if default then group.measure(runner, kernels, { default }) end
+---@param settings { finalists: integer, rounds: integer }
+---@return ks.Verdict[]? # nil if the rounds found a finalist wrong
+local function hold_rounds(runner, kernels, settings)
   local working, failed = {}, {}
   for _, r in ipairs(finalists(runner, kernels, settings.finalists)) do
     if r.status == "ok" then
@@ -213,7 +214,34 @@ function finish.run(runner, kernels, options)
   local is_live = working[1] and not kernel_type.lowering(kernels[1]).replay
   local entrants = is_live and retime(runner, kernels, working, settings.rounds, true)
   if not entrants then return finish.untimed(runner, kernels, settings.finalists) end
+  for _, c in ipairs(working) do
+    if group.known(runner, kernels, c).status ~= "ok" then return nil end
+  end
   return judge(runner, kernels, util.extend(failed, entrants), settings.rounds)
+end
+
+---@param runner ks.Runner
+---@param verdicts ks.Verdict[]
+---@return boolean
+local function is_pick_rejected(runner, verdicts)
+  for _, v in ipairs(verdicts) do
+    if v.pick and sanitizing.rejects(runner, v.kernel, v.pick) then return true end
+  end
+  return false
+end
+
+---When a config is rejected, the rounds are held again with the next best in its place.
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param options table
+---@return ks.Verdict[]
+function finish.run(runner, kernels, options)
+  local settings, default = finish.settings(options), kernels[1].default
+  if default then group.measure(runner, kernels, { default }) end
+  while true do
+    local verdicts = hold_rounds(runner, kernels, settings)
+    if verdicts and not is_pick_rejected(runner, verdicts) then return verdicts end
+  end
 end
 
 return finish

@@ -4,12 +4,14 @@ local errors = require("kscript.errors")
 local group = require("kscript.search.group")
 local kernel_type = require("kscript.kernel")
 local Random = require("kscript.random")
+local Stopwatch = require("kscript.stopwatch")
 local util = require("kscript.util")
 local uv = require("luv")
+local watchdog = require("kscript.watchdog")
 
 local MOST_IDLE_CALLS = 1000 -- to `measure` in a row, that ask for nothing new
 local CHUNK = 256 -- configs measured between two looks at the clock
-local HOOK_INSTRUCTIONS = 1000000 -- between two looks at a strategy that never asks for anything
+local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by then, the default is measured for it
 
 ---What a strategy is given. Its methods work with . or :
 ---@class ks.Search
@@ -39,29 +41,41 @@ local HOOK_INSTRUCTIONS = 1000000 -- between two looks at a strategy that never 
 ---@field idle integer
 ---@field thread thread
 ---@field measuring? boolean
----@field walk? fun(): ks.Config?
----@field unseen? ks.Config where the walk has got to
+---@field started number
+---@field walked integer the space's combinations that are known to be measured or invalid
+---@field has_default? boolean it was measured ahead of the strategy
 local Driver = {}
 Driver.__index = Driver
 
 local ENDED = errors.new(errors.FAILED, "the search has ended")
 
 ---@return boolean
+function Driver:is_out_of_time()
+  local has_something = self.results[1] ~= nil or self.has_default == true
+  return has_something and self.runner:is_short_of_time()
+end
+
+---@return boolean # false too if there is no time to find out
 function Driver:is_used_up()
-  while self.unseen and self.known[self.space:id(self.unseen)] do
-    self.unseen = self.walk()
+  local space = self.space
+  if not (self.results[1] and space:is_walkable()) then return false end
+  local pace = watchdog.pace()
+  while self.walked < space:extent() do
+    local c = space:at(self.walked)
+    if c and not self.known[space:id(c)] then return false end
+    self.walked = self.walked + 1
+    if not c and (pace() or self:is_out_of_time()) then return false end
   end
-  return self.walk ~= nil and self.unseen == nil
+  return true
 end
 
 ---@return string? # why nothing more is to be measured
 function Driver:limit()
-  return self.runner.stopped and "stopped"
-    or self:is_used_up() and "space used up"
-    or #self.results >= self.budget and "budget"
-    or self.results[1] and self.runner:is_short_of_time() and "time limit"
-    or self.idle >= MOST_IDLE_CALLS and "nothing new"
-    or nil
+  if self.runner.stopped then return "stopped" end
+  if self:is_used_up() then return "space used up" end
+  if #self.results >= self.budget then return "budget" end
+  if self:is_out_of_time() then return "time limit" end
+  if self.idle >= MOST_IDLE_CALLS then return "nothing new" end
 end
 
 ---@param configs ks.Config[]
@@ -92,13 +106,17 @@ function Driver:record(configs)
   self.seconds = self.seconds - (uv.hrtime() - started) / 1e9
 end
 
+---@return boolean # false in a coroutine of the strategy's own, or a sort's comparison, where `run` is out of reach
+function Driver:can_yield()
+  return coroutine.running() == self.thread and coroutine.isyieldable()
+end
+
 ---@param configs ks.Config[]
 ---@return ks.Result[]
 function Driver:measure(configs)
   local new = self:new_among(configs)
   self.idle = new[1] and 0 or self.idle + 1
-  -- From a coroutine of the strategy's own, or a sort's comparison, there is no yielding to `run`.
-  if coroutine.running() == self.thread and coroutine.isyieldable() then
+  if self:can_yield() then
     coroutine.yield(self, new)
   else
     self:record(new)
@@ -131,7 +149,7 @@ end
 function Driver:interface(options)
   local rng, given = Random.new(options.seed or 0), util.plain(options.options or {})
   ---@type table<string, any>
-  local search = { space = self.space, rng = rng, options = given }
+  local search = { space = self.space:view(), rng = rng, options = given }
   search.start = util.plain(self.kernels[1].default or self.space:sample(1, rng)[1])
   for name, method in pairs({
     remaining = function() return self.budget - #self.results end,
@@ -147,6 +165,51 @@ function Driver:interface(options)
   return search
 end
 
+---Takes a turn while the strategy is in a long loop over the space.
+function Driver:pause()
+  local paused = uv.hrtime()
+  local default = self.kernels[1].default
+  local is_slow_start = not self.results[1] and (paused - self.started) / 1e9 > SLOW_START_SECONDS
+  if default and is_slow_start and not self.has_default then
+    group.measure(self.runner, self.kernels, { default })
+    self.has_default = true
+  end
+  self.runner:give_way()
+  self.ended = self:cutoff()
+  self.seconds = self.seconds - (uv.hrtime() - paused) / 1e9
+end
+
+---@return string? # why the strategy must end, whatever it is doing
+function Driver:cutoff()
+  if self.runner.stopped or core.interrupted() then return "stopped" end
+  if self:is_out_of_time() or Stopwatch.now() > self.runner.watch.deadline then return "time limit" end
+end
+
+---@return ks.Watch # for the strategy's own code
+function Driver:watch()
+  return {
+    deadline = self.runner.watch.deadline,
+    give_way = function()
+      if not self:can_yield() then return false end
+      coroutine.yield(self)
+      return true
+    end,
+    ending = function()
+      if self.measuring then return nil end
+      self.ended = self.ended or self:cutoff()
+      return self.ended and ENDED
+    end,
+  }
+end
+
+---Runs the strategy until it asks for something, or ends.
+---@param watch ks.Watch
+---@return any ... as coroutine.resume
+function Driver:resume(watch)
+  local _ <close> = watchdog.enter(watch)
+  return coroutine.resume(self.thread)
+end
+
 ---@param strategy fun(search: ks.Search)
 ---@param search ks.Search
 ---@return any failure
@@ -154,15 +217,13 @@ function Driver:run(strategy, search)
   self.thread = coroutine.create(function()
     return xpcall(strategy, errors.adopt_with_callers, search)
   end)
-  debug.sethook(self.thread, function()
-    if self.measuring or not (core.interrupted() or self.runner:is_short_of_time() and self.results[1]) then return end
-    self.ended = core.interrupted() and "stopped" or "time limit"
-    error(ENDED)
-  end, "", HOOK_INSTRUCTIONS)
+  local watch = self:watch()
   while not self.ended do
-    local _, first, second = coroutine.resume(self.thread)
-    if first == self then
+    local _, first, second = self:resume(watch)
+    if first == self and second then
       self:record(second)
+    elseif first == self then
+      self:pause()
     elseif coroutine.status(self.thread) == "dead" then
       local failure = not first and second ~= ENDED and second or nil
       self.ended = self.ended or failure and "error" or "done"
@@ -184,10 +245,16 @@ return function(runner, kernels, strategy, options)
   end
   local self = { runner = runner, kernels = kernels, space = space, budget = util.whole(budget) or budget }
   self.results, self.known, self.idle, self.seconds = {}, {}, 0, 0
-  self.walk = space:is_walkable() and space:each() or nil
-  self.unseen = self.walk and self.walk()
-  local started = uv.hrtime()
-  local failure = setmetatable(self, Driver):run(strategy, self:interface(options))
-  local seconds = self.seconds + (uv.hrtime() - started) / 1e9
+  self.walked = 0
+  self.started = uv.hrtime()
+  setmetatable(self, Driver)
+  local ok, failure = pcall(self.run, self, strategy, self:interface(options))
+  if runner.watch.stuck then
+    runner:stop_for_stuck_call()
+    self.ended = "stopped"
+  elseif not ok then
+    error(failure, 0)
+  end
+  local seconds = self.seconds + (uv.hrtime() - self.started) / 1e9
   return { results = self.results, best = self.best, ended = self.ended, seconds = seconds }, failure
 end

@@ -1,4 +1,6 @@
 -- The store as a whole, for ks.store: listing, exporting, merging and pruning it.
+local cache = require("kscript.cache")
+local claims = require("kscript.claims")
 local database = require("kscript.store.database")
 local document = require("kscript.report.document")
 local errors = require("kscript.errors")
@@ -7,7 +9,6 @@ local json = require("kscript.json")
 local schema = require("kscript.readers.schema")
 local Store = require("kscript.store")
 local util = require("kscript.util")
-local uv = require("luv")
 
 local DAY = 86400
 
@@ -36,7 +37,10 @@ end
 ---@param path? string
 ---@return ks.Store
 function Archive.new(path)
-  return setmetatable({ path = path or Store.default_path() }, Archive)
+  path = path or Store.default_path()
+  Store.claim(path)
+  cache.warn_if_temporary(path)
+  return setmetatable({ path = path }, Archive)
 end
 
 ---@generic T
@@ -112,7 +116,8 @@ local function entry_of(db, row)
   for _, name in ipairs({ "shape", "meta", "default", "best" }) do
     entry[name] = entry[name] and json.object(entry[name]) or json.null
   end
-  entry.recorded = { device = device, timer = tostring(row.timer), cache = tostring(row.cache) }
+  entry.recorded = { device = device, timer = tostring(row.timer), cache = tostring(row.cache),
+    method = Store.method_of(row) }
   return entry
 end
 
@@ -129,6 +134,7 @@ function Archive:report(filter)
     local own = kernel.recorded
     if own.device.name ~= conditions.device.name then conditions.device = { name = "several GPUs" } end
     if own.timer ~= conditions.timer then conditions.timer = "mixed" end
+    conditions.method = math.min(conditions.method, own.method)
     if own.cache ~= conditions.cache then conditions.cache = "mixed" end
   end
   return util.merge(conditions, { format = document.FORMAT, version = document.VERSION, kernels = kernels })
@@ -140,7 +146,7 @@ end
 ---@return integer # the measurements that were added or replaced
 function Archive:merge(path, filter)
   if not files.is_file(path) then errors.input("there is no store %s", path) end
-  if uv.fs_realpath(path) == uv.fs_realpath(self.path) then errors.input("%s cannot be merged into itself", path) end
+  if claims.identity(path) == claims.identity(self.path) then errors.input("%s cannot be merged into itself", path) end
   local is_empty = not Archive.new(path):list(filter)[1] -- and it is a store
   return with(self.path, true, function(db)
     if is_empty then return 0 end

@@ -1,12 +1,14 @@
 -- The store as a run uses it: looking up and adding one row at a time. What is damaged is a miss, and a store
 -- that cannot be used costs a warning, unless the run has nothing else to go by.
 local cache = require("kscript.cache")
+local claims = require("kscript.claims")
 local database = require("kscript.store.database")
 local errors = require("kscript.errors")
 local files = require("kscript.files")
 local json = require("kscript.json")
 local lfs = require("lfs")
 local log = require("kscript.log")
+local memory = require("kscript.memory")
 local util = require("kscript.util")
 local uv = require("luv")
 
@@ -38,10 +40,25 @@ function Store.default_path()
   return cache.folder() .. "/store.sqlite"
 end
 
+---Keeps outputs off a store, and off the files that SQLite makes beside it.
+---@param path string
+function Store.claim(path)
+  claims.input(path, "which is the store")
+  for _, suffix in ipairs({ "-wal", "-shm", "-journal" }) do
+    claims.input(path .. suffix, "which is a part of the store")
+  end
+end
+
+---@param row { settings: any } of a subject
+---@return integer
+function Store.method_of(row)
+  return math.tointeger(tostring(row.settings):match("method=(%d+)")) or 1
+end
+
 ---@param text any
 ---@return table? # nil unless it is a JSON object or list
 function Store.decode(text)
-  local ok, value = pcall(json.decode, text)
+  local ok, value = memory.try(json.decode, text)
   return ok and type(value) == "table" and value or nil
 end
 
@@ -59,6 +76,8 @@ end
 ---@return ks.RunStore
 function Store.open(path, is_needed)
   local self = setmetatable({ path = path or Store.default_path(), is_needed = is_needed }, Store)
+  Store.claim(self.path)
+  cache.warn_if_temporary(self.path)
   local is_locked = lfs.attributes(self.path)
     and not (uv.fs_access(self.path, "W") and uv.fs_access(files.parent(self.path), "W"))
   self.is_writing = not (is_needed or is_locked)

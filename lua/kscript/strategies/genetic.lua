@@ -34,6 +34,7 @@ return function(search)
     stale = search:best() == before and stale + 1 or 0
     local parents = table.move(ks.fastest_first(search:results()), 1, settings.population, 1, {})
     generation = space:sample(settings.population, search.rng)
+    if not generation[1] then return end
     for i = 1, #generation do
       for _ = 1, TRIES do
         local child = breed(search, parents, settings.mutation)

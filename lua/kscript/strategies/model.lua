@@ -3,6 +3,7 @@
 local ks = require("kscript")
 
 local POOL = 5000 -- configs that the model weighs at once; a larger space is sampled
+local POOL_TRIES = 500000 -- draws to fill it with, where few combinations are valid
 local LEADERS, MUTANTS = 3, 150 -- and then this many variations on each of the best are added
 local SMALL = 500 -- a space this small is searched in smaller batches, outwards from the start
 local REMEMBERED = 250 -- results that the model is fitted to
@@ -155,9 +156,14 @@ end
 ---@param search ks.Search
 return function(search)
   local space, rng = search.space, search.rng
-  local pool = space:sample(POOL, rng)
-  local is_small = #pool <= SMALL
+  local pool = space:sample(POOL, rng, POOL_TRIES)
+  local is_whole = #pool < POOL and space:is_walkable()
+  local is_small = is_whole and #pool <= SMALL
   local settings = search:settings({ batch = is_small and 2 or 4, patience = math.max(4, #pool // 40) })
+  if space.combinations == 1 then -- a model needs a param that varies
+    search:measure({ search.start })
+    return
+  end
   local spends_budget = search:remaining() < math.huge and not search.options.patience
   local first = is_small and rng:shuffle(space:neighbours(search.start)) or pool
   local model <close>, point_of, configs = model_of(space)
@@ -173,7 +179,7 @@ return function(search)
         learned = #results
         model:learn(points, values)
       end
-      local varied = points_of(#pool == POOL and mutants(search, ranked) or {}, point_of)
+      local varied = points_of(is_whole and {} or mutants(search, ranked), point_of)
       local candidates = untried({ varied, pooled }, points_of(results, point_of))
       chosen, gain = model:choose(points, values, candidates, math.max(settings.batch, #results // 16))
     end
@@ -185,6 +191,8 @@ return function(search)
     for i, point in ipairs(chosen) do
       batch[i] = configs[point]
     end
-    search:measure(batch[1] and batch or space:sample(settings.batch, rng))
+    if not batch[1] then batch = space:sample(settings.batch, rng) end
+    if not batch[1] then return end
+    search:measure(batch)
   end
 end

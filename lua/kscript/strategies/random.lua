@@ -7,6 +7,9 @@ return function(search)
   local wanted = search:remaining() < math.huge and search:remaining() or settings.count
   search:measure({ search.start })
   while #search:results() < wanted do
-    search:measure(search.space:sample(math.min(wanted - #search:results(), MOST_AT_ONCE), search.rng))
+    local count = math.min(wanted - #search:results(), MOST_AT_ONCE)
+    local drawn = search.space:sample(count, search.rng)
+    if not drawn[1] then return end
+    search:measure(drawn)
   end
 end

@@ -1,5 +1,6 @@
 -- Writes events in Chrome's trace format, which Perfetto opens. It goes straight to the file, as it can be huge.
 local core = require("kscript.core")
+local destinations = require("kscript.report.destinations")
 local errors = require("kscript.errors")
 local json = require("kscript.json")
 local names = require("kscript.trace.names")
@@ -43,7 +44,11 @@ return function(path, events, counted)
   local function check(done, reason)
     return done or errors.input("cannot write %s (%s)", path, reason:match("[^:]*$"):match("^%s*(.*)"))
   end
-  local file <close> = check(io.open(path, "wb"))
+  local objection = destinations.objection_to(path, "chrome")
+  if objection then errors.input("cannot write %s (%s)", path, objection) end
+  local stream = destinations.STREAMS[path]
+  local opened <close> = not stream and check(io.open(path, "wb")) or nil
+  local file = stream or opened
   local separator, fields, origin = "\n", {}, events.starts[counted[1]]
   local function put(text)
     check(file:write(separator, text))

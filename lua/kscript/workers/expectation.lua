@@ -1,4 +1,4 @@
--- What a kernel's outputs should be, and the check of a config against that.
+-- What a kernel's outputs should be, and how a launch's differ from that.
 local core = require("kscript.core")
 local dtype = require("kscript.dtype")
 local layout = require("kscript.layout")
@@ -37,7 +37,7 @@ end
 ---@return number # the largest share of an output that is not finite
 function Expectation:summarize()
   local w, worst = self.workspace, 0
-  for _, view in ipairs(w.written) do
+  for _, view in ipairs(w.outputs) do
     local summary = core.summarize(w:at(w.expected, view), { poison = poison_of(view) })
     summary.written = layout.count(view.shape) - summary.poisoned
     self.summaries[view], worst = summary, math.max(worst, summary.nonfinite / math.max(summary.written, 1))
@@ -50,7 +50,7 @@ end
 ---@private
 function Expectation:judge()
   local reasons, constant = {}, 0
-  for _, view in ipairs(self.workspace.written) do
+  for _, view in ipairs(self.workspace.outputs) do
     local s = self.summaries[view]
     if s.written == 0 then
       reasons[#reasons + 1] = ("%s is never written"):format(view.name)
@@ -62,7 +62,7 @@ function Expectation:judge()
       reasons[#reasons + 1], constant = ("%s is all one value"):format(view.name), constant + 1
     end
   end
-  if constant == #reasons and constant < #self.workspace.written then
+  if constant == #reasons and constant < #self.workspace.outputs then
     util.extend(self.notes, reasons)
   elseif reasons[1] then
     self.weak = table.concat(reasons, ", and ")
@@ -74,11 +74,16 @@ end
 ---@return string? # where it wrote that it should not have
 function Expectation:record(baseline)
   local w = self.workspace
+  w:reset()
   baseline:run()
-  for _, view in ipairs(w.written) do
+  for _, view in ipairs(w.outputs) do
     core.copy(w:at(w.expected, view), w:at(w.live, view))
   end
-  return baseline:stray_write()
+  for _, owner in ipairs({ w, baseline.scratch }) do
+    owner:reset_written()
+    local stray = owner:stray_write()
+    if stray then return stray end
+  end
 end
 
 ---An output can hold the poison by right, if it is narrow. What was not written follows the poison
@@ -89,9 +94,9 @@ end
 ---@return integer
 function Expectation:count_unwritten(baseline, view)
   local w, other = self.workspace, poison_of(view) ~ 1
-  baseline:run(function()
-    core.fill(w:at(w.live, view), { kind = "bits", bits = other })
-  end)
+  w:reset()
+  core.fill(w:at(w.live, view), { kind = "bits", bits = other })
+  baseline:run()
   return core.compare(w:at(w.live, view), w:at(w.expected, view), { poison = other }).unwritten
 end
 
@@ -114,7 +119,7 @@ function Expectation:learn(baseline, blobs)
     if problem then return problem end
     self:summarize()
   end
-  for _, view in ipairs(w.written) do
+  for _, view in ipairs(w.outputs) do
     local suspect = not view.partial and self.summaries[view].poisoned > 0
     local unwritten = suspect and self:count_unwritten(baseline, view) or 0
     if unwritten > 0 then
@@ -129,22 +134,34 @@ end
 ---@param blobs table<string, string>
 function Expectation:upload(blobs)
   local w = self.workspace
-  for _, view in ipairs(w.written) do
+  for _, view in ipairs(w.outputs) do
     core.write(w:at(w.expected, view), blobs[view.expected])
   end
   self:summarize()
   self:judge()
 end
 
+---@param view ks.View an output
+---@return ks.Tolerance
+function Expectation:tolerance(view)
+  local limits = tolerance.resolve(view.tolerance, view.dtype, self.summaries[view].scale)
+  limits.poison = poison_of(view)
+  return limits
+end
+
 ---Checks the outputs of the run that has just ended.
----@return string? # what is wrong
+---@return string? message what is wrong
+---@return ks.Dissent? dissent if an output was written whole, with other values
 function Expectation:mismatch()
   local w = self.workspace
-  for _, view in ipairs(w.written) do
-    local limits = tolerance.resolve(view.tolerance, view.dtype, self.summaries[view].scale)
-    limits.poison = poison_of(view)
-    local difference = tolerance.compare(w:at(w.live, view), w:at(w.expected, view), limits)
-    if difference then return ("%s: %s"):format(view.name, difference) end
+  for position, view in ipairs(w.outputs) do
+    local actual, expected = w:at(w.live, view), w:at(w.expected, view)
+    local limits = self:tolerance(view)
+    local difference, found = tolerance.compare(actual, expected, limits)
+    if difference then
+      local dissent = found.unwritten == 0 and { output = position, sketch = core.sketch(actual, expected, limits) }
+      return ("%s: %s"):format(view.name, difference), dissent or nil
+    end
   end
 end
 

@@ -1,12 +1,16 @@
 -- The GPU worker: holds one kernel's arguments, and checks and times its configs. It announces each
 -- stage before starting it, so that the runner knows what a crash or a hang belongs to.
+local Check = require("kscript.workers.check")
 local core = require("kscript.core")
 local counters = require("kscript.gpu.counters")
 local device = require("kscript.gpu.device")
 local errors = require("kscript.errors")
 local Expectation = require("kscript.workers.expectation")
 local frames = require("kscript.runner.frames")
+local Guards = require("kscript.workers.guards")
 local Loaded = require("kscript.workers.loaded")
+local measurement = require("kscript.workers.measurement")
+local sanitizer = require("kscript.workers.sanitizer")
 local timer = require("kscript.gpu.timer")
 local util = require("kscript.util")
 local uv = require("luv")
@@ -17,7 +21,11 @@ local Workspace = require("kscript.workers.workspace")
 ---@field prepared? { request: table, blobs: table<string, string> }
 ---@field workspace? ks.Workspace
 ---@field expectation? ks.Expectation
----@field damaged? boolean a kernel wrote where it should not, so the copies cannot be trusted
+---@field guards? ks.Guards
+---@field fastest_us number of the configs that have passed since it was prepared
+---@field is_reset? boolean the live buffers are as the pristine ones
+---@field seal? integer of the copies, as they were made
+---@field is_damaged? boolean a kernel has changed them
 local Worker = {}
 Worker.__index = Worker
 
@@ -34,71 +42,102 @@ end
 ---@param blobs table<string, string>
 ---@return table reply
 function Worker:prepare(request, blobs)
+  if self.guards then self.guards:close() end
   if self.workspace then self.workspace:close() end
-  self.prepared, self.workspace, self.expectation, self.damaged = { request = request, blobs = blobs }, nil, nil, false
-  local checked = request.setup.check ~= "off"
-  local workspace = Workspace.new(request.setup, checked)
+  self.workspace, self.expectation, self.guards = nil, nil, nil
+  self.is_reset, self.is_damaged = false, false
+  self.fastest_us = math.huge
+  self.prepared = { request = request, blobs = blobs }
+  local is_checked = request.setup.check ~= "off"
+  local workspace = Workspace.new(request.setup, { expects = is_checked, isolates = true })
   self.workspace = workspace
   workspace:fill(blobs, request.setup.positive)
-  if not checked then return {} end
-  local expectation, baseline = Expectation.new(workspace, request.setup.reads_nothing), request.baseline
+  if not is_checked then return {} end
+  local expectation = Expectation.new(workspace, request.setup.reads_nothing)
   self.expectation = expectation
-  if baseline then
-    frames.send({ stage = "baseline" })
-    local loaded <close> = Loaded.new(workspace, baseline.launch)
-    loaded:load(cubins(baseline.cubins, blobs))
-    local problem = expectation:learn(loaded, blobs)
+  self.guards = Guards.new(workspace)
+  if request.baseline then
+    local problem = self:learn(request.baseline, blobs)
     if problem then return { status = "wrong_result", message = problem } end
   else
     expectation:upload(blobs)
   end
+  self.seal = workspace:seal()
   return { weak = expectation.weak, has_zeros = expectation.has_zeros, notes = expectation.notes,
     positive = expectation.positive }
 end
 
----`digest` is what the outputs must hash to, or true to learn that.
----@param request { launch: ks.Launch, cubins: string[], give_up_us: number?, brief: boolean?, digest: string|true? }
+---A baseline that cannot repeat its own outputs would condemn the configs that are right.
+---@private
+---@param baseline { launch: ks.Launch, cubins: string[] }
+---@param blobs table<string, string>
+---@return string? # what is wrong with it
+function Worker:learn(baseline, blobs)
+  frames.send({ stage = "baseline" })
+  local loaded <close> = Loaded.new(self.workspace, baseline.launch)
+  loaded:load(cubins(baseline.cubins, blobs))
+  local problem = self.expectation:learn(loaded, blobs)
+  if problem then return problem end
+  self.workspace:reset()
+  local check <close> = Check.new(loaded, self.expectation, self.guards)
+  return check:launch_again(Check.EFFORTS.baseline, "baseline")
+end
+
+---@private
+---@param request { launch: ks.Launch, cubins: string[] }
+---@param blobs table<string, string>
+---@param loaded ks.Loaded
+function Worker:load(request, blobs, loaded)
+  if not self.is_reset then self.workspace:reset() end
+  self.is_reset = false
+  loaded:load(cubins(request.cubins, blobs))
+end
+
+---@param request ks.MeasureRequest
 ---@param blobs table<string, string>
 ---@return table reply
 function Worker:measure(request, blobs)
-  if self.damaged then self:prepare(self.prepared.request, self.prepared.blobs) end
+  if self.is_damaged then self:prepare(self.prepared.request, self.prepared.blobs) end
   frames.send({ stage = "check" })
   local start = uv.hrtime()
   local loaded <close> = Loaded.new(self.workspace, request.launch)
-  loaded:load(cubins(request.cubins, blobs))
-  local run_seconds = loaded:run()
-  local digest = request.digest and self.workspace:digest()
-  if self.expectation then
-    local mismatch, stray = self.expectation:mismatch(), loaded:stray_write()
-    self.damaged = stray ~= nil
-    if stray or mismatch then return { status = "wrong_result", message = stray or mismatch } end
-  end
-  if request.digest ~= true and digest ~= request.digest then
-    return { status = "wrong_result", message = "the output is not the default's to the bit, as --bitwise asks" }
-  end
-  frames.send({ stage = "time" })
-  local checked = uv.hrtime()
-  local settings = util.merge(self.settings, { run_seconds = run_seconds, give_up_us = request.give_up_us })
-  if request.brief then settings.precision = 1 end -- the fewest samples
-  local timed = timer.time(loaded.steps, loaded:restores(), settings)
-  local seconds = { checking = (checked - start) / 1e9, timing = (uv.hrtime() - checked) / 1e9 }
-  return util.merge(timed, { status = "ok", seconds = seconds, digest = digest })
+  self:load(request, blobs, loaded)
+  local check <close> = self.expectation and Check.new(loaded, self.expectation, self.guards)
+  -- The runner sends requests ahead, so this worker may know of a faster config than the request does.
+  request.fastest_us = math.min(request.fastest_us or math.huge, self.fastest_us)
+  local reply = measurement.take(request, loaded, self.settings, check)
+  self.is_damaged = check ~= nil and self.workspace:seal() ~= self.seal
+  if self.is_damaged then return { status = "wrong_result", message = "wrote far outside its buffers" } end
+  if reply.status ~= "ok" then return reply end
+  self.is_reset = check ~= nil
+  self.fastest_us = math.min(self.fastest_us, reply.time_us)
+  reply.seconds.checking = (uv.hrtime() - start) / 1e9 - reply.seconds.timing
+  return reply
 end
 
 ---@param request { launch: ks.Launch, cubins: string[] }
 ---@param blobs table<string, string>
 ---@return table reply
----@return table<string, string> contents of each written view, by its position among them
+---@return table<string, string> contents of each output, by its position among them
 function Worker:outputs(request, blobs)
   frames.send({ stage = "check" })
   local workspace, contents = assert(self.workspace), {}
   local loaded <close> = Loaded.new(workspace, request.launch)
-  loaded:load(cubins(request.cubins, blobs))
+  self:load(request, blobs, loaded)
   loaded:run()
-  for i, view in ipairs(workspace.written) do
+  for i, view in ipairs(workspace.outputs) do
     contents[tostring(i)] = core.read(workspace:at(workspace.live, view))
   end
-  return { status = "ok", outputs = workspace.written }, contents
+  return { status = "ok", outputs = workspace.outputs }, contents
+end
+
+---@param request { launch: ks.Launch, cubins: string[], seconds: number }
+---@param blobs table<string, string>
+---@return table reply
+function Worker:sanitize(request, blobs)
+  local job = { index = device.open().index, setup = self.prepared.request.setup, launch = request.launch,
+    cubins = request.cubins }
+  return sanitizer.run(job, util.merge(self.prepared.blobs, blobs), request.seconds)
 end
 
 ---It announces no stage: the config has been timed already, and CUPTI takes long to set up.
@@ -107,7 +146,7 @@ end
 ---@return table reply
 function Worker:counters(request, blobs)
   local loaded <close> = Loaded.new(self.workspace, request.launch)
-  loaded:load(cubins(request.cubins, blobs))
+  self:load(request, blobs, loaded)
   loaded:run()
   local reading = counters.read(loaded.steps, loaded:restores(), self.settings.cache, request.metrics)
   return { status = "ok", reading = reading }

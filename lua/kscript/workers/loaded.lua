@@ -2,12 +2,12 @@
 local core = require("kscript.core")
 local util = require("kscript.util")
 local uv = require("luv")
-local Workspace = require("kscript.workers.workspace")
 
 ---@class ks.Loaded
 ---@field steps table[] for core.launch
 ---@field scratch? ks.Workspace
----@field private workspace ks.Workspace
+---@field workspace ks.Workspace
+---@field seconds number that its last `run` took
 ---@field private launch ks.Launch
 ---@field private programs ks.RawProgram[]
 local Loaded = {}
@@ -39,11 +39,9 @@ function Loaded:pack(param)
   end
   if param.box then return core.tensor_map(self:buffer(param.pointer), param.box, param.swizzle) end
   if param.pointer then return ("<i8"):pack(self:buffer(param.pointer):address()) end
-  local bytes = ""
-  for _, field in ipairs(param.fields) do
-    bytes = bytes .. ("\0"):rep(field.offset - #bytes) .. self:pack(field.value)
-  end
-  return bytes .. ("\0"):rep(param.size - #bytes)
+  return util.pack_fields(param.fields, param.size, function(value)
+    return self:pack(value)
+  end)
 end
 
 ---@param cubins string[]
@@ -51,46 +49,42 @@ function Loaded:load(cubins)
   for i, cubin in ipairs(cubins) do
     self.programs[i] = core.load(cubin)
   end
-  if self.launch.scratch.views[1] then
-    self.scratch = Workspace.new(self.launch.scratch, false)
-    self.scratch:fill({})
-  end
+  if self.launch.scratch.views[1] then self.scratch = self.workspace:new_scratch(self.launch.scratch) end
   self.steps = util.map(self.launch.steps, function(step)
     local params = util.map(step.params, function(param)
       return self:pack(param)
     end)
-    return util.merge(step, { func = self.programs[step.program]:find(step.symbol), params = params })
+    local func = self.programs[step.program]:find(step.symbol)
+    return util.merge(step, { func = func, params = params, has_shared = step.shared + func:facts().shared > 0 })
   end)
 end
 
+---@param shared_byte? integer what shared memory is to be full of as each kernel starts
+function Loaded:queue_steps(shared_byte)
+  for _, step in ipairs(self.steps) do
+    if shared_byte and step.has_shared then core.spoil_shared(shared_byte) end
+    core.launch(step)
+  end
+end
+
 ---Queues one run on the arguments as they are, with fresh scratch.
-function Loaded:queue()
+---@param shared_byte? integer
+function Loaded:queue(shared_byte)
   if self.scratch then self.scratch:reset() end
   for _, constant in ipairs(self.launch.constants) do
     local value = constant.value
     local bytes = value.pointer and not value.box and core.read(self:buffer(value.pointer)) or self:pack(value)
     self.programs[constant.program]:set(constant.symbol, bytes)
   end
-  for _, step in ipairs(self.steps) do
-    core.launch(step)
-  end
+  self:queue_steps(shared_byte)
 end
 
----Runs once, from pristine buffers.
----@param after_reset? fun()
----@return number seconds
-function Loaded:run(after_reset)
-  self.workspace:reset()
-  if after_reset then after_reset() end
+---Runs once on the arguments as they are. Shared memory starts as zeros, so nothing depends on what ran before.
+function Loaded:run()
   local start = uv.hrtime()
-  self:queue()
+  self:queue(0)
   core.synchronize()
-  return (uv.hrtime() - start) / 1e9
-end
-
----@return string? # where it wrote that it should not have
-function Loaded:stray_write()
-  return self.workspace:stray_write() or self.scratch and self.scratch:stray_write() or nil
+  self.seconds = (uv.hrtime() - start) / 1e9
 end
 
 ---@return ks.RawBuffer[][]

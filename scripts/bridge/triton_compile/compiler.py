@@ -25,6 +25,10 @@ def _load_described(file_name: str, described: bytes) -> tuple[ModuleType, Build
     return standin.or_real_torch(load)
 
 
+def _files(request: Message, known: Blobs) -> Blobs:
+    return {name: known[digest] for name, digest in request["files"].items()}
+
+
 def _job(request: Message, known: Blobs) -> jit.Job:
     config = dict(request["values"] or {})
     main = request["main"]
@@ -33,11 +37,15 @@ def _job(request: Message, known: Blobs) -> jit.Job:
         job = jobs.described_job(module, build, config)
         job.ptxas = ptxas
         return job
-    key = json.dumps([main, request["files"]])
+    key = json.dumps([main, request["files"], request.get("imports")])
     if key not in _users_modules:
-        files = {name: known[digest] for name, digest in request["files"].items()}
-        _users_modules[key] = sources.load(main, files)
+        sources.forget_changed(request.get("imports", {}))
+        _users_modules[key] = sources.load(main, _files(request, known))
     return jobs.user_job(_users_modules[key], request, config)
+
+
+def list_imports(request: Message, known: Blobs) -> Message:
+    return {"paths": sources.imported_by(request["main"], _files(request, known))}
 
 
 def _explain(error: BaseException, main: str) -> str:

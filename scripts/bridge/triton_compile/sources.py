@@ -2,9 +2,15 @@
 
 import importlib.util
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 from types import ModuleType
+
+# kscript's keys have these as a whole.
+_COVERED = {"triton", "torch", __name__.partition(".")[0], *sys.stdlib_module_names}
+
+_imported: dict[str, str] = {}
 
 
 def load(main: str, files: dict[str, bytes]) -> ModuleType:
@@ -26,3 +32,31 @@ def load(main: str, files: dict[str, bytes]) -> ModuleType:
             sys.modules.pop(name, None)
         sys.modules.update(hidden)
     return module
+
+
+def imported_by(main: str, files: dict[str, bytes]) -> dict[str, str]:
+    """The path of each module that loading the source imports. It must be a process's first."""
+    before = set(sys.modules)
+    own = load(main, files).__name__
+    paths = {}
+    for name, module in list(sys.modules.items()):
+        if name in before or name == own or name.partition(".")[0] in _COVERED:
+            continue
+        path = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(path, str) and path.endswith(".py"):
+            paths[name] = path
+    return paths
+
+
+def forget_changed(hashes: dict[str, str]) -> None:
+    """Has edited modules imported again, with the user's others, which may hold names from them."""
+    changed = {name for name, digest in hashes.items() if _imported.get(name, digest) != digest}
+    _imported.update(hashes)
+    if not changed:
+        return
+    packages = {name.partition(".")[0] for name in changed}
+    installed = (sysconfig.get_path("purelib"), sysconfig.get_path("platlib"))
+    for name in hashes.keys() & sys.modules.keys():
+        is_installed = (sys.modules[name].__file__ or "").startswith(installed)
+        if name.partition(".")[0] in packages or not is_installed:
+            del sys.modules[name]

@@ -1,0 +1,58 @@
+-- The program that compute-sanitizer watches: one launch of one config. Each storage is an allocation of its own
+-- size, with no guards, and outputs are left unwritten, so that the tools see what is out of bounds or uninitialised.
+local core = require("kscript.core")
+local device = require("kscript.gpu.device")
+local files = require("kscript.files")
+local fill = require("kscript.fill")
+local frames = require("kscript.runner.frames")
+local Loaded = require("kscript.workers.loaded")
+local util = require("kscript.util")
+
+---What a loaded launch needs of a workspace.
+---@class ks.BareWorkspace
+---@field live ks.RawBuffer[] by storage
+local Bare = {}
+Bare.__index = Bare
+
+---@param data { storages: integer[], views: ks.View[], positive: boolean? }
+---@param blobs table<string, string>
+---@return ks.BareWorkspace
+function Bare.new(data, blobs)
+  local self = setmetatable({}, Bare)
+  self.live = util.map(data.storages, function(bytes)
+    return core.buffer("u8", { bytes })
+  end)
+  for _, view in ipairs(data.views) do
+    if view.fill then fill.argument(self:at(self.live, view), view, blobs, data.positive) end
+  end
+  return self
+end
+
+---@param storages ks.RawBuffer[]
+---@param view ks.View
+---@return ks.RawBuffer
+function Bare.at(_, storages, view)
+  return storages[view.storage]:view(view.dtype, view.shape, view.strides, view.offset)
+end
+
+---@param data { storages: integer[], views: ks.View[], positive: nil }
+---@return ks.BareWorkspace
+function Bare.new_scratch(_, data)
+  return Bare.new(data, {})
+end
+
+---It is launched once, as it was filled.
+function Bare.reset() end
+
+---@param path string a frame: the device's `index`, the `setup`, the `launch` and its `cubins`
+return function(path)
+  local job, blobs = frames.decode(assert(files.read(path)))
+  device.open(job.index)
+  device.need_support()
+  local loaded = Loaded.new(Bare.new(job.setup, blobs) --[[@as ks.Workspace]], job.launch)
+  loaded:load(util.map(job.cubins, function(hash)
+    return blobs[hash]
+  end))
+  loaded:queue()
+  core.synchronize()
+end

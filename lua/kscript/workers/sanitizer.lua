@@ -1,0 +1,98 @@
+-- Runs one config under each of compute-sanitizer's tools. sanitized.lua is the program that they watch.
+local files = require("kscript.files")
+local frames = require("kscript.runner.frames")
+local Process = require("kscript.runner.process")
+local Stopwatch = require("kscript.stopwatch")
+local toolkit = require("kscript.compile.toolkit")
+local util = require("kscript.util")
+local uv = require("luv")
+
+local sanitizer = {}
+
+local FOUND_ERRORS = 99 -- the exit code that it is asked for
+-- kscript finds a kernel's parameters by asking for one too many, which is an API error.
+local SHARED_FLAGS = { "--error-exitcode", tostring(FOUND_ERRORS), "--print-limit", "1", "--show-backtrace", "no",
+  "--report-api-errors", "no", "--target-processes", "application-only" }
+local TOOLS = {
+  { "memcheck", "--padding", "16384" }, -- or an overrun could land in the next buffer, unseen
+  { "racecheck" },
+  { "initcheck" },
+}
+local PROGRAM = 'require("kscript.workers.sanitized")(...)'
+
+---It stays in the worker's process group, so that whatever kills the worker kills it too.
+---@param command string
+---@param args string[]
+---@param log string the file for what it prints
+---@param seconds number
+---@return integer? code nil if it was still running after those seconds
+local function run(command, args, log, seconds)
+  local output = assert(uv.fs_open(log, "w", tonumber("600", 8)))
+  local code, handle, failure
+  handle, failure = uv.spawn(command, { args = args, stdio = { nil, output, output } }, function(exit_code, signal)
+    code = signal ~= 0 and 128 + signal or exit_code
+    handle:close()
+  end)
+  uv.fs_close(output)
+  if not handle then error(("cannot start %s: %s"):format(command, failure), 0) end
+  local deadline = Stopwatch.now() + seconds
+  while not code and Stopwatch.now() < deadline do
+    frames.send({}) -- the runner gives up on a worker that is silent
+    Process.wait()
+  end
+  return code
+end
+
+---@param printed string
+---@return string # its first report, on one line
+local function first_report(printed)
+  local lines = {}
+  for line in printed:gmatch("[^\n]+") do
+    local text = line:match("^=========%s*(.-)%s*$")
+    if text == "" and lines[1] then break end
+    if text and text ~= "" and text ~= "COMPUTE-SANITIZER" then table.insert(lines, text) end
+  end
+  return table.concat(lines, " ")
+end
+
+---@param reason string
+---@return table reply
+local function not_run(reason)
+  return { status = "ok", not_sanitized = reason }
+end
+
+---@param printed string
+---@return boolean # whether the tool reported on the kernel, and not on its own trouble with this GPU
+local function blames_kernel(printed)
+  return printed:find("\n=========%s+at ") ~= nil or printed:find("Race reported") ~= nil
+end
+
+---@param job table for sanitized.lua
+---@param blobs table<string, string>
+---@param seconds number for each tool
+---@return table reply
+function sanitizer.run(job, blobs, seconds)
+  local command = toolkit.program("compute-sanitizer")
+  if not command then return not_run("compute-sanitizer is not in the CUDA toolkit or on the PATH") end
+  local scratch <close> = files.scratch()
+  local request, log = scratch.path .. "/request", scratch.path .. "/log"
+  assert(files.write(request, frames.encode(job, blobs)))
+  for _, tool in ipairs(TOOLS) do
+    local args = util.extend(util.extend({ "--tool" }, tool), SHARED_FLAGS)
+    local code = run(command, util.extend(args, { uv.exepath(), "-e", PROGRAM, request }), log, seconds)
+    if not code then
+      local reason = ("%s was still running after %g s; a longer --timeout gives it more"):format(tool[1], seconds)
+      return util.merge(not_run(reason), { lost = true }) -- the runner then ends the whole group
+    end
+    local printed = files.read(log) or ""
+    if code == FOUND_ERRORS and blames_kernel(printed) then
+      return { status = "wrong_result", message = ("%s: %s"):format(tool[1], first_report(printed)) }
+    end
+    if code ~= 0 then
+      return not_run(("%s failed: %s"):format(tool[1], printed:match("kscript: ([^\n]*)") or first_report(printed)))
+    end
+  end
+  return { status = "ok" }
+end
+
+return sanitizer

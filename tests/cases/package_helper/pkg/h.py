@@ -1,0 +1,6 @@
+import triton
+
+
+@triton.jit
+def f(x):
+    return x * 2
