@@ -85,6 +85,9 @@ t.test("--devices picks the GPU, and refuses one that is not there", function()
   t.contains(run.stderr, "there is no device 2: CUDA sees 2 GPUs")
 end)
 
+-- A suite that runs under nohup would pass the ignored signal on to the program.
+local HEEDING_HANGUPS = "env --default-signal=HUP "
+
 --- Signals a sweep once its second config hangs. Returns the run, and whether any worker outlived it.
 local function signal_during_hang(env, signal)
   local folder = t.folder({ ["recipe.lua"] = [[
@@ -101,7 +104,7 @@ local function signal_during_hang(env, signal)
     ks.save(runner:report(), opts.output)
     return runner:exit_code()]] })
   env.TMPDIR = t.folder()
-  local command = t.command(
+  local command = HEEDING_HANGUPS .. t.command(
     { folder .. "/recipe.lua", t.module(t.twice({ t.RIGHT, t.HANG })), "--json", folder .. "/out" }, env
   )
   local run = t.shell(([[
@@ -136,7 +139,8 @@ t.test("a hangup is ignored under nohup", function()
     local uv = require("luv")
     uv.kill(uv.os_getpid(), "sighup")
     return runner:exit_code()]] })
-  t.assertEquals({ t.shell(command).code, t.shell("nohup " .. command).code }, { 130, 0 })
+  t.assertEquals(t.shell(HEEDING_HANGUPS .. command).code, 130)
+  t.assertEquals(t.shell("nohup " .. command).code, 0)
 end)
 
 t.test("a closed stdin, stdout or stderr costs no results, and no file takes its place", function()
