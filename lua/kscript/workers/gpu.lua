@@ -29,15 +29,6 @@ local Workspace = require("kscript.workers.workspace")
 local Worker = {}
 Worker.__index = Worker
 
----@param hashes string[]
----@param blobs table<string, string>
----@return string[]
-local function cubins(hashes, blobs)
-  return util.map(hashes, function(hash)
-    return blobs[hash]
-  end)
-end
-
 ---@param request { setup: ks.Setup, baseline: { launch: ks.Launch, cubins: string[] }? }
 ---@param blobs table<string, string>
 ---@return table reply
@@ -75,7 +66,7 @@ end
 function Worker:learn(baseline, blobs)
   frames.send({ stage = "baseline" })
   local loaded <close> = Loaded.new(self.workspace, baseline.launch)
-  loaded:load(cubins(baseline.cubins, blobs))
+  loaded:load_blobs(baseline.cubins, blobs)
   local problem = self.expectation:learn(loaded, blobs)
   if problem then return problem end
   self.workspace:reset()
@@ -90,7 +81,7 @@ end
 function Worker:load(request, blobs, loaded)
   if not self.is_reset then self.workspace:reset() end
   self.is_reset = false
-  loaded:load(cubins(request.cubins, blobs))
+  loaded:load_blobs(request.cubins, blobs)
 end
 
 ---@param request ks.MeasureRequest

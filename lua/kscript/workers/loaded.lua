@@ -59,6 +59,14 @@ function Loaded:load(cubins)
   end)
 end
 
+---@param hashes string[] of its cubins
+---@param blobs table<string, string> by hash
+function Loaded:load_blobs(hashes, blobs)
+  self:load(util.map(hashes, function(hash)
+    return blobs[hash]
+  end))
+end
+
 ---@param shared_byte? integer what shared memory is to be full of as each kernel starts
 function Loaded:queue_steps(shared_byte)
   for _, step in ipairs(self.steps) do

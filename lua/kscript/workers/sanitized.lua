@@ -50,9 +50,7 @@ return function(path)
   device.open(job.index)
   device.need_support()
   local loaded = Loaded.new(Bare.new(job.setup, blobs) --[[@as ks.Workspace]], job.launch)
-  loaded:load(util.map(job.cubins, function(hash)
-    return blobs[hash]
-  end))
+  loaded:load_blobs(job.cubins, blobs)
   loaded:queue()
   core.synchronize()
 end
