@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the compiler flags for the first installation of CUDA that has every header that the build needs.
-# It looks where lua/kscript/compile/cuda_installations.lua does, and fails if there is none.
+# It looks where lua/kscript/toolchain/cuda_installations.lua does, and fails if there is none.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -107,7 +107,7 @@ setup_build() {
 setup_run() {
   local requirement
   [[ -z ${KSCRIPT_CUDA:-} ]] || return 0 # nothing else would be used
-  requirement=$(build/kscript -e 'io.write(require("kscript.installation").missing_cuda() or "")')
+  requirement=$(build/kscript -e 'io.write(require("kscript.api.installation").missing_cuda() or "")')
   [[ -n $requirement ]] || return 0
   say "found no whole CUDA that suits this machine; build/kscript doctor says why"
   pip_install "$requirement"

@@ -1,7 +1,7 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local ks = require("kscript")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local function recorded(name, time_us, fields)
   return util.merge({ { time_us }, name = name, bytes = 4e6, floor = { time_us = 8 } }, fields)
@@ -82,7 +82,7 @@ end)
 t.gpu_test("the stream writes all its bytes, and each one that it reads counts", function()
   t.lua([[
     for _, sizes in ipairs({ { 4000, 4000 }, { 1000016, 70000 }, { 48, 3000000 }, { 0, 160 } }) do
-      local stream = require("kscript.yardsticks").stream(sizes[1], sizes[2])
+      local stream = require("kscript.runner.roofline_kernels").stream(sizes[1], sizes[2])
       for _, config in ipairs(stream.candidates) do
         local args <close> = stream:arguments()
         args[1]:fill(0)
@@ -100,7 +100,7 @@ t.gpu_test("the stream writes all its bytes, and each one that it reads counts",
 end)
 
 t.test("the kernel of each ceiling compiles without spills, and a matmul's keeps its tiles in shared memory", function()
-  local yardsticks = require("kscript.yardsticks")
+  local yardsticks = require("kscript.runner.roofline_kernels")
   local runner <close> = ks.runner({ compile_only = true, arch = "sm_90" })
   for _, unit in ipairs({ "f64", "f32", "tf32", "bf16", "f8e4m3", "i8" }) do
     local kernel = yardsticks.arithmetic(unit, 4)

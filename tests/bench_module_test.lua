@@ -1,6 +1,6 @@
 local ks = require("kscript")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 t.test("bench_module refuses what it cannot time, by name", function()
   local cases = {
@@ -39,7 +39,7 @@ t.gpu_test("a module.lua's kernels are timed as one graph, and only they are in 
     launch = function() return { grid = 16, block = 256 } end]] })
   local chrome = t.folder() .. "/chrome.json"
   local run = t.recipe("bench_module", { module, "--calls", 10, "--chrome", chrome }, env)
-  t.assertEquals(select(2, require("kscript.files").read(chrome):gsub('"ph":"X"', "")), 30)
+  t.assertEquals(select(2, require("kscript.base.files").read(chrome):gsub('"ph":"X"', "")), 30)
   local row = run.report.rows[1]
   t.assertEquals({ t.each(row.trace.rows, "name"), t.each(row.trace.rows, "calls"), row.peak_bytes },
     { { "pause_for", "double_in_place" }, { 20, 10 }, 16384 }, run.stderr)

@@ -1,7 +1,7 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local ks = require("kscript")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local function traffic(kind, match)
   local k = ks.open(("tests/inductor/kinds/%s.py"):format(kind), { match = match })[1]

@@ -1,4 +1,4 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local t = require("support")
 
 local function entries(folder)
@@ -107,7 +107,7 @@ t.test("code that leaves the cache during a run is compiled again", function()
     local runner <close> = ks.runner()
     runner:measure(kernels[1], { { MODE = 0 } })
     runner:measure(kernels[2], { { MODE = 0 } })
-    require("kscript.files").remove_tree(os.getenv("KSCRIPT_CACHE_DIR"))
+    require("kscript.base.files").remove_tree(os.getenv("KSCRIPT_CACHE_DIR"))
     t.assertEquals(runner:measure(kernels[1], { { MODE = 3 } })[1].status, "wrong_result")]])
     :format(t.module({ distinct, t.twice({ t.RIGHT }) })),
     t.standin({ KSCRIPT_CACHE_DIR = t.folder() }))

@@ -1,10 +1,10 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local ks = require("kscript")
-local lowering = require("kscript.kernel").lowering
-local python = require("kscript.compile.python")
+local lowering = require("kscript.data.kernel").lowering
+local python = require("kscript.toolchain.python")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local SCRIPT = "tests/programs/standin/script.py"
 local QUIET = { PYTHONDONTWRITEBYTECODE = 1 }

@@ -1,7 +1,7 @@
 -- The modules of tests/cases, each of which has a fault that users have met in other tuners.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local WRONG = "wrong_result"
 

@@ -1,7 +1,7 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local function compare(old, new, ...)
   local path = t.folder() .. "/changes.json"

@@ -1,6 +1,6 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local t = require("support")
-local toolkit = require("kscript.compile.toolkit")
+local toolkit = require("kscript.toolchain.toolkit")
 local uv = require("luv")
 
 local function bandwidth(env, ...)

@@ -1,6 +1,6 @@
 -- Several GPUs, played by the stand-in.
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local function four(more)
   return t.fresh(t.standin(util.merge({ STANDIN_DEVICES = 4, STANDIN_ALIKE = 4 }, more)))

@@ -1,4 +1,4 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local ks = require("kscript")
 local t = require("support")
 
@@ -12,7 +12,7 @@ end
 
 t.test("every public name is documented, and every documented name exists", function()
   local text = files.read("docs/lua.md") .. files.read("docs/modules.md") .. files.read("docs/strategies.md")
-  local scalars = require("kscript.dtype").all
+  local scalars = require("kscript.data.dtype").all
   for name in pairs(ks) do
     t.assertTrue(scalars[name] ~= nil or text:find("ks%." .. name .. "%(") ~= nil, name)
   end
@@ -22,7 +22,7 @@ t.test("every public name is documented, and every documented name exists", func
 end)
 
 t.test("the stubs have every public name, field and method, and nothing that is not there", function()
-  local help, util = require("kscript.repl.help"), require("kscript.util")
+  local help, util = require("kscript.repl.help"), require("kscript.base.util")
   local function documented(class)
     local names = util.map(help.pages()[class].members, function(topic)
       t.assertNotEquals(topic.lines[1] or "", "", topic.name)

@@ -1,10 +1,10 @@
 -- What happens when PyTorch has changed in a way that kscript does not know.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local ks = require("kscript")
-local python = require("kscript.compile.python")
+local python = require("kscript.toolchain.python")
 local releases = require("releases")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local HEURISTICS = "_inductor/runtime/triton_heuristics.py"
 local TALL = "tests/inductor/kinds/tall.py"

@@ -1,11 +1,11 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local t = require("support")
 
 local function is_module(folder)
   return files.is_file(folder .. "/module.lua")
 end
 
-for _, example in ipairs(require("kscript.util").filter(files.list("examples"), is_module)) do
+for _, example in ipairs(require("kscript.base.util").filter(files.list("examples"), is_module)) do
   t.test(example .. " compiles", function()
     local run = t.recipe("bench_kernels", { example, "--compile-only", "--arch", "sm_90" })
     t.assertTrue(t.expect(run, { "compiled" }).results[1].regs > 0)

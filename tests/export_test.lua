@@ -1,9 +1,9 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local ks = require("kscript")
-local python = require("kscript.compile.python")
+local python = require("kscript.toolchain.python")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local CACHE = "tests/inductor/cache"
 local MODULE = files.list(CACHE .. "/ay")[1]

@@ -125,7 +125,7 @@ t.device_test("Ctrl-C prints and writes what was measured, and leaves nothing be
   t.assertEquals({ run.code, run.report.stopped }, { 130, "interrupted" })
   t.contains(run.stdout, "1 kernel, 1 config (0 failed)")
   t.assertNotStrContains(run.stdout, "resumed")
-  t.assertEquals(require("kscript.files").list(env.TMPDIR, "kscript"), {})
+  t.assertEquals(require("kscript.base.files").list(env.TMPDIR, "kscript"), {})
 end)
 
 t.test("a hangup writes what was measured, as Ctrl-C does", function()
@@ -154,7 +154,7 @@ t.test("a closed stdin, stdout or stderr costs no results, and no file takes its
   local path = t.folder() .. "/own.txt"
   local script = ("local own = io.open(%q, 'w') print('out') ks.log('err') own:write('own') own:close()"):format(path)
   t.assertEquals(t.shell(t.command({ "-e", script }) .. " >&- 2>&-").code, 0)
-  t.assertEquals(require("kscript.files").read(path), "own")
+  t.assertEquals(require("kscript.base.files").read(path), "own")
 end)
 
 t.device_test("workers die with a runner that is killed", function(env)

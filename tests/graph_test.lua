@@ -1,8 +1,8 @@
 -- profile_graph: kernels that differ only in their names, and running out of time.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local ks = require("kscript")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local function pauses(name, scale)
   return ([[name = %q, entry = "pause_for", params = { N = { 90, 20, 50 } }, defines = {},

@@ -1,7 +1,7 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local targets = dofile("tests/fuzz/targets.lua")
 files.make_folders(os.getenv("KSCRIPT_CACHE_DIR"))

@@ -1,11 +1,11 @@
 -- tests/inductor/cache is what PyTorch 2.11 generated for the model in tests/inductor/capture.py.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local ks = require("kscript")
-local lowering = require("kscript.kernel").lowering
+local lowering = require("kscript.data.kernel").lowering
 local releases = require("releases")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local CACHE = "tests/inductor/cache"
 local MODULE = files.list(CACHE .. "/ay")[1]
@@ -88,7 +88,7 @@ t.test("a block larger than a mask-free kernel allows is never in the space", fu
 end)
 
 t.test("the kernels compile with no GPU, and a warm run starts no Python", function()
-  local real, folder = require("kscript.compile.python").with_triton().executable, t.folder()
+  local real, folder = require("kscript.toolchain.python").with_triton().executable, t.folder()
   -- Python runs a sitecustomize at every start.
   files.write(folder .. "/sitecustomize.py", "import os\nopen(os.environ['STARTS'], 'a').write('x')\n")
   local env = { KSCRIPT_PYTHON = real, PYTHONPATH = folder, PYTHONDONTWRITEBYTECODE = 1, STARTS = t.folder() .. "/log" }
@@ -131,7 +131,7 @@ local function compare_machine_code(cache)
   for _, k in ipairs(kernels) do
     for _, theirs in ipairs(compiled[k.key]) do
       local built = runner:build(lowering(k).plan(theirs.config, runner:device()).builds)[1]
-      files.write(folder .. "/ours", require("kscript.runner.compilers").cubin(built))
+      files.write(folder .. "/ours", require("kscript.workers.compile_queue").cubin(built))
       t.assertEquals(releases.machine_code(folder .. "/ours"), releases.machine_code(theirs.cubin), k.name)
       count = count + 1
     end
@@ -166,7 +166,7 @@ end)
 t.test("no step from a candidate gives a thread more elements than registers, unless the candidate does", function()
   local sizes = { 32, 64, 128, 256 }
   local function space_near(candidate)
-    return require("kscript.readers.inductor_configs").space({ candidates = { candidate },
+    return require("kscript.formats.inductor.configs").space({ candidates = { candidate },
       axes = { XBLOCK = sizes, R0_BLOCK = sizes, num_warps = { 1, 2, 4 } },
       tile = { fixed = 1, blocks = { XBLOCK = 512, R0_BLOCK = 4096 } } })
   end

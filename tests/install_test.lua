@@ -1,9 +1,9 @@
-local cache = require("kscript.cache")
-local files = require("kscript.files")
+local cache = require("kscript.base.cache")
+local files = require("kscript.base.files")
 local lfs = require("lfs")
-local python = require("kscript.compile.python")
+local python = require("kscript.toolchain.python")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local function make(words)
   return t.shell("env -u MAKEFLAGS make --silent -o build/kscript -o build/config.mk " .. words)
@@ -101,7 +101,7 @@ end)
 t.test("past its limit the cache drops what was used longest ago; clearing it leaves other files alone", function()
   local folder = t.folder({ ["notes.txt"] = "", ["v1/builds/mine"] = "" })
   local function run(code, megabytes)
-    local script = 'local cache = require("kscript.cache") ' .. code
+    local script = 'local cache = require("kscript.base.cache") ' .. code
     return t.run({ "-e", script }, { KSCRIPT_CACHE_DIR = folder, KSCRIPT_CACHE_MB = megabytes })
   end
   run('for i = 1, 9 do cache.put("builds", cache.key(i), {}, { b = ("x"):rep(100000) }) end', 1)

@@ -1,10 +1,10 @@
 -- tests/inductor/kinds is what PyTorch 2.11 generated for the models in tests/inductor/kind_models.py.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local ks = require("kscript")
-local lowering = require("kscript.kernel").lowering
+local lowering = require("kscript.data.kernel").lowering
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local ALL = files.list("tests/inductor/kinds", "%.py$")
 
@@ -116,7 +116,7 @@ t.test("indices are valid after arithmetic, with or without asserts, and a scatt
     t.assertEquals({ views(kernels[2]).in_ptr1.fill.high, views(kernels[4]).in_ptr0.fill.high }, { 697, 89 })
     t.assertEquals(lowering(kernels[2]).notes, {}) -- nor is its seed taken for data
     local places, seen = ks.array("i64", { 300 }), {}
-    require("kscript.fill").apply(places.raw, views(kernels[1]).in_ptr0.fill, {}, 0)
+    require("kscript.data.fill").apply(places.raw, views(kernels[1]).in_ptr0.fill, {}, 0)
     for _, place in ipairs(places:list()) do
       seen[place] = true
     end
@@ -251,12 +251,12 @@ t.gpu_test("every kind passes its check, in and beyond its candidates", function
 end)
 
 local SAVE_LAUNCHES = [[
-  local json, layout = require("kscript.json"), require("kscript.layout")
+  local json, layout = require("kscript.json"), require("kscript.data.layout")
   local function save(kernel, args, suffix)
     local buffers = {}
     for _, b in ipairs(args) do
       if type(b) == "table" and b.count > 0 then
-        local size = require("kscript.dtype").get(b.dtype).size
+        local size = require("kscript.data.dtype").get(b.dtype).size
         local span = layout.finish({ dtype = b.dtype, shape = b.shape, strides = b.strides, offset = 0 }) // size
         ks.write(("%s/%s.%s.%s"):format(FOLDER, kernel.key, b.name, suffix), b:view({ shape = { span } }):bytes())
         buffers[b.name] = { b.shape, b.strides }

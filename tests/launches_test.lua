@@ -1,12 +1,12 @@
 -- tests/captures/launches-1 is a capture of `batches` in tests/releases/run_models.py, under PyTorch 2.11.
-local files = require("kscript.files")
-local inductor = require("kscript.readers.inductor")
+local files = require("kscript.base.files")
+local inductor = require("kscript.formats.inductor.read")
 local json = require("kscript.json")
 local ks = require("kscript")
-local python = require("kscript.compile.python")
+local python = require("kscript.toolchain.python")
 local releases = require("releases")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local CAPTURE = "tests/captures/launches-1"
 

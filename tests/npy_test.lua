@@ -1,5 +1,5 @@
 -- Converting a .npy file to another dtype.
-local npy = require("kscript.npy")
+local npy = require("kscript.data.npy")
 local t = require("support")
 
 local function read(code, packing, value, dtype)

@@ -70,7 +70,7 @@ end)
 t.test("a missing header lists where it looked", function()
   local path = module('name = "k",', '#include "absent.h"\n__global__ void k() {}')
   local run = t.expect(t.compile(path), { "compile_error" })
-  t.contains(run.stdout, "absent.h", "looked in " .. path, require("kscript.compile.toolkit").compiler().includes[1])
+  t.contains(run.stdout, "absent.h", "looked in " .. path, require("kscript.toolchain.toolkit").compiler().includes[1])
   t.assertEquals(run.code, 1)
 end)
 
@@ -127,13 +127,13 @@ end)
 
 t.test("NVIDIA's wheels are found through Python, and a missing compiler says how to get one", function()
   local site = t.folder()
-  require("kscript.files").make_folders(site .. "/nvidia")
+  require("kscript.base.files").make_folders(site .. "/nvidia")
   assert(require("luv").fs_symlink(t.toolkit(), site .. "/nvidia/cu13"))
   local run = t.lua([[
-    local files = require("kscript.files")
+    local files = require("kscript.base.files")
     local is_file = files.is_file
     files.is_file = function(path) return path:find("/nvidia/") and is_file(path) end
-    print(require("kscript.compile.toolkit").compiler().nvrtc, #ks.compile("", { arch = "sm_90" }).cubin)]],
+    print(require("kscript.toolchain.toolkit").compiler().nvrtc, #ks.compile("", { arch = "sm_90" }).cubin)]],
     { PYTHONPATH = site, KSCRIPT_CUDA = "" })
   t.contains(run.stdout, site .. "/nvidia/cu13/lib/libnvrtc.so")
   run = t.compile("tests/modules/spin", { KSCRIPT_CUDA = t.folder() })

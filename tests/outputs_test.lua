@@ -1,8 +1,8 @@
 -- No output replaces an input, another output, or a file of another kind.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local RESULTS = files.read(t.results({ { 8 }, { 4 } }))
 local TWO_KERNELS = files.read(t.results({ { 8 }, { 4 } }, { { 3 } }))

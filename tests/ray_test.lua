@@ -1,9 +1,9 @@
 -- Workers on a real Ray cluster, on loopback.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
-local python = require("kscript.compile.python")
+local python = require("kscript.toolchain.python")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 --- Runs shell lines beside a cluster. `kscript NAME ARGS` there saves its results, stderr and exit code under NAME.
 --- Where namespaces are allowed, the runner's program, modules and temporary files are hidden from the nodes.

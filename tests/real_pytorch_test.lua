@@ -1,8 +1,8 @@
 -- The real PyTorch compiles and launches models, on a driver that only lists the launches: tests/releases/no_gpu.py.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local releases = require("releases")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local MODELS = {}
 for name in (os.getenv("KSCRIPT_TEST_MODELS") or "indexing split_scan cooperative foreach user matmul"):gmatch("%S+") do
@@ -64,7 +64,7 @@ end
 local function export(env, folder)
   local script = ([[package.path = "tests/?.lua;" .. package.path
     local support = require("support")
-    io.write((require("kscript.files").read(support.other_picks(ks.open(%q)))))
+    io.write((require("kscript.base.files").read(support.other_picks(ks.open(%q)))))
     support.clean_up()]]):format(folder)
   local results = t.folder({ ["r.json"] = t.lua(script, env).stdout }) .. "/r.json"
   return t.export(results, "picks.py").path
@@ -106,7 +106,7 @@ for _, version in ipairs(releases.ALL) do
     local report = run_models(run.env, "--picks", picks, table.unpack(MODELS))
     t.assertEquals(report.missed, {})
     check_picks(report, #MODELS)
-    local modules = util.filter(require("kscript.readers.inductor").files_in(run.folder), function(path)
+    local modules = util.filter(require("kscript.formats.inductor.read").files_in(run.folder), function(path)
       local text = files.read(path)
       return text:find("def benchmark_compiled_module") and text:find("user_autotune")
     end)

@@ -1,4 +1,4 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local ks = require("kscript")
 local t = require("support")

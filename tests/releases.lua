@@ -1,8 +1,8 @@
 -- What the tests of several PyTorch releases share. `scripts/setup.sh releases` installs them in build/releases.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local releases = {}
 
@@ -33,8 +33,8 @@ function releases.models(env, ...)
 end
 
 local SUMMARY = [[
-  local json, util = require("kscript.json"), require("kscript.util")
-  local lowering = require("kscript.kernel").lowering
+  local json, util = require("kscript.json"), require("kscript.base.util")
+  local lowering = require("kscript.data.kernel").lowering
   local given = json.decode(REQUEST)
   local function first_integers(data)
     local count = math.min(#data // 8, 4)
@@ -61,7 +61,7 @@ local SUMMARY = [[
     if not given.cubins then return found end
     local plan = own.plan(kernel.default, { arch = "sm_90" })
     local built = require("kscript.runner").compile(plan.builds)[1]
-    ks.write(given.cubins .. "/" .. kernel.key, require("kscript.runner.compilers").cubin(built))
+    ks.write(given.cubins .. "/" .. kernel.key, require("kscript.workers.compile_queue").cubin(built))
     found.scratch = util.map(plan.lower({ built.facts }).scratch.views, function(view)
       return { view.name, view.fill ~= nil }
     end)

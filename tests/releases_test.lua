@@ -1,9 +1,9 @@
 -- tests/releases/VERSION is what that PyTorch generated, with the candidates that it gave each kernel.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local releases = require("releases")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local function module(version, name)
   return ("tests/releases/%s/%s.py"):format(version, name)
@@ -27,7 +27,7 @@ end
 local COUNT_PARAMETERS = [[
   local kernel = ks.open(%q)[1]
   local runner <close> = ks.runner({ compile_only = true, arch = %q })
-  local plan = require("kscript.kernel").lowering(kernel).plan(kernel.default, runner:device())
+  local plan = require("kscript.data.kernel").lowering(kernel).plan(kernel.default, runner:device())
   local step = plan.lower({ runner:build(plan.builds)[1].facts }).steps[1]
   local declared = runner:ptx(kernel):match("%%.entry[^(]*(%%b())")
   t.assertEquals(#step.params, select(2, declared:gsub("%%.param ", "")))

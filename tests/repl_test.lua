@@ -1,9 +1,9 @@
 local complete = require("kscript.repl.complete")
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local ks = require("kscript")
 local t = require("support")
 local Terminal = require("terminal")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 local uv = require("luv")
 
 local NO_GPU = { "--compile-only", "--arch", "sm_90" }

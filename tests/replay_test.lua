@@ -1,9 +1,9 @@
 -- Other tuners' recordings, and T4.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local ks = require("kscript")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local UNFINISHED = [[
 {

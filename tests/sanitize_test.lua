@@ -1,4 +1,4 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local t = require("support")
 
 -- It logs its tool and runs the program as the real one would. It blames a launch whose bytes hold $BLAMED.
@@ -79,7 +79,7 @@ t.test("a sanitizer that is missing, refuses the GPU or takes too long rejects n
       local kernels = ks.open(%q)
       local runner <close> = ks.runner({ sanitize = true })
       runner:measure(kernels[1], kernels[1].candidates)
-      require("kscript.runner.sanitizing").TIMEOUTS_PER_TOOL = %s
+      require("kscript.search.sanitize").TIMEOUTS_PER_TOOL = %s
       runner:each(kernels, function() end)
       t.assertEquals(runner:best(kernels[1]).status, "ok")
       t.assertFalse(runner:report().kernels[1].sanitized)

@@ -1,9 +1,9 @@
 -- Sizes that vary, and their dispatch tables.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local ks = require("kscript")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local SYMBOLIC = "tests/inductor/kinds/symbolic.py"
 -- N=1 is fastest up to 200 rows, N=2 up to 1066, and N=3 from there.

@@ -1,7 +1,7 @@
 local ks = require("kscript")
-local Space = require("kscript.space")
+local Space = require("kscript.data.space")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local function formatted(configs)
   return table.concat(util.map(configs, ks.format), ", ")

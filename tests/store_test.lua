@@ -1,9 +1,9 @@
 -- What tuning keeps, and when it is used again.
 local core = require("kscript.core")
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local ks = require("kscript")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local function tune(module, env, ...)
   return t.recipe("tune", { module, "--strategy=exhaustive", "--rounds=3", ... }, env)
@@ -298,7 +298,7 @@ t.test("every look-up of a run goes by an index", function()
     end
     local runner <close> = ks.runner()
     runner:finish(ks.open(%q)[1], { rounds = 3 })
-    t.assertEquals(#require("kscript.util").sorted_keys(plans), 3)
+    t.assertEquals(#require("kscript.base.util").sorted_keys(plans), 3)
     for _, plan in pairs(plans) do t.assertStrMatches(plan, "SEARCH .*") end]]):format(module), env)
 end)
 
@@ -311,7 +311,7 @@ t.test("the stores of released versions open whole; rows of an earlier method ar
     t.assertEquals({ row.configs, #kernel.results, kernel.best, kernel.check }, { 8, 8, row.pick, "default" })
     t.assertEquals(kernel.recorded.method, 1)
     t.lua(([[
-      require("kscript.compile.identity").compilers.nvrtc = function() return %q end
+      require("kscript.compilers.identity").compilers.nvrtc = function() return %q end
       local runner <close> = ks.runner({ store = %q, cache_only = true, gpu = %q })
       local kernel = ks.open("tests/modules/rmsnorm")[1]
       local _, failure = pcall(runner.measure, runner, kernel, { kernel.default })

@@ -1,8 +1,8 @@
 -- The strategy interface, and the shipped strategies, by replay.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local ks = require("kscript")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local SHIPPED = { "coordinate_descent", "exhaustive", "genetic", "model", "random" }
 

@@ -1,7 +1,7 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local ks = require("kscript")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local function move(fields)
   return t.module(([[

@@ -1,10 +1,10 @@
 -- What the tests share: LuaUnit's assertions, temporary files, and running the program.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local lfs = require("lfs")
 local lu = require("luaunit")
-local toolkit = require("kscript.compile.toolkit")
-local util = require("kscript.util")
+local toolkit = require("kscript.toolchain.toolkit")
+local util = require("kscript.base.util")
 local uv = require("luv")
 
 local t = setmetatable({ tests = {} }, { __index = lu })
@@ -293,7 +293,7 @@ end
 --- A results file with every combination of the axes for which `time_of` gives a time, or false for a failure.
 function t.landscape(axes, default, time_of)
   local kernel = { default = default or json.null }
-  for c in require("kscript.space").new(axes):each() do
+  for c in require("kscript.data.space").new(axes):each() do
     if time_of(c) ~= nil then table.insert(kernel, { time_of(c), config = c }) end
   end
   return t.results(kernel)
@@ -310,7 +310,7 @@ end
 
 --- Runs Python scripts side by side, by default with a cache each, and returns the JSON that each printed.
 function t.pythons(commands, cache)
-  local python = require("kscript.compile.python").with_triton().executable
+  local python = require("kscript.toolchain.python").with_triton().executable
   local started = util.map(commands, function(words)
     local folder = t.folder()
     local line = "TORCHINDUCTOR_COMPILE_THREADS=1 TORCHINDUCTOR_CACHE_DIR=%s %s -B %s 2>%s"

@@ -1,8 +1,8 @@
 -- Names that mean something to a browser, a spreadsheet, Markdown, C or a terminal.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local NAMES = { "<script>", "=1+1", 'a"b,c', "</script><img src=x><b>", "*a* _b_ `c` [d](e) | &lt; \\",
   "/* data */ %1 <!--" }

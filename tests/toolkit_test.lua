@@ -1,8 +1,8 @@
 -- Finding and choosing CUDA. The installations are made of links to the real NVRTC and the real headers.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local t = require("support")
-local toolkit = require("kscript.compile.toolkit")
-local util = require("kscript.util")
+local toolkit = require("kscript.toolchain.toolkit")
+local util = require("kscript.base.util")
 local uv = require("luv")
 
 local real = toolkit.compiler()
@@ -142,7 +142,7 @@ t.test("an architecture that no NVRTC knows is a compile error that names each o
 end)
 
 t.test("a warm choice loads no NVRTC", function()
-  local code = [[require("kscript.compile.toolkit").compiler("sm_90")
+  local code = [[require("kscript.toolchain.toolkit").compiler("sm_90")
     io.write(tostring(io.open("/proc/self/maps"):read("a"):find("libnvrtc") ~= nil))]]
   local env = in_order(too_old(), whole())
   t.assertEquals({ t.lua(code, env).stdout, t.lua(code, env).stdout }, { "true", "false" })

@@ -1,10 +1,10 @@
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local ks = require("kscript")
-local names = require("kscript.trace.names")
-local python = require("kscript.compile.python")
+local names = require("kscript.external.trace.names")
+local python = require("kscript.toolchain.python")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local PRELUDE = [[
   local core, uv = require("kscript.core"), require("luv")
@@ -108,7 +108,8 @@ end)
 t.test("slices that overlap get a track each, and a name stays text", function()
   local path, lane = t.folder() .. "/c.json", { process = { pid = 1 }, device = 0, stream = 7 }
   local one = { symbol = 'a"b\\<script>%s', bytes = 1 }
-  require("kscript.trace.chrome")(path, { starts = { 0, 5, 10 }, ends = { 10, 20, 12 }, operations = { one, one, one },
+  local write_chrome = require("kscript.external.trace.chrome")
+  write_chrome(path, { starts = { 0, 5, 10 }, ends = { 10, 20, 12 }, operations = { one, one, one },
     lanes = { lane, lane, lane } }, { 1, 2, 3 })
   local slices = util.filter(json.decode(files.read(path)).traceEvents, function(event) return event.ph == "X" end)
   t.assertEquals({ t.each(slices, "tid"), slices[1].name }, { { 1, 2, 1 }, one.symbol })
@@ -213,7 +214,7 @@ end)
 
 t.test("kernels of one name are told apart by their grids, or else share their calls", function()
   local kernels = ks.open("tests/inductor/cache")
-  local grid = require("kscript.kernel").lowering(kernels[1]).grid()
+  local grid = require("kscript.data.kernel").lowering(kernels[1]).grid()
   local function trace_of(launch_grid)
     return { format = "kscript-trace", version = 1,
       rows = { { name = kernels[1].name, launches = { { grid = launch_grid, calls = 40, median_us = 2.5 } } } } }
@@ -225,7 +226,8 @@ t.test("kernels of one name are told apart by their grids, or else share their c
   t.assertEquals({ twice[1].calls, twice[#kernels + 1].calls, twice[1].in_model_us }, { 20, 20 })
   local sized = ks.open("tests/inductor/kinds/symbolic.py")[1]
   local both = { shape = { s77 = { 64, 4096 } }, match = sized.name }
-  both.trace = trace_of(require("kscript.kernel").lowering(ks.open("tests/inductor/kinds/symbolic.py", both)[2]).grid())
+  local second = ks.open("tests/inductor/kinds/symbolic.py", both)[2]
+  both.trace = trace_of(require("kscript.data.kernel").lowering(second).grid())
   both.trace.rows[1].name = sized.name
   t.assertEquals(t.each(ks.open("tests/inductor/kinds/symbolic.py", both), "calls"), { 0, 40 })
 end)

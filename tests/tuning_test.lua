@@ -1,7 +1,7 @@
 -- The finish, and goals other than time.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 --- The tune recipe, with some Lua before its runner is made.
 local function tune_after(code)
@@ -62,7 +62,7 @@ t.test("rounds that disagree are flagged as noisy", function()
     function runner.take_turns(...)
       local rounds = take_turns(...)
       for i, r in ipairs(rounds[1]) do
-        rounds[1][i] = require("kscript.util").merge(r, { time_us = 10 * i, flags = {} })
+        rounds[1][i] = require("kscript.base.util").merge(r, { time_us = 10 * i, flags = {} })
       end
       return rounds
     end

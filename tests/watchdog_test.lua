@@ -1,7 +1,7 @@
 -- The time limit and Ctrl-C, against Lua that does not return and spaces that take long to get through.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local t = require("support")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local SHIPPED = { "coordinate_descent", "exhaustive", "genetic", "model", "random" }
 local INTERRUPT = 'require("luv").kill(require("luv").os_getpid(), "sigint")'

@@ -100,9 +100,18 @@ static bool starts_with(const char *text, const char *prefix) {
 
 // The runner looks for an interrupt itself, and an error inside one of its callbacks would end the
 // process.
+static bool is_in_event_loop(const char *source) {
+  static const char *const files[] = {"@lua/kscript/base/frames.lua",
+                                      "@lua/kscript/base/process.lua", "@lua/kscript/workers/",
+                                      "@lua/kscript/runner/", "@lua/kscript/api/runner.lua"};
+  for (size_t i = 0; i < KS_COUNT(files); i++)
+    if (starts_with(source, files[i])) return true;
+  return false;
+}
+
 static void stop_if_interrupted(lua_State *L, lua_Debug *where) {
   if (!interrupted || !in_line || !lua_getinfo(L, "S", where)) return;
-  if (starts_with(where->source, "@lua/kscript/runner/")) return;
+  if (is_in_event_loop(where->source)) return;
   const double waited = ks_seconds() - fmax(interrupted_at, last_raised);
   if (starts_with(where->source, "@lua/") && waited < GRACE_SECONDS) return;
   last_raised = ks_seconds();

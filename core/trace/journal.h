@@ -1,5 +1,5 @@
 // The file that a traced process writes: entries in the machine's byte order, each a header and a
-// payload. It lasts for one run, and lua/kscript/trace/journal.lua is its only reader.
+// payload. It lasts for one run, and lua/kscript/external/trace/journal.lua is its only reader.
 #ifndef KS_JOURNAL_H
 #define KS_JOURNAL_H
 

@@ -1,11 +1,18 @@
 -- The command line: runs a recipe, a line of Lua, the REPL or a worker, and returns the exit code.
-local cache = require("kscript.cache")
+local cache = require("kscript.base.cache")
 local core = require("kscript.core")
-local errors = require("kscript.errors")
-local files = require("kscript.files")
-local log = require("kscript.log")
-local recipe = require("kscript.recipe")
-local util = require("kscript.util")
+local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
+local log = require("kscript.base.log")
+local recipe = require("kscript.api.recipe")
+local util = require("kscript.base.util")
+
+local WORKERS = {
+  compile = "kscript.workers.compile_loop",
+  gpu = "kscript.workers.gpu_loop",
+  remote = "kscript.workers.remote_loop",
+  graph = "kscript.formats.lua.graph",
+}
 
 local USAGE = [[
 Usage: kscript RECIPE [options] [MODULE...]
@@ -31,7 +38,7 @@ local function main(args)
   local first, rest = args[1], table.move(args, 2, #args, 1, { [0] = args[1] })
   if first == "--worker" then
     core.die_with_parent(math.floor(tonumber(args[3]) or 0))
-    require("kscript.workers." .. args[2])(args[4])
+    require(WORKERS[args[2]])(args[4])
     return 0
   end
   if first == "-h" or first == "--help" then
@@ -39,7 +46,7 @@ local function main(args)
     return 0
   end
   if first == "--version" then
-    print("kscript " .. require("kscript.installation").version())
+    print("kscript " .. require("kscript.api.installation").version())
     return 0
   end
   if first and first:find("^%-") and first ~= "-i" and not (first == "-e" and args[2]) then

@@ -3,7 +3,7 @@
 --   large_store.lua FILE find SUBJECT CODE
 local database = require("kscript.store.database")
 local json = require("kscript.json")
-local Stopwatch = require("kscript.stopwatch")
+local Stopwatch = require("kscript.base.stopwatch")
 local Store = require("kscript.store")
 
 if arg[2] == "find" then

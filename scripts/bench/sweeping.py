@@ -28,7 +28,7 @@ def warm_runs(run: Callable[[], Run]) -> tuple[Run, list[Run]]:
 
 def rmsnorm(inputs: Inputs) -> None:
     print("rmsnorm, against Kernel Tuner")
-    code = 'print(require("kscript.compile.toolkit").compiler().includes[1])'
+    code = 'print(require("kscript.toolchain.toolkit").compiler().includes[1])'
     include = inputs.caches().run(KSCRIPT, "-e", code).stdout.strip()
     script = (HERE / "kernel_tuner_peer.py", MODULES / "rmsnorm" / "rmsnorm.cu", include)
     inputs.caches().python(*script, "--few")  # compiles its bytecode

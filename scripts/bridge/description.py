@@ -96,7 +96,7 @@ class Limits:
     safe: dict[str, list[int]] = field(default_factory=dict)  # the values that a name may take
     parts: list[str] = field(default_factory=list)  # names that belong to a part of a fused kernel
     has_loop: bool = False  # so num_stages changes its code
-    # These three are described in lua/kscript/readers/inductor_configs.lua, which applies them.
+    # These three are described in lua/kscript/formats/inductor/configs.lua, which applies them.
     tile: dict[str, Any] | None = None
     halving: dict[str, Any] | None = None
     resident: dict[str, Any] | None = None

@@ -1,4 +1,4 @@
-"""Messages to and from the runner. lua/kscript/runner/frames.lua defines the format."""
+"""Messages to and from the runner. lua/kscript/base/frames.lua defines the format."""
 
 import ctypes
 import json

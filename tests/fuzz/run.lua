@@ -1,7 +1,7 @@
 -- Runs libFuzzer on targets, from their seeds: kscript tests/fuzz/run.lua [TARGET...] [-libFuzzer's flag...]
 -- An input that fails is kept in build/, as fuzz-TARGET-crash-....
-local files = require("kscript.files")
-local util = require("kscript.util")
+local files = require("kscript.base.files")
+local util = require("kscript.base.util")
 local uv = require("luv")
 
 local scratch = files.temporary_folder()

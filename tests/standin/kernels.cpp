@@ -41,7 +41,7 @@ static long long clock64() {
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "../../core/kernels/support.cu"
-#include "../../core/kernels/yardsticks.cu"
+#include "../../core/kernels/roofline.cu"
 #include "../../examples/scale/scale.cu"
 #include "../modules/cases.cu"
 // NOLINTEND(bugprone-suspicious-include)

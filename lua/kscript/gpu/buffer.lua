@@ -1,12 +1,12 @@
 -- Buffers on the GPU and arrays on the host, for the direct API.
 local core = require("kscript.core")
 local device = require("kscript.gpu.device")
-local dtype = require("kscript.dtype")
-local errors = require("kscript.errors")
-local fill = require("kscript.fill")
-local layout = require("kscript.layout")
+local dtype = require("kscript.data.dtype")
+local errors = require("kscript.base.errors")
+local fill = require("kscript.data.fill")
+local layout = require("kscript.data.layout")
 local tolerance = require("kscript.gpu.tolerance")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 ---@class ks.Buffer
 ---@field dtype string

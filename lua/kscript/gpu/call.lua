@@ -1,21 +1,21 @@
 -- Calling a module's kernel in this process, on arguments that the recipe holds.
 local Buffer = require("kscript.gpu.buffer")
-local Compilers = require("kscript.runner.compilers")
-local config = require("kscript.config")
+local Compilers = require("kscript.workers.compile_queue")
+local config = require("kscript.data.config")
 local device = require("kscript.gpu.device")
-local errors = require("kscript.errors")
-local kernel_type = require("kscript.kernel")
-local Loaded = require("kscript.workers.loaded")
+local errors = require("kscript.base.errors")
+local kernel_type = require("kscript.data.kernel")
+local LoadedLaunch = require("kscript.gpu.loaded_launch")
 local Runner = require("kscript.runner")
-local util = require("kscript.util")
-local Workspace = require("kscript.workers.workspace")
+local util = require("kscript.base.util")
+local Workspace = require("kscript.gpu.workspace")
 
 local call = {}
 
 ---@class ks.CallState
 ---@field kernel ks.Kernel
 ---@field workspace ks.Workspace
----@field loaded table<string, ks.Loaded> by config
+---@field loaded table<string, ks.LoadedLaunch> by config
 
 ---@type table<table, ks.CallState> of the arguments that are open
 local states = setmetatable({}, { __mode = "k" })
@@ -78,11 +78,11 @@ end
 
 ---@param state ks.CallState
 ---@param c ks.Config
----@return ks.Loaded
+---@return ks.LoadedLaunch
 local function load(state, c)
   local plan = kernel_type.lowering(state.kernel).plan(c, device.open())
   local built = Runner.compile(plan.builds) or errors.interrupted()
-  local loaded = Loaded.new(state.workspace, plan.lower(kernel_type.facts_of(state.kernel, c, plan, built)))
+  local loaded = LoadedLaunch.new(state.workspace, plan.lower(kernel_type.facts_of(state.kernel, c, plan, built)))
   loaded:load(util.map(built, Compilers.cubin))
   return loaded
 end
@@ -90,7 +90,7 @@ end
 ---@param kernel ks.Kernel
 ---@param args table
 ---@param given? ks.Config
----@return ks.Loaded
+---@return ks.LoadedLaunch
 function call.loaded(kernel, args, given)
   local state = state_of(args)
   if state.kernel ~= kernel then errors.blame("these are the arguments of %s", state.kernel.name) end

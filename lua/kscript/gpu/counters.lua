@@ -1,10 +1,10 @@
 -- Hardware counters, by kscript's names for the usual ones or by Nsight Compute's for any.
 local core = require("kscript.core")
 local device = require("kscript.gpu.device")
-local errors = require("kscript.errors")
-local log = require("kscript.log")
-local toolkit = require("kscript.compile.toolkit")
-local util = require("kscript.util")
+local errors = require("kscript.base.errors")
+local log = require("kscript.base.log")
+local toolkit = require("kscript.toolchain.toolkit")
+local util = require("kscript.base.util")
 
 local counters = {}
 

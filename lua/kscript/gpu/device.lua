@@ -1,9 +1,9 @@
 -- The GPU that this process uses, opened on first need.
-local cache = require("kscript.cache")
+local cache = require("kscript.base.cache")
 local core = require("kscript.core")
-local errors = require("kscript.errors")
-local toolkit = require("kscript.compile.toolkit")
-local util = require("kscript.util")
+local errors = require("kscript.base.errors")
+local toolkit = require("kscript.toolchain.toolkit")
+local util = require("kscript.base.util")
 
 local device = {}
 
@@ -67,11 +67,11 @@ end
 ---@param arch string
 ---@return string # the cubin of the kernels that fill, compare and flush
 function device.support_cubin(arch)
-  local build = require("kscript.compile.cuda").own_build("support.cu", arch)
+  local build = require("kscript.compilers.nvrtc.build").own_build("support.cu", arch)
   local key = cache.key(build.request)
   local facts, made = cache.get("builds", key)
   if not (facts and made) then
-    facts, made = require("kscript.compile.nvrtc").run(build.request, build.blobs)
+    facts, made = require("kscript.compilers.nvrtc.run").run(build.request, build.blobs)
     if facts.failed then errors.missing("NVRTC cannot compile kscript's own kernels:\n%s", facts.log) end
     cache.put("builds", key, facts, { cubin = made.cubin })
   end

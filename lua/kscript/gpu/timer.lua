@@ -1,8 +1,8 @@
 -- Chooses the timer, and turns the timed loop's answer into a result with its flags.
 local core = require("kscript.core")
 local device = require("kscript.gpu.device")
-local toolkit = require("kscript.compile.toolkit")
-local util = require("kscript.util")
+local toolkit = require("kscript.toolchain.toolkit")
+local util = require("kscript.base.util")
 
 local timer = {}
 

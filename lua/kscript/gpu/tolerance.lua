@@ -1,7 +1,7 @@
 -- Decides whether one buffer is close enough to another.
 local core = require("kscript.core")
-local dtype = require("kscript.dtype")
-local layout = require("kscript.layout")
+local dtype = require("kscript.data.dtype")
+local layout = require("kscript.data.layout")
 
 local tolerance = {}
 

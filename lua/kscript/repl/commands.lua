@@ -1,14 +1,14 @@
 -- The REPL's short commands, and what they keep between lines. help() prints the comments of `verbs`.
-local config = require("kscript.config")
+local config = require("kscript.data.config")
 local core = require("kscript.core")
-local errors = require("kscript.errors")
-local files = require("kscript.files")
+local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
 local help = require("kscript.repl.help")
-local kernel_type = require("kscript.kernel")
+local kernel_type = require("kscript.data.kernel")
 local ks = require("kscript")
-local log = require("kscript.log")
+local log = require("kscript.base.log")
 local show = require("kscript.repl.show")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 ---@class ks.Commands
 ---@field globals table those of the REPL; `kernel` and `kernels` are among them

@@ -1,8 +1,8 @@
 -- Tab completion: of names, of fields and methods, of params inside { }, and of paths inside quotes.
 -- It looks values up, and never calls anything that was typed.
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local help = require("kscript.repl.help")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local KEYWORDS = { "break", "do", "else", "elseif", "end", "false", "for", "function", "if", "in", "local", "nil",
   "repeat", "return", "then", "true", "until", "while" }

@@ -1,8 +1,8 @@
 -- help(). Its text is the comments of the stubs that editors read, and of the REPL's commands.
 local core = require("kscript.core")
-local errors = require("kscript.errors")
+local errors = require("kscript.base.errors")
 local ks = require("kscript")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local help = {}
 
@@ -136,9 +136,9 @@ end
 ---The tables that hold each class's methods. Those of a kernel are reached only through one.
 ---@return table<string, table>
 local function method_tables()
-  local tables = { ks = ks, Kernel = require("kscript.kernel").methods, Runner = require("kscript.runner"),
-    Space = require("kscript.space"), Buffer = require("kscript.gpu.buffer") }
-  tables.Program = require("kscript.gpu.program")
+  local tables = { ks = ks, Kernel = require("kscript.data.kernel").methods, Runner = require("kscript.runner"),
+    Space = require("kscript.data.space"), Buffer = require("kscript.gpu.buffer") }
+  tables.Program = require("kscript.api.program")
   tables.Function, tables.Arguments = tables.Program.Function, require("kscript.gpu.call").Arguments
   for _, class in ipairs({ "Stream", "Event", "Graph", "Model" }) do
     tables[class] = debug.getregistry()["kscript." .. class:lower()].__index

@@ -1,9 +1,9 @@
 -- Where the REPL's lines come from: an editor with a history at a terminal, or else a pipe.
 local core = require("kscript.core")
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
-local log = require("kscript.log")
-local util = require("kscript.util")
+local log = require("kscript.base.log")
+local util = require("kscript.base.util")
 local uv = require("luv")
 
 local KEPT = 1000

@@ -1,9 +1,9 @@
 -- Values as the REPL prints them.
-local config = require("kscript.config")
+local config = require("kscript.data.config")
 local help = require("kscript.repl.help")
-local layout = require("kscript.layout")
+local layout = require("kscript.data.layout")
 local tabulate = require("kscript.report.table")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local show = {}
 

@@ -1,7 +1,7 @@
 -- A report as CSV: one row for each result, or the `rows` and `columns` of a table that a recipe made.
-local config = require("kscript.config")
+local config = require("kscript.data.config")
 local json = require("kscript.json")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local HEADER = { "kernel", "key", "shape", "config", "status", "origin", "default", "best", "time_us", "low_us",
   "high_us", "samples", "gb", "gbps", "tflops", "regs", "spills", "shared", "timer", "flags", "message" }

@@ -1,9 +1,9 @@
 -- A run's results as plain data, in the form of the JSON file.
 local json = require("kscript.json")
-local result = require("kscript.runner.result")
-local sanitizing = require("kscript.runner.sanitizing")
-local Stopwatch = require("kscript.stopwatch")
-local util = require("kscript.util")
+local result = require("kscript.data.result")
+local sanitizing = require("kscript.search.sanitize")
+local Stopwatch = require("kscript.base.stopwatch")
+local util = require("kscript.base.util")
 
 local document = {}
 

@@ -1,6 +1,6 @@
 -- The lines under a table that has a row for each kernel.
-local util = require("kscript.util")
-local verdict = require("kscript.search.verdict")
+local util = require("kscript.base.util")
+local verdict = require("kscript.data.verdict")
 
 local footnotes = {}
 

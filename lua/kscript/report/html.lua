@@ -1,10 +1,10 @@
 -- A report as one page that needs no network. This works out what it shows, and page/ draws that.
-local config = require("kscript.config")
+local config = require("kscript.data.config")
 local core = require("kscript.core")
 local document = require("kscript.report.document")
 local json = require("kscript.json")
 local tabulate = require("kscript.report.table")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 ---@param results table[]
 ---@param c any a config, or null

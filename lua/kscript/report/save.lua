@@ -1,15 +1,15 @@
 -- Writes reports to the files that the user asked for.
-local claims = require("kscript.claims")
+local claims = require("kscript.base.claims")
 local csv = require("kscript.report.csv")
-local destinations = require("kscript.report.destinations")
-local errors = require("kscript.errors")
-local files = require("kscript.files")
+local destinations = require("kscript.base.destinations")
+local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
 local html = require("kscript.report.html")
 local json = require("kscript.json")
-local kinds = require("kscript.report.kinds")
+local kinds = require("kscript.base.file_kinds")
 local lfs = require("lfs")
 local t4 = require("kscript.report.t4")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 local uv = require("luv")
 
 local save = {}
@@ -97,7 +97,7 @@ function save.write(report, output)
   for _, format in ipairs(FORMATS) do
     for _, file in ipairs(output[format] and files_of(report, format, output[format]) or {}) do
       local kind = format == "json" and kinds.of_text(file.text, file.path) or format
-      local objection = destinations.objection_to(file.path, kind)
+      local objection = destinations.why_refused(file.path, kind)
       failures[#failures + 1] = write_or_keep(file.path, file.text, format, objection)
     end
   end
@@ -111,7 +111,7 @@ function save.text(path, text)
   local objection
   if kinds.of_text(text, path) == "export" then
     local has_report = util.find(FORMATS, claims.writer_of(path))
-    objection = destinations.objection_to(path, has_report and "export" or nil)
+    objection = destinations.why_refused(path, has_report and "export" or nil)
   end
   local failure = write_or_keep(path, text, "txt", objection)
   if failure then errors.input("%s", failure) end

@@ -1,5 +1,5 @@
 -- The line of totals that ends a run's output.
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local FAILURES = {
   { status = "wrong_result", words = "failed the check" },

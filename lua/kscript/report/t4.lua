@@ -1,6 +1,6 @@
 -- A kernel's results in T4, the results format that several tuners share.
 local json = require("kscript.json")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local t4 = {}
 

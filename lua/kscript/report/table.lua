@@ -1,8 +1,8 @@
 -- Tables, as text and as Markdown.
-local config = require("kscript.config")
-local errors = require("kscript.errors")
-local log = require("kscript.log")
-local util = require("kscript.util")
+local config = require("kscript.data.config")
+local errors = require("kscript.base.errors")
+local log = require("kscript.base.log")
+local util = require("kscript.base.util")
 
 local tabulate = {}
 

@@ -1,7 +1,7 @@
 -- What a kernel's configs show only together: that the config which they are checked against may be the wrong one,
 -- and that a param has no effect.
-local config = require("kscript.config")
-local util = require("kscript.util")
+local config = require("kscript.data.config")
+local util = require("kscript.base.util")
 
 local doubts = {}
 

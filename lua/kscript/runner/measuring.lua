@@ -1,9 +1,9 @@
 -- The runner's methods for measuring configs, and for timing them in turns.
-local cache = require("kscript.cache")
-local config = require("kscript.config")
-local errors = require("kscript.errors")
-local kernel_type = require("kscript.kernel")
-local util = require("kscript.util")
+local cache = require("kscript.base.cache")
+local config = require("kscript.data.config")
+local errors = require("kscript.base.errors")
+local kernel_type = require("kscript.data.kernel")
+local util = require("kscript.base.util")
 
 ---@class ks.Measuring
 local measuring = {}

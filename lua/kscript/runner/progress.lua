@@ -1,5 +1,5 @@
 -- Counts jobs, and shows the count and an estimate on a terminal.
-local log = require("kscript.log")
+local log = require("kscript.base.log")
 
 local REDRAW_SECONDS = 0.1
 local FEWEST_FOR_ESTIMATE = 3

@@ -1,16 +1,16 @@
 -- One kernel's way through the runner: its jobs, from config to result.
-local Account = require("kscript.runner.account")
-local cache = require("kscript.cache")
-local config = require("kscript.config")
+local Account = require("kscript.store.stored_results")
+local cache = require("kscript.base.cache")
+local config = require("kscript.data.config")
 local doubts = require("kscript.runner.doubts")
-local errors = require("kscript.errors")
-local feeding = require("kscript.runner.feeding")
-local kernel_type = require("kscript.kernel")
-local log = require("kscript.log")
-local Queue = require("kscript.runner.queue")
-local result = require("kscript.runner.result")
-local sanitizing = require("kscript.runner.sanitizing")
-local util = require("kscript.util")
+local errors = require("kscript.base.errors")
+local feeding = require("kscript.runner.gpu_queue")
+local kernel_type = require("kscript.data.kernel")
+local log = require("kscript.base.log")
+local Queue = require("kscript.base.queue")
+local result = require("kscript.data.result")
+local sanitizing = require("kscript.search.sanitize")
+local util = require("kscript.base.util")
 
 ---@class ks.Job
 ---@field config ks.Config

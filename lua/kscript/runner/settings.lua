@@ -1,7 +1,7 @@
 -- A runner's options: their defaults and their limits.
-local cuda = require("kscript.compile.cuda")
-local errors = require("kscript.errors")
-local util = require("kscript.util")
+local cuda = require("kscript.compilers.nvrtc.build")
+local errors = require("kscript.base.errors")
+local util = require("kscript.base.util")
 local uv = require("luv")
 
 local settings = {}

@@ -1,9 +1,9 @@
 -- Kernels that must share one config, such as the shapes of one kernel. A group of one is just that kernel.
-local config = require("kscript.config")
-local errors = require("kscript.errors")
-local kernel_type = require("kscript.kernel")
-local result = require("kscript.runner.result")
-local util = require("kscript.util")
+local config = require("kscript.data.config")
+local errors = require("kscript.base.errors")
+local kernel_type = require("kscript.data.kernel")
+local result = require("kscript.data.result")
+local util = require("kscript.base.util")
 
 local group = {}
 

@@ -1,13 +1,13 @@
 -- Runs a strategy. It has a coroutine of its own, so that it can be ended by never resuming it.
 local core = require("kscript.core")
-local errors = require("kscript.errors")
+local errors = require("kscript.base.errors")
 local group = require("kscript.search.group")
-local kernel_type = require("kscript.kernel")
-local Random = require("kscript.random")
-local Stopwatch = require("kscript.stopwatch")
-local util = require("kscript.util")
+local kernel_type = require("kscript.data.kernel")
+local Random = require("kscript.base.random")
+local Stopwatch = require("kscript.base.stopwatch")
+local util = require("kscript.base.util")
 local uv = require("luv")
-local watchdog = require("kscript.watchdog")
+local watchdog = require("kscript.base.watchdog")
 
 local MOST_IDLE_CALLS = 1000 -- to `measure` in a row, that ask for nothing new
 local CHUNK = 256 -- configs measured between two looks at the clock

@@ -1,8 +1,8 @@
 -- Finds a strategy by its name or its file.
 local core = require("kscript.core")
-local errors = require("kscript.errors")
-local files = require("kscript.files")
-local util = require("kscript.util")
+local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
+local util = require("kscript.base.util")
 
 local strategy = {}
 

@@ -1,14 +1,14 @@
 -- The store as a whole, for ks.store: listing, exporting, merging and pruning it.
-local cache = require("kscript.cache")
-local claims = require("kscript.claims")
+local cache = require("kscript.base.cache")
+local claims = require("kscript.base.claims")
 local database = require("kscript.store.database")
 local document = require("kscript.report.document")
-local errors = require("kscript.errors")
-local files = require("kscript.files")
+local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
-local schema = require("kscript.readers.schema")
+local schema = require("kscript.store.schema")
 local Store = require("kscript.store")
-local util = require("kscript.util")
+local util = require("kscript.base.util")
 
 local DAY = 86400
 

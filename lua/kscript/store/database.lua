@@ -1,6 +1,6 @@
 -- The store's file: its schema, and opening it so that any number of processes can share it.
 local core = require("kscript.core")
-local files = require("kscript.files")
+local files = require("kscript.base.files")
 local lfs = require("lfs")
 local uv = require("luv")
 

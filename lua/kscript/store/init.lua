@@ -1,15 +1,15 @@
 -- The store as a run uses it: looking up and adding one row at a time. What is damaged is a miss, and a store
 -- that cannot be used costs a warning, unless the run has nothing else to go by.
-local cache = require("kscript.cache")
-local claims = require("kscript.claims")
+local cache = require("kscript.base.cache")
+local claims = require("kscript.base.claims")
 local database = require("kscript.store.database")
-local errors = require("kscript.errors")
-local files = require("kscript.files")
+local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local lfs = require("lfs")
-local log = require("kscript.log")
-local memory = require("kscript.memory")
-local util = require("kscript.util")
+local log = require("kscript.base.log")
+local memory = require("kscript.base.memory")
+local util = require("kscript.base.util")
 local uv = require("luv")
 
 local HOUR = 3600

@@ -2,11 +2,11 @@
 -- size, with no guards, and outputs are left unwritten, so that the tools see what is out of bounds or uninitialised.
 local core = require("kscript.core")
 local device = require("kscript.gpu.device")
-local files = require("kscript.files")
-local fill = require("kscript.fill")
-local frames = require("kscript.runner.frames")
-local Loaded = require("kscript.workers.loaded")
-local util = require("kscript.util")
+local files = require("kscript.base.files")
+local fill = require("kscript.data.fill")
+local frames = require("kscript.base.frames")
+local LoadedLaunch = require("kscript.gpu.loaded_launch")
+local util = require("kscript.base.util")
 
 ---What a loaded launch needs of a workspace.
 ---@class ks.BareWorkspace
@@ -49,7 +49,7 @@ return function(path)
   local job, blobs = frames.decode(assert(files.read(path)))
   device.open(job.index)
   device.need_support()
-  local loaded = Loaded.new(Bare.new(job.setup, blobs) --[[@as ks.Workspace]], job.launch)
+  local loaded = LoadedLaunch.new(Bare.new(job.setup, blobs) --[[@as ks.Workspace]], job.launch)
   loaded:load_blobs(job.cubins, blobs)
   loaded:queue()
   core.synchronize()

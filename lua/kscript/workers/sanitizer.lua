@@ -1,10 +1,10 @@
 -- Runs one config under each of compute-sanitizer's tools. sanitized.lua is the program that they watch.
-local files = require("kscript.files")
-local frames = require("kscript.runner.frames")
-local Process = require("kscript.runner.process")
-local Stopwatch = require("kscript.stopwatch")
-local toolkit = require("kscript.compile.toolkit")
-local util = require("kscript.util")
+local files = require("kscript.base.files")
+local frames = require("kscript.base.frames")
+local Process = require("kscript.base.process")
+local Stopwatch = require("kscript.base.stopwatch")
+local toolkit = require("kscript.toolchain.toolkit")
+local util = require("kscript.base.util")
 local uv = require("luv")
 
 local sanitizer = {}

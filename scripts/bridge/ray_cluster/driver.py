@@ -1,6 +1,6 @@
 """Ray's driver: runs kscript's workers in actors, and carries their pipes over its own.
 
-lua/kscript/runner/cluster.lua is the other end. A slot is an actor, and a channel is one of the
+lua/kscript/workers/ray.lua is the other end. A slot is an actor, and a channel is one of the
 workers that it runs in turn.
 """
 

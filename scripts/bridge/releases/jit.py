@@ -52,7 +52,7 @@ class Compiled:
     cubin: bytes
     ptx: str | None
     log: str
-    launch: dict[str, Any]  # as lua/kscript/compile/triton.lua reads it
+    launch: dict[str, Any]  # as lua/kscript/compilers/triton/build.lua reads it
 
 
 def version() -> str:

@@ -1,0 +1,137 @@
+-- The public names. docs/lua.md and docs/modules.md describe them.
+local Buffer = require("kscript.gpu.buffer")
+local cache = require("kscript.base.cache")
+local config = require("kscript.data.config")
+local core = require("kscript.core")
+local device = require("kscript.gpu.device")
+local dtype = require("kscript.data.dtype")
+local errors = require("kscript.base.errors")
+local installation = require("kscript.api.installation")
+local Program = require("kscript.api.program")
+local result = require("kscript.data.result")
+local tabulate = require("kscript.report.table")
+local util = require("kscript.base.util")
+local records = require("kscript.data.records")
+local values = require("kscript.data.values")
+
+local ks = {
+  -- Recipes
+  options = require("kscript.api.options").parse,
+  open = require("kscript.api.open"),
+  runner = require("kscript.runner").new,
+  table = tabulate.text,
+  column = tabulate.column,
+  markdown = tabulate.markdown,
+  markdown_text = tabulate.escape,
+  printable = util.printable,
+  summary = require("kscript.report.document").summary,
+  footnotes = require("kscript.report.footnotes").of_kernels,
+  total_line = require("kscript.report.footnotes").of_verdicts,
+  save = require("kscript.report.save").write,
+  write = require("kscript.report.save").text,
+  fail = errors.input,
+  log = require("kscript.base.log").say,
+  warn = require("kscript.base.log").warn,
+  fastest_first = result.fastest_first,
+  tie = result.tie,
+  format = config.format,
+  same = config.same,
+  short_key = util.short_key,
+
+  -- Programs. Few runs need the last two, so they are loaded when they are called.
+  recipe = require("kscript.api.recipe").call,
+  execute = function(...) return require("kscript.external").execute(...) end,
+  time_modules = function(...) return require("kscript.external.modules")(...) end,
+
+  -- This machine
+  version = installation.version,
+  installed = installation.survey,
+  cache = cache.usage,
+  clear_cache = cache.clear,
+  store = require("kscript.store.archive").new,
+
+  -- Tuning
+  strategy = require("kscript.search.strategy").load,
+  groups = require("kscript.search.group").sharing,
+  families = require("kscript.data.shapes").families,
+  total = require("kscript.data.verdict").total,
+  model = core.model,
+  c_header = require("kscript.report.exports.header"),
+  json_picks = require("kscript.report.exports.dispatch").json,
+  torch_picks = require("kscript.formats.inductor.export"),
+
+  -- Modules
+  signatures = require("kscript.compilers.nvrtc.signatures").read,
+  kernel = require("kscript.formats.lua.definition").new,
+  input = values.input,
+  output = values.output,
+  inout = values.inout,
+  scratch = values.scratch,
+  struct = values.struct,
+  record = records.new,
+  tensor_map = values.tensor_map,
+  pow2 = values.pow2,
+  range = values.range,
+
+  -- The direct API
+  devices = device.list,
+  device = device.open,
+  synchronize = device.synchronize,
+  free_memory = device.free_memory,
+  compare = Buffer.compare,
+  compile = Program.compile,
+  load = Program.load,
+  time = Program.time,
+  counters = Program.counters,
+}
+
+---@param a number
+---@param b number
+---@return integer # a / b, rounded up
+function ks.cdiv(a, b)
+  if not (util.whole(a) and util.whole(b)) or b == 0 then
+    errors.blame("ks.cdiv takes two whole numbers, the second not 0, but got %s and %s", a, b)
+  end
+  return util.cdiv(math.floor(a), math.floor(b))
+end
+
+---@param name string
+---@param shape integer[]
+---@param options? table
+---@return ks.Buffer # on the GPU
+function ks.buffer(name, shape, options)
+  return Buffer.new(name, shape, options, false)
+end
+
+---@param name string
+---@param shape integer[]
+---@param options? table
+---@return ks.Buffer # on the host
+function ks.array(name, shape, options)
+  return Buffer.new(name, shape, options, true)
+end
+
+---@return ks.Stream
+function ks.stream()
+  device.open()
+  return core.stream()
+end
+
+---@return ks.Event
+function ks.event()
+  device.open()
+  return core.event()
+end
+
+-- ks.i32(n), ks.f32(x) and so on
+for name in pairs(dtype.all) do
+  rawset(ks, name, function(value)
+    return values.scalar(name, value)
+  end)
+end
+
+return setmetatable(ks, {
+  __index = function(_, name)
+    errors.blame("there is no ks.%s; %s", name, errors.suggest(name, util.sorted_keys(ks)))
+  end,
+})

@@ -1,0 +1,271 @@
+-- Compiling, loading and launching in this process: the direct API.
+local Buffer = require("kscript.gpu.buffer")
+local core = require("kscript.core")
+local counters = require("kscript.gpu.counters")
+local cuda = require("kscript.compilers.nvrtc.build")
+local device = require("kscript.gpu.device")
+local errors = require("kscript.base.errors")
+local facts = require("kscript.compilers.facts")
+local files = require("kscript.base.files")
+local includes = require("kscript.compilers.nvrtc.includes")
+local layout = require("kscript.data.layout")
+local log = require("kscript.base.log")
+local nvrtc = require("kscript.compilers.nvrtc.run")
+local parameters = require("kscript.data.parameters")
+local sass = require("kscript.toolchain.sass")
+local structs = require("kscript.data.structs")
+local timer = require("kscript.gpu.timer")
+local util = require("kscript.base.util")
+local values = require("kscript.data.values")
+
+---@class ks.Program
+---@field log string
+---@field ptx? string
+---@field cubin? string
+---@field private facts ks.Facts
+---@field private build? ks.Build
+---@field private types? ks.Types
+---@field private loaded? ks.RawProgram
+local Program = { __name = "kscript.Program" }
+Program.__index = Program
+
+---A kernel of a program.
+---@class ks.Function
+---@field name string
+---@field regs integer
+---@field spills? integer
+---@field shared integer
+---@field package raw fun(): ks.RawFunction
+---@field package params? ks.KernelParam[]
+---@field package types fun(): ks.Type[]? of its parameters
+local Function = { __name = "kscript.Function" }
+Function.__index = Function
+Program.Function = Function
+
+---@param text string
+---@param options? { names: string[]?, defines: ks.Config?, options: string[]?, arch: string?, file: string? }
+---@return ks.Program
+function Program.compile(text, options)
+  options = options or {}
+  errors.check_keys(options, { "names", "defines", "options", "arch", "file" }, "ks.compile's options")
+  if type(text) ~= "string" then errors.blame("ks.compile takes the source as a string") end
+  local flags, folders = cuda.split_options(options.options or {}, ".")
+  local objection = cuda.why_invalid_defines(options.defines or {}) or not flags and "options must be a list of strings"
+  if objection then errors.blame("%s", objection) end
+  local source = includes.gather(options.file or "source.cu", text, folders)
+  local arch = options.arch or device.open().arch
+  local build = cuda.build(source, options.defines or {}, flags or {}, arch, options.names or {})
+  local found, made = nvrtc.run(build.request, build.blobs)
+  if found.failed then
+    errors.blame("the source does not compile:\n%s%s", found.log, cuda.hint(build, found.log) or "")
+  end
+  return setmetatable({ log = found.log, ptx = made.ptx, cubin = made.cubin, facts = found, build = build }, Program)
+end
+
+---@param code string PTX, a cubin, or the path of a file that holds one
+---@return ks.Program
+function Program.load(code)
+  if not code:find("[\0\n]") then
+    local bytes, reason = files.read(code)
+    code = bytes or errors.blame("cannot read %s", reason)
+  end
+  local is_ptx = not code:find("\0", 1, true)
+  local self = setmetatable({ log = "", facts = facts.read("", is_ptx and code:gsub("//[^\n]*", "") or "") }, Program)
+  self[is_ptx and "ptx" or "cubin"] = code
+  self:raw()
+  return self
+end
+
+---@private
+---@return ks.RawProgram
+function Program:raw()
+  device.open()
+  self.loaded = self.loaded or core.load(self.cubin or self.ptx --[[@as string]])
+  return self.loaded
+end
+
+---It compiles again, so it is left until a struct is passed.
+---@private
+---@return ks.Types # none for code that was loaded
+function Program:need_types()
+  if not self.types and self.build then
+    local failure
+    self.types, failure = nvrtc.types(self.build.request, self.build.blobs)
+    if failure then log.warn("the layout of the program's structs was not checked: %s", failure:match("[^\n]*")) end
+  end
+  self.types = self.types or { params = {}, variables = {} }
+  return self.types
+end
+
+---@return string[] # of its kernels, as `kernel` takes them
+function Program:names()
+  local names = {}
+  for name, symbol in pairs(self.facts.symbols or {}) do
+    names[symbol] = name
+  end
+  return util.map(util.sorted_keys(self.facts.kernels), function(symbol)
+    return names[symbol] or symbol
+  end)
+end
+
+---@param name string one of the compile's `names`, or a symbol
+---@return ks.Function
+function Program:kernel(name)
+  local symbols = self.facts.symbols
+  local symbol = symbols and symbols[name] or name
+  local found = self.facts.kernels[symbol]
+  if symbols and not found then
+    errors.blame("the program has no kernel '%s'; list it in ks.compile's names, or make it extern \"C\"", name)
+  end
+  local raw = util.once(function()
+    return self:raw():find(symbol)
+  end)
+  local function types()
+    return self:need_types().params[symbol]
+  end
+  local own = { name = name, raw = raw, types = types }
+  return setmetatable(util.merge(not symbols and raw():facts() or nil, found, own), Function)
+end
+
+---@param value any
+---@param position integer
+---@param ctype? ks.Type the compiler's, for a struct
+---@return string
+local function pack(value, position, ctype)
+  if Buffer.is(value) then return ("<i8"):pack(value.raw:address()) end
+  if not values.is_argument(value) or value.kind == "buffer" then
+    errors.blame(
+      "argument %d must be a ks.buffer, a typed scalar such as ks.i32(n), a struct or a tensor map", position
+    )
+  end
+  if value.kind == "scalar" then return value.bytes end
+  if value.kind == "tensor_map" then return core.tensor_map(value.buffer.raw, value.box, value.swizzle) end
+  for _, field in ipairs(value.fields) do
+    pack(field, position) -- refuses one that is no argument
+  end
+  local leaves, size = structs.place(value, ctype)
+  if not leaves then return errors.blame("argument %d %s", position, size) end
+  return util.pack_fields(leaves, size --[[@as integer]], function(leaf)
+    return pack(leaf, position)
+  end)
+end
+
+---Sets a `__constant__` or `__device__` variable.
+---@param name string
+---@param value any a buffer's contents, a typed scalar or a struct
+function Program:set(name, value)
+  local symbol = (self.facts.symbols or {})["&" .. name] or name
+  local ctype = parameters.need_types({ value }) and self:need_types().variables[symbol] or nil
+  self:raw():set(symbol, Buffer.is(value) and value:bytes() or pack(value, 1, ctype))
+end
+
+---@return string
+function Program:sass()
+  return sass(self.cubin or errors.blame("a program that was loaded from PTX has no cubin to disassemble"))
+end
+
+function Program:close()
+  if self.loaded then self.loaded:close() end
+end
+Program.__close = Program.close
+
+---@param size integer|integer[]|nil
+---@return integer[]?
+local function dimensions(size)
+  return type(size) == "number" and { size } or size --[[@as integer[]?]]
+end
+
+---@param f ks.Function
+---@param launch table
+---@return table # for core.launch
+local function lower(f, launch)
+  errors.check_keys(
+    launch, { "grid", "block", "shared", "cluster", "cooperative", "args", "stream", "kernel" }, "launch"
+  )
+  if getmetatable(f) ~= Function then errors.blame("a launch needs a kernel, from program:kernel(name)") end
+  if not (launch.grid and launch.block) then errors.blame("a launch needs a grid and a block") end
+  local args = launch.args or {}
+  local ctypes = parameters.need_types(args) and f.types() or {}
+  if #ctypes ~= #args then ctypes = {} end
+  local params = util.map(args, function(value, i)
+    return pack(value, i, ctypes[i])
+  end)
+  local objection = f.params and parameters.why_invalid(args, f.params, f.name, ctypes)
+  if objection then errors.blame("%s", objection) end
+  return {
+    func = f.raw(),
+    params = params,
+    grid = dimensions(launch.grid),
+    block = dimensions(launch.block),
+    cluster = dimensions(launch.cluster),
+    shared = launch.shared,
+    cooperative = launch.cooperative,
+  }
+end
+
+---Queues the kernel, and returns without waiting for it.
+---@param launch table
+function Function:launch(launch)
+  core.launch(lower(self, launch), launch.stream)
+end
+
+---@param block integer|integer[]
+---@param shared? integer dynamic bytes
+---@return number share of an SM's threads that can be resident
+---@return integer blocks for each SM
+function Function:occupancy(block, shared)
+  local gpu, threads = device.open(), layout.count(dimensions(block) or {})
+  local blocks = self.raw():blocks_per_sm(threads, shared)
+  return blocks * util.cdiv(threads, gpu.warp_size) * gpu.warp_size / gpu.max_threads_per_sm, blocks
+end
+
+---@param launches table one that names its kernel, or a list of them
+---@param buffers? ks.Buffer[] to put back before each run, and at the end
+---@param measure fun(launches: table[], restores: ks.RawBuffer[][]): any
+---@return any # what that returns
+local function repeating(launches, buffers, measure)
+  local lowered = util.map(launches[1] and launches or { launches }, function(launch)
+    return lower(launch.kernel, launch)
+  end)
+  device.need_support()
+  local restores = util.map(buffers or {}, function(buffer)
+    local span = buffer.raw:view("u8", { layout.finish(util.merge(buffer, { offset = 0 })) })
+    local saved = core.buffer("u8", span:layout().shape)
+    core.copy(saved, span)
+    return { span, saved }
+  end)
+  local measured = measure(lowered, restores)
+  for _, pair in ipairs(restores) do
+    core.copy(pair[1], pair[2])
+    core.synchronize()
+    pair[2]:close()
+  end
+  return measured
+end
+
+---Times a launch, or a list of them from first start to last end. Each names its `kernel`.
+---@param launches table
+---@param options? table timer settings, and `restore`: buffers to put back before each sample
+---@return ks.Timed
+function Program.time(launches, options)
+  options = options or {}
+  errors.check_keys(options, util.extend({ "restore" }, timer.SETTINGS), "ks.time's options")
+  return repeating(launches, options.restore, function(lowered, restores)
+    return timer.time(lowered, restores, options)
+  end)
+end
+
+---@param launches table one that names its kernel, or a list of them
+---@param options? { metrics: string[]?, cache: string?, restore: ks.Buffer[]? }
+---@return table<string, number>? values
+---@return string? reason why they cannot be read here
+function Program.counters(launches, options)
+  options = options or {}
+  errors.check_keys(options, { "metrics", "cache", "restore" }, "ks.counters's options")
+  local names = counters.names(options.metrics)
+  return counters.accept(repeating(launches, options.restore, function(lowered, restores)
+    return counters.read(lowered, restores, options.cache, names)
+  end))
+end
+
+return Program

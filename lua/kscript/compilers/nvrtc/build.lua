@@ -1,0 +1,154 @@
+-- Builds of CUDA C++: making one from a source and a config, and explaining one that failed.
+local config = require("kscript.data.config")
+local core = require("kscript.core")
+local files = require("kscript.base.files")
+local includes = require("kscript.compilers.nvrtc.includes")
+local json = require("kscript.json")
+local toolkit = require("kscript.toolchain.toolkit")
+local util = require("kscript.base.util")
+local uv = require("luv")
+
+local cuda = {}
+
+---@class ks.Build
+---@field request table all that decides the result, as plain data; `compiler` says who takes it
+---@field blobs table<string, string> the files that it names by hash
+---@field texts string[] what it is compiled from, with no path in them
+---@field uncached? boolean
+---@field is_local? boolean it reads this machine's files
+
+cuda.ARCH_PATTERN = "^sm_%d%d%d?[af]?$"
+
+local BUILDING_FILES = { "nvrtc/run.lua", "facts.lua", "nvrtc/includes.lua", "nvrtc/dwarf.lua", "nvrtc/types.lua" }
+
+---The code that turns a request into a result is part of the compiler.
+local recipe_hash = util.once(function()
+  local code = core.embedded("lua/kscript/compilers/")
+  local texts = util.map(BUILDING_FILES, function(name)
+    return code[name]
+  end)
+  return core.hash(table.concat(texts) .. json.encode(includes.compat()))
+end)
+
+---@param path string
+---@param text string that file's
+---@param folders string[]
+---@return ks.CudaSource # with the headers that it includes
+function cuda.read(path, text, folders)
+  return includes.gather(uv.fs_realpath(path) or path, text, folders)
+end
+
+---Takes the include folders out of NVRTC's options.
+---@param options any
+---@param base string what relative folders are relative to
+---@return string[]? flags nil unless the options are a list of strings
+---@return string[] folders
+function cuda.split_options(options, base)
+  local flags, folders, folder_follows = {}, {}, false
+  if not util.is_list(options) then return nil, folders end
+  for _, option in ipairs(options) do
+    if type(option) ~= "string" then return nil, folders end
+    local folder = folder_follows and option or option:match("^%-I%s*(.+)") or option:match("^%-%-include%-path=(.+)")
+    folder_follows = option == "-I"
+    if folder then
+      folders[#folders + 1] = files.join(base, folder)
+    elseif not folder_follows then
+      flags[#flags + 1] = option
+    end
+  end
+  return flags, folders
+end
+
+---@param defines table
+---@return string? # why they cannot be macros
+function cuda.why_invalid_defines(defines)
+  for name, value in pairs(defines) do
+    if type(name) ~= "string" or not name:find("^[%a_][%w_]*$") then
+      return ("'%s' cannot be a macro's name; write defines = { NAME = value }"):format(name)
+    end
+    if not ("number string boolean"):find(type(value)) or tostring(value):find("%c") or tostring(value):find("\\$") then
+      return ("%s must be a number, a boolean or one line of text"):format(name)
+    end
+  end
+end
+
+---@param source ks.CudaSource
+---@param defines ks.Config
+---@param flags string[]
+---@param arch string
+---@param names string[] C++ expressions whose symbols are wanted
+---@return ks.Build
+function cuda.build(source, defines, flags, arch, names)
+  local macros, distinct = {}, {}
+  for name, value in pairs(defines) do
+    macros[name] = config.text_of(value)
+  end
+  for _, name in ipairs(names) do
+    if not util.find(distinct, name) then distinct[#distinct + 1] = name end
+  end
+  local request = util.merge(source, {
+    compiler = "nvrtc",
+    recipe = recipe_hash(),
+    toolkit = toolkit.compiler(arch),
+    macros = macros,
+    flags = flags,
+    arch = arch,
+    names = distinct,
+  })
+  request.blobs, request.texts = nil, nil
+  -- A header named by a macro, or by a flag, is read from disk and so is not in the key.
+  local unseen = (source.computed or table.concat(flags, " "):find("%-include")) and true or nil
+  return { request = request, blobs = source.blobs, texts = source.texts, uncached = unseen, is_local = unseen }
+end
+
+---@type table<string, ks.Build>
+local own_builds = {}
+
+---@param name string a file of core/kernels
+---@param arch string
+---@return ks.Build
+function cuda.own_build(name, arch)
+  local key = name .. arch
+  if own_builds[key] then return own_builds[key] end
+  local kernels = core.embedded("core/kernels/")
+  local text = kernels[name]:gsub('#include "(.-)"', kernels)
+  local source = { name = name, main = core.hash(text), blobs = { [core.hash(text)] = text }, texts = { text } }
+  source.headers, source.prelude, source.shielded, source.folders = {}, {}, {}, {}
+  own_builds[key] = cuda.build(source, {}, {}, arch, {})
+  return own_builds[key]
+end
+
+---@param build ks.Build
+---@param log string
+---@return string? # one of the build's names, if the source compiled but has no such thing
+function cuda.unknown_name(build, log)
+  local first = log:match("[^\n]*error[^\n]*\n[^\n]*") or ""
+  local is_absent = first:find("is undefined") or first:find("has no member")
+  if not (is_absent and first:find("^__nv_name_map")) then return nil end
+  for _, name in ipairs(build.request.names) do
+    if first:find(name, 1, true) then return name end
+  end
+end
+
+---@param build ks.Build
+---@param log string
+---@return string? # what to do about a compile error, if it is a known kind
+function cuda.hint(build, log)
+  local request = build.request
+  if log:find("invalid value for --gpu-architecture", 1, true) then return toolkit.explain_arch(request.arch) end
+  local header = log:match('not open source file "(.-)"')
+  if header then
+    local folders = table.concat(util.extend(util.plain(request.folders), request.toolkit.includes), ", ")
+    return toolkit.explain_header(header) or ('looked in %s; add a folder with options = { "-I..." }'):format(folders)
+  end
+  for _, name in ipairs(util.sorted_keys(request.macros)) do
+    for _, hash in ipairs(util.sorted_keys(build.blobs)) do
+      if build.blobs[hash]:find("template%s*<[^>]*[%w_]%s+" .. name .. "%s*[,>=]") then
+        return ("%s is both a macro, as every param is by default, and a template parameter;"
+          .. " set defines = {} and put the value in entry"):format(name)
+      end
+    end
+  end
+end
+
+return cuda

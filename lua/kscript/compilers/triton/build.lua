@@ -1,0 +1,140 @@
+-- Builds of Triton kernels, and the launches of what they make.
+local cache = require("kscript.base.cache")
+local core = require("kscript.core")
+local dtype = require("kscript.data.dtype")
+local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
+local imports = require("kscript.compilers.triton.imports")
+local layout = require("kscript.data.layout")
+local python = require("kscript.toolchain.python")
+local util = require("kscript.base.util")
+
+local triton = {}
+
+---@class ks.TritonSource
+---@field main string a file's name
+---@field files table<string, string> hashes, by name
+---@field blobs table<string, string>
+---@field texts string[]
+---@field imports? table<string, string> hashes of the files that it imports from Python's path, by module
+---@field has_unknown_imports? boolean
+
+---@param name string
+---@param text string
+---@return ks.TritonSource
+function triton.source(name, text)
+  local hash = core.hash(text)
+  return { main = name, files = { [name] = hash }, blobs = { [hash] = text }, texts = { text } }
+end
+
+---@param path string
+---@param main_text string that file's
+---@return ks.TritonSource # with the files beside it that it imports
+function triton.read(path, main_text)
+  local source = { main = files.name(path), files = {}, blobs = {}, texts = {} }
+  local function add(name, text)
+    local hash = core.hash(text)
+    source.files[name], source.blobs[hash] = hash, text
+    table.insert(source.texts, text)
+    for line in text:gmatch("[^\n]+") do
+      for word in (line:find("import%s") and line or ""):gmatch("[%w_]+") do
+        local beside = files.join(files.parent(path), word .. ".py")
+        if not source.files[word .. ".py"] and files.is_file(beside) then
+          local imported, reason = files.read_text(beside)
+          add(word .. ".py", imported or errors.input("cannot read %s", reason))
+        end
+      end
+    end
+  end
+  add(source.main, main_text)
+  local imported = imports.of(source)
+  source.has_unknown_imports = not imported
+  if imported and next(imported) then
+    source.imports = imported
+    table.insert(source.texts, cache.key(imported))
+  end
+  return source
+end
+
+---@param source ks.TritonSource
+---@param fields table `values` and `arch`; for a user's kernel, `entry`, `arguments` and `options` too
+---@return ks.Build
+function triton.build(source, fields)
+  local request = util.merge(fields, { compiler = "triton", python = python.identity() })
+  request.main, request.files = source.main, source.files
+  request.imports = source.imports
+  local is_local = source.imports ~= nil or source.has_unknown_imports
+  return { request = request, blobs = source.blobs, texts = source.texts, is_local = is_local,
+    uncached = source.has_unknown_imports }
+end
+
+local NULL = dtype.param("u64", 0)
+
+local SWIZZLE_BYTES = { [0] = 0, 32, 64, 128 }
+
+---@param name string a dtype
+---@param numbers integer[]
+---@return ks.Param[]
+local function packed(name, numbers)
+  return util.map(numbers, function(number)
+    return dtype.param(name, number)
+  end)
+end
+
+---A tensor descriptor is several parameters: a tensor map, then the shape and the strides. For a
+---GPU without TMA, a pointer with its own shape, strides and flags stands in for the map.
+---@param view ks.View
+---@param map? { block_size: integer[], swizzle: integer }
+---@param flags integer how many this Triton has, such as for padding with NaN; all are off
+---@return ks.Param[]
+local function descriptor_params(view, map, flags)
+  local params = { { pointer = view, box = map and map.block_size, swizzle = map and SWIZZLE_BYTES[map.swizzle] } }
+  if not map then
+    util.extend(util.extend(params, packed("i64", view.shape)), packed("i64", view.strides))
+    for _ = 1, flags do
+      table.insert(params, dtype.param("i8", 0))
+    end
+  end
+  return util.extend(util.extend(params, packed("i32", view.shape)), packed("i64", view.strides))
+end
+
+---@param facts ks.Facts
+---@param program integer
+---@param grid integer[]
+---@param params ks.Param[] for all the arguments; the compiler may have folded some away
+---@param scratch ks.Scratch receives the global scratch that the kernel asks for
+---@return ks.Step
+function triton.step(facts, program, grid, params, scratch)
+  local made = facts.triton --[[@as table]]
+  local passed, maps = {}, util.plain(made.descriptors)
+  for _, index in ipairs(made.passed) do
+    local param = params[index + 1]
+    if param.is_descriptor then
+      util.extend(passed, descriptor_params(param.pointer, table.remove(maps, 1), made.descriptor_flags))
+    else
+      table.insert(passed, param)
+    end
+  end
+  local blocks = { grid[1] * made.ctas, grid[2], grid[3] }
+  for _, bytes_per_block in ipairs(made.scratch) do
+    local bytes = bytes_per_block * layout.count(blocks)
+    if bytes > 0 then
+      table.insert(scratch.storages, bytes)
+      table.insert(scratch.views, { storage = #scratch.storages, name = "Triton's scratch", role = "scratch",
+        dtype = "u8", shape = { bytes }, strides = { 1 }, offset = 0 })
+    end
+    passed[#passed + 1] = bytes > 0 and { pointer = scratch.views[#scratch.views] } or NULL
+  end
+  return {
+    program = program,
+    symbol = made.symbol,
+    grid = blocks,
+    block = { made.threads },
+    shared = made.shared,
+    cluster = made.ctas > 1 and { made.ctas } or nil,
+    cooperative = made.cooperative or nil,
+    params = passed,
+  }
+end
+
+return triton

@@ -1,0 +1,120 @@
+-- What buffers are filled with: the forms that users write, and the plain data they become.
+local core = require("kscript.core")
+local dtype = require("kscript.data.dtype")
+local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
+local layout = require("kscript.data.layout")
+local npy = require("kscript.data.npy")
+local util = require("kscript.base.util")
+
+local fill = {}
+
+---A constant, a range `{ low, high }`, a .npy file, or a function of the indices.
+---@alias ks.FillSpec number|boolean|number[]|string|fun(...: integer): number
+
+---@class ks.Fill
+---@field kind "bits"|"reals"|"integers"|"cycle"|"data"
+---@field bits? integer
+---@field low? number
+---@field high? number
+---@field count? integer of a cycle; elements.h gives its `step`, `period` and `divisor`
+---@field blob? string the hash of dense data
+---@field is_default? boolean
+
+fill.DEFAULT_INTEGERS = 100
+
+---@param name string
+---@param integers? integer how many different integers, from 0
+---@return ks.Fill
+function fill.default(name, integers)
+  if dtype.is_float(name) then return { kind = "reals", low = -1, high = 1, is_default = true } end
+  return { kind = "integers", low = 0, high = name == "bool" and 1 or (integers or fill.DEFAULT_INTEGERS) - 1 }
+end
+
+---What replaces the default fill when a kernel makes NaNs of it.
+local POSITIVE = { kind = "reals", low = 0.25, high = 1 }
+
+---@param f fun(...: integer): number
+---@param name string
+---@param shape integer[]
+---@return string
+local function tabulate(f, name, shape)
+  local count = layout.count(shape)
+  local array = core.buffer(name, { count }, nil, true)
+  for i = 0, count - 1 do
+    array:set(i, (f(table.unpack(layout.indices(shape, i)))))
+  end
+  return core.read(array)
+end
+
+---@param range table
+---@param name string
+---@return ks.Fill
+local function lower_range(range, name)
+  local low, high = range[1], range[2]
+  if #range ~= 2 or type(low) ~= "number" or type(high) ~= "number" or low > high or high - low - (high - low) ~= 0 then
+    error("a range is two finite numbers, { low, high }", 0)
+  end
+  core.encode(name, low)
+  core.encode(name, high)
+  if not dtype.is_float(name) then return { kind = "integers", low = util.whole(low), high = util.whole(high) } end
+  if low == high then return { kind = "bits", bits = core.encode(name, low) } end
+  return { kind = "reals", low = low, high = high }
+end
+
+---@param spec ks.FillSpec
+---@param view { dtype: string, shape: integer[] }
+---@param blobs table<string, string>
+---@param folder string
+---@return ks.Fill
+local function lower(spec, view, blobs, folder)
+  if type(spec) == "number" or type(spec) == "boolean" then
+    return { kind = "bits", bits = core.encode(view.dtype, spec) }
+  end
+  if type(spec) == "table" then return lower_range(spec, view.dtype) end
+  local bytes, reason
+  if type(spec) == "function" then
+    bytes = tabulate(spec, view.dtype, view.shape)
+  elseif type(spec) == "string" then
+    bytes, reason = npy.read(files.join(folder, spec), view.dtype, view.shape)
+  end
+  if not bytes then error(reason or "give a number, { low, high }, a .npy file or a function", 0) end
+  local hash = core.hash(bytes)
+  blobs[hash] = bytes
+  return { kind = "data", blob = hash }
+end
+
+---@param spec ks.FillSpec
+---@param view { dtype: string, shape: integer[] }
+---@param blobs table<string, string> receives any data, by hash
+---@param place ks.Place? where the fill was written
+---@param folder string what a file's path is relative to
+---@return ks.Fill
+function fill.lower(spec, view, blobs, place, folder)
+  local ok, result = pcall(lower, spec, view, blobs, folder)
+  if not ok then errors.at(place, "bad fill: %s", result) end
+  return result
+end
+
+---@param buffer ks.RawBuffer
+---@param data ks.Fill
+---@param blobs table<string, string>
+---@param seed integer
+---@param origin? integer where the buffer starts in its storage, in elements
+function fill.apply(buffer, data, blobs, seed, origin)
+  if data.kind == "data" then return core.write(buffer, blobs[data.blob]) end
+  core.fill(buffer, data, seed, origin)
+end
+
+---Fills a module's argument. The host and the GPU get the same values from this.
+---@param buffer ks.RawBuffer
+---@param view ks.View one that has a fill
+---@param blobs table<string, string>
+---@param positive? boolean replace the default fill of floats with positive values
+function fill.argument(buffer, view, blobs, positive)
+  local data = assert(view.fill)
+  if positive and data.is_default then data = POSITIVE end
+  fill.apply(buffer, data, blobs, view.storage, view.offset // dtype.get(view.dtype).size)
+end
+
+return fill

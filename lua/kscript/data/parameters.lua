@@ -1,0 +1,76 @@
+-- Holds the arguments of a launch against the parameters that the compiler found.
+local dtype = require("kscript.data.dtype")
+local records = require("kscript.data.records")
+local structs = require("kscript.data.structs")
+local util = require("kscript.base.util")
+
+local parameters = {}
+
+---@param args table[]
+---@return boolean # whether their C++ types are needed, which takes a second compile
+function parameters.need_types(args)
+  for _, a in pairs(args) do
+    if type(a) == "table" and (a.kind == "struct" or a.record) then return true end
+  end
+  return false
+end
+
+---@param a table
+---@param param ks.KernelParam
+---@param entry string
+---@return string?
+local function size_objection(a, param, entry)
+  local _, size = structs.as_written(a)
+  local is_float = a.kind == "scalar" and dtype.is_float(a.dtype)
+  local opposed = param.class == "float" and not is_float and a.kind ~= "struct"
+    or param.class == "integer" and is_float and size > 2
+  if size == param.size and not opposed then return nil end
+  local given = ("a %s of %d bytes"):format(a.kind, size)
+  if a.kind == "scalar" then given = "ks." .. a.dtype end
+  if a.strides then given = "a buffer" end
+  local wanted = param.class or "value"
+  if param.class == "integer" and param.size == 8 then wanted = "pointer or integer" end
+  return ("is %s, but %s's parameter is a %d-byte %s; change one of them"):format(given, entry, param.size, wanted)
+end
+
+---@param a table
+---@param param ks.KernelParam
+---@param entry string
+---@param ctype? ks.Type
+---@return string?
+local function objection(a, param, entry, ctype)
+  if ctype and a.kind == "struct" then return nil end -- structs.place has held it against that type
+  if a.record and ctype and ctype.target then return records.why_invalid(a.record, ctype.target) end
+  return size_objection(a, param, entry)
+end
+
+---@param args table[] whose structs have been placed
+---@param params ks.KernelParam[]
+---@param entry string
+---@param ctypes? ks.Type[]
+---@return string? # what does not fit
+function parameters.why_invalid(args, params, entry, ctypes)
+  if #params ~= #args then
+    local text = "%s takes %s, but is given %d; list one for each parameter, in order"
+    return text:format(entry, util.counted(#params, "argument"), #args)
+  end
+  for i, a in ipairs(args) do
+    local problem = objection(a, params[i], entry, ctypes and ctypes[i])
+    if problem then return ("argument %d %s"):format(i, problem) end
+  end
+end
+
+---@param args table[]
+---@param ctypes ks.Type[]
+---@return string[] # about buffers whose dtype is not that of their elements
+function parameters.warnings(args, ctypes)
+  local warnings = {}
+  for i, a in ipairs(args) do
+    local target = a.kind == "buffer" and a.role ~= "scratch" and ctypes[i].target
+    local warning = target and records.warning_about(a.dtype, target)
+    if warning then table.insert(warnings, ("argument %d %s"):format(i, warning)) end
+  end
+  return warnings
+end
+
+return parameters

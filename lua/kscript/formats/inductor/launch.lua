@@ -1,0 +1,153 @@
+-- The arguments and the grid of an Inductor kernel, from the bridge's description to a launch.
+local cache = require("kscript.base.cache")
+local config = require("kscript.data.config")
+local dtype = require("kscript.data.dtype")
+local fill = require("kscript.data.fill")
+local layout = require("kscript.data.layout")
+local triton = require("kscript.compilers.triton.build")
+local util = require("kscript.base.util")
+
+---@class ks.InductorLaunch
+---@field setup ks.Setup
+---@field parameters table<any, any>
+---@field digest fun(): string of its arguments
+---@field private grids table[]
+---@field private deciding string[] the params that choose among the grids
+---@field private scratch ks.Scratch its workspace and semaphores, which belong to one config's run
+---@field private params ks.Param[]
+local Launch = {}
+Launch.__index = Launch
+
+local NOT_FINITE = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0 }
+
+local OPERATORS = {
+  ["+"] = function(a, b) return a + b end,
+  ["-"] = function(a, b) return a - b end,
+  ["*"] = function(a, b) return a * b end,
+  ["//"] = function(a, b) return a // b end,
+  ["=="] = function(a, b) return a == b end,
+  max = math.max,
+  min = math.min,
+}
+
+---@param expression integer|string|table a number, a config's name, or an operator and its operands
+---@param c ks.Config
+---@return integer
+local function evaluate(expression, c)
+  if type(expression) ~= "table" then return c[expression] or expression --[[@as integer]] end
+  if expression[1] == "if" then -- only the side that is taken, as the other may divide by zero
+    local test, if_true, if_false = table.unpack(expression, 2)
+    return evaluate(evaluate(test, c) and if_true or if_false, c)
+  end
+  local operands = util.map({ table.unpack(expression, 2) }, function(operand)
+    return evaluate(operand, c)
+  end)
+  return OPERATORS[expression[1]](table.unpack(operands))
+end
+
+---@param described table
+---@return string? # why it cannot be launched
+function Launch.obstacle(described)
+  for _, argument in ipairs(described.arguments or {}) do
+    if not dtype.named_by("triton", argument.type) then
+      return ("%s has the type %s, which kscript lacks"):format(argument.name, argument.type)
+    end
+  end
+  return described.unsupported
+end
+
+---@param argument table a tensor
+---@param name string its dtype
+---@param owner ks.Setup|ks.Scratch
+---@param places table<integer, integer> the owner's storage for each of the bridge's
+---@return ks.View
+local function add_view(argument, name, owner, places)
+  local storage = places[argument.storage] or #owner.storages + 1
+  local view = { name = argument.name, role = argument.role, storage = storage, dtype = name, shape = argument.shape,
+    strides = argument.strides, offset = argument.offset, fill = argument.fill }
+  -- A kernel may own only part of a buffer, as each input of a concatenation does.
+  view.partial = true
+  if view.role == "input" or view.role == "inout" then view.fill = view.fill or fill.default(name) end
+  local loose = argument.tolerance
+  view.tolerance = loose and { rtol = (dtype.get(name).rtol or 0) * loose.widen, mismatches = loose.mismatches }
+  places[argument.storage] = storage
+  owner.storages[storage] = math.max(owner.storages[storage] or 0, layout.finish(view))
+  table.insert(owner.views, view)
+  return view
+end
+
+---A kernel has its indexing in its code, so all that it sees of a dense tensor is where that starts and ends.
+---@param param ks.Param
+---@return ks.Param
+local function as_the_kernel_sees(param)
+  local view = param.pointer
+  local follows_shape = view and (param.is_descriptor or view.fill and (view.fill.kind == "cycle" or view.fill.blob))
+  if not view or follows_shape or not layout.is_dense(view) then return param end
+  return { pointer = util.merge(view, { shape = { layout.count(view.shape) }, strides = { 1 } }) }
+end
+
+---@param described table
+---@return ks.InductorLaunch
+function Launch.new(described)
+  local self = { grids = described.grids, parameters = {}, params = {} }
+  self.setup, self.scratch = { storages = {}, views = {}, check = "default" }, { storages = {}, views = {} }
+  self.setup.reads_nothing = described.traffic.read == 0 or nil
+  local places = { [self.setup] = {}, [self.scratch] = {} }
+  for i, argument in ipairs(described.arguments) do
+    local name, value = assert(dtype.named_by("triton", argument.type)), NOT_FINITE[argument.value] or argument.value
+    if argument.storage then
+      local owner = argument.role == "scratch" and self.scratch or self.setup
+      local view = add_view(argument, name, owner, places[owner])
+      self.params[i] = { pointer = view, is_descriptor = argument.is_descriptor or nil }
+      value = owner == self.setup and view
+    else
+      self.params[i] = dtype.param(name, value)
+    end
+    self.parameters[i], self.parameters[argument.name] = value, value
+  end
+  self.deciding = util.filter(util.sorted_keys(self.grids[1].when), function(name)
+    return described.space.axes[name]
+  end)
+  self.digest = util.once(function()
+    return cache.key({ util.map(self.params, as_the_kernel_sees), self.setup.storages, self.scratch.storages })
+  end)
+  return setmetatable(self, Launch)
+end
+
+---@param known table<string, string>
+---@return table<string, string> # those of them that its tensors are filled from
+function Launch:blobs(known)
+  local blobs = {}
+  for _, view in ipairs(self.setup.views) do
+    local name = view.fill and view.fill.blob
+    if name then blobs[name] = known[name] end
+  end
+  return blobs
+end
+
+---@param c ks.Config
+---@return integer[]
+function Launch:grid(c)
+  local applying = util.filter(self.grids, function(grid)
+    return config.agree(c, grid.when, self.deciding)
+  end)
+  return util.map(applying[1].sizes, function(expression)
+    return evaluate(expression, c)
+  end)
+end
+
+---@param c ks.Config
+---@param facts ks.Facts
+---@return ks.Launch
+function Launch:lower(c, facts)
+  local scratch = util.plain(self.scratch)
+  return { steps = { triton.step(facts, 1, self:grid(c), self.params, scratch) }, scratch = scratch, constants = {} }
+end
+
+---@param c ks.Config
+---@return table # all of its launch that is known before compiling
+function Launch:outline(c)
+  return { self:grid(c), self.digest() }
+end
+
+return Launch

@@ -1,0 +1,213 @@
+-- Lowers what a module's `args` returns to storages and views, and values to kernel parameters.
+local dtype = require("kscript.data.dtype")
+local errors = require("kscript.base.errors")
+local fill = require("kscript.data.fill")
+local layout = require("kscript.data.layout")
+local structs = require("kscript.data.structs")
+local util = require("kscript.base.util")
+local values = require("kscript.data.values")
+
+---@class ks.Arguments
+---@field definition ks.Definition
+---@field given table what `args` returned
+---@field buffers { argument: ks.Argument, name: string, key: any }[]
+---@field storages integer[]
+---@field storage_of table<ks.Argument, integer> by root
+local Arguments = {}
+Arguments.__index = Arguments
+
+---@param definition ks.Definition
+---@param key string the module's key to blame
+---@param value any
+---@param name string
+local function check_argument(definition, key, value, name)
+  if values.is_argument(value) then return end
+  local fix = type(value) == "number" and "give it a type, as in ks.i32(n) or ks.f32(x)"
+    or "use ks.input, ks.output, ks.inout or a typed scalar such as ks.i32"
+  definition:fail(key, "%s is %s; %s", name, value == nil and "nil" or "a plain " .. type(value), fix)
+end
+
+---@param key any a position or a name in args
+---@return string
+local function name_of(key)
+  return type(key) == "number" and "argument " .. key or tostring(key)
+end
+
+---@private
+---@param argument any
+---@param name string
+---@param key any
+function Arguments:collect(argument, name, key)
+  check_argument(self.definition, "args", argument, name)
+  if argument.kind == "tensor_map" then return self:collect(argument.buffer, name, key) end
+  for i, field in ipairs(argument.fields or {}) do
+    self:collect(field, ("field %d of %s"):format(i, name), key)
+  end
+  for _, member in ipairs(argument.members or {}) do
+    self:collect(member, ("%s of %s"):format(member.field, name), key)
+  end
+  local is_scratch = argument.role == "scratch" and not argument.is_padding
+  if argument.kind ~= "buffer" or argument.members or is_scratch then return end
+  for _, known in ipairs(self.buffers) do
+    if known.argument == argument then return end
+  end
+  if argument.fill == values.FROM_ROOT then self:collect(argument.root:view({
+    shape = argument.root.shape, strides = argument.root.strides, role = "input", fill = argument.root.fill,
+  }), "the buffer of " .. name) end
+  if not self.storage_of[argument.root] then
+    table.insert(self.storages, layout.finish(argument.root))
+    self.storage_of[argument.root] = #self.storages
+  end
+  table.insert(self.buffers, { argument = argument, name = name, key = key })
+end
+
+---@param definition ks.Definition
+---@param shape table
+---@return ks.Arguments
+function Arguments.new(definition, shape)
+  local given = definition:evaluate("args", "table", shape) or {}
+  if values.is_argument(given) then definition:fail("args", "args must return a list; put the value in { }") end
+  local self = setmetatable({ definition = definition, given = given }, Arguments)
+  self.buffers, self.storages, self.storage_of = {}, {}, {}
+  for i, key in ipairs(util.sorted_keys(given)) do
+    if type(key) == "number" and key ~= i then check_argument(definition, "args", nil, "argument " .. i) end
+    self:collect(given[key], name_of(key), key)
+  end
+  return self
+end
+
+---@return integer read by one call
+---@return integer written
+function Arguments:bytes()
+  local read, written = 0, 0
+  for _, entry in ipairs(self.buffers) do
+    local bytes, role = entry.key and layout.bytes(entry.argument) or 0, entry.argument.role
+    read, written = read + (role == "output" and 0 or bytes), written + (role == "input" and 0 or bytes)
+  end
+  return read, written
+end
+
+---How many different integers are likely to be safe as an index into any of the buffers.
+---@return integer
+function Arguments:safe_integers()
+  local count = fill.DEFAULT_INTEGERS
+  for _, entry in ipairs(self.buffers) do
+    local a = entry.argument
+    local rank = a.field and #a.root.shape - 1 or #a.shape -- an array in a record is not one of the buffer's dimensions
+    for d = 1, rank do
+      if a.shape[d] > 1 then count = math.min(count, a.shape[d]) end
+    end
+  end
+  return count
+end
+
+---@return string[] # what was guessed
+function Arguments:notes()
+  local notes = {}
+  for _, entry in ipairs(self.buffers) do
+    local a = entry.argument
+    if a.role ~= "output" and a.fill == nil and a.dtype ~= "bool" and not dtype.is_float(a.dtype) then
+      local note = "%s has no fill, so it holds random integers from 0 to %d; set fill = { low, high }"
+      notes[#notes + 1] = note:format(entry.name, self:safe_integers() - 1)
+    end
+  end
+  return notes
+end
+
+---@param a ks.Argument
+---@param storage integer
+---@param name string
+---@return ks.View
+local function view_of(a, storage, name)
+  local view = { storage = storage, name = name, role = a.role, partial = a.partial }
+  view.dtype, view.shape, view.strides, view.offset = a.dtype, a.shape, a.strides, a.offset
+  return view
+end
+
+---@param blobs table<string, string> receives the data of fills
+---@return ks.View[] # one for each of `buffers`
+function Arguments:views(blobs)
+  return util.map(self.buffers, function(entry)
+    local a = entry.argument
+    local view = view_of(a, self.storage_of[a.root], entry.name)
+    if a.fill ~= nil and a.fill ~= values.FROM_ROOT then
+      view.fill = fill.lower(a.fill, a, blobs, a.place, self.definition.folder)
+    elseif a.fill == nil and a.role ~= "output" then
+      view.fill = fill.default(a.dtype, self:safe_integers())
+    end
+    return view
+  end)
+end
+
+---@return table<any, any> # what `args` returned, with views for buffers, numbers for scalars and false for scratch
+function Arguments:parameters()
+  local function plain(a, name)
+    if a.kind == "struct" then return util.map(a.fields, function(field) return plain(field, name) end) end
+    if a.kind == "scalar" then return a.value end
+    if a.members then return values.by_field(a, function(member) return plain(member, member.field) end) end
+    local buffer = a.buffer or a
+    return buffer.role ~= "scratch" and view_of(buffer, self.storage_of[buffer.root], name)
+  end
+  local parameters = {}
+  for key, a in pairs(self.given) do
+    parameters[key] = plain(a, name_of(key))
+  end
+  return parameters
+end
+
+---The scratch of one launch.
+---@class ks.Scratch
+---@field storages integer[]
+---@field views ks.View[]
+---@field storage_of? table<ks.Argument, integer>
+
+---@private
+---@param a ks.Argument
+---@param name string
+---@param scratch ks.Scratch
+---@return ks.View
+function Arguments:pointer(a, name, scratch)
+  if a.role ~= "scratch" then
+    local storage = self.storage_of[a.root]
+    if not storage then errors.at(a.place, "ks.%s belongs in args; a launch can make only ks.scratch", a.role) end
+    return view_of(a, storage, name)
+  end
+  local root = a.root --[[@as ks.Argument]]
+  if not scratch.storage_of[root] then
+    table.insert(scratch.storages, layout.finish(root))
+    scratch.storage_of[root] = #scratch.storages
+    local view = view_of(root, #scratch.storages, "the scratch in " .. name)
+    if type(root.fill) == "string" or type(root.fill) == "function" then
+      errors.at(root.place, "scratch is filled with a number or a range; use ks.inout in args for data")
+    end
+    if root.fill ~= nil then view.fill = fill.lower(root.fill, root, {}, root.place, ".") end
+    table.insert(scratch.views, view)
+  end
+  return view_of(a, scratch.storage_of[root], name)
+end
+
+---@param a any
+---@param name string
+---@param scratch ks.Scratch
+---@param key string the module's key to blame
+---@param ctype? ks.Type the compiler's, for a struct
+---@return ks.Param
+function Arguments:param(a, name, scratch, key, ctype)
+  check_argument(self.definition, key, a, name)
+  if a.kind == "scalar" then return dtype.param(a.dtype, a.value) end
+  if a.kind == "buffer" then return { pointer = self:pointer(a, name, scratch) } end
+  if a.kind == "tensor_map" then
+    return { pointer = self:param(a.buffer, name, scratch, key).pointer, box = a.box, swizzle = a.swizzle }
+  end
+  for i, field in ipairs(a.fields) do
+    self:param(field, ("field %d of %s"):format(i, name), scratch, key) -- names one that is no argument
+  end
+  local leaves, size = structs.place(a, ctype)
+  if not leaves then return self.definition:fail(key, "%s %s", name, size) end
+  local fields = util.map(leaves, function(leaf, i)
+    return { offset = leaf.offset, value = self:param(leaf.value, ("field %d of %s"):format(i, name), scratch, key) }
+  end)
+  return { size = size, fields = fields }
+end
+
+return Arguments

@@ -1,0 +1,154 @@
+-- What `ks.kernel` makes: a module's table, checked, that can say which line each key is on.
+local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
+local shapes = require("kscript.data.shapes")
+local util = require("kscript.base.util")
+
+---@class ks.Definition
+---@field spec table
+---@field place ks.Place
+---@field folder string
+---@field dimensions table<string, ks.Dimension> the sizes that are lists or ranges
+local Definition = {}
+Definition.__index = Definition
+
+local TYPES = {
+  name = "string",
+  source = "string",
+  launch = "function",
+  shape = "table",
+  params = "table",
+  default = "table or function",
+  valid = "function",
+  entry = "string or function",
+  options = "table or function",
+  arch = "string or function",
+  defines = "table or function",
+  args = "function",
+  constants = "table or function",
+  bytes = "number or function",
+  flops = "number or function",
+  reference = "table or function or string",
+  tolerance = "table",
+  check = "boolean",
+}
+local REQUIRED = {
+  name = 'name = "my_kernel"',
+  source = 'source = "my_kernel.cu"',
+  launch = "launch = function(config, shape) return { grid = { ... }, block = { ... } } end",
+}
+
+---Where a key is written: its first assignment at or after the start of this kernel.
+---@param key any
+---@param within? string a key that it is nested in
+---@return ks.Place
+function Definition:locate(key, within)
+  if not within and type(self.spec[key]) == "function" then
+    local info = debug.getinfo(self.spec[key], "S")
+    if info.source:find("^@") then return { file = info.source:sub(2), line = info.linedefined } end
+  end
+  local from = within and self:locate(within) or self.place
+  local pattern, number = "%f[%w_]" .. tostring(key):gsub("%p", "%%%0") .. "%s*=[^=]", 0
+  for line in (files.read_text(from.file) or ""):gmatch("[^\n]*\n?") do
+    number = number + 1
+    if number >= from.line and line:gsub("%-%-.*", ""):find(pattern) then return { file = from.file, line = number } end
+  end
+  return from
+end
+
+---Raises an error at a key's line.
+---@param key string
+---@param format string
+---@return any # never
+function Definition:fail(key, format, ...)
+  return errors.at(self:locate(key), format, ...)
+end
+
+---Refuses unknown keys in a table that is under, or returned by, one of the module's keys.
+---@param t any
+---@param known string[]
+---@param key string
+function Definition:check_keys(t, known, key)
+  errors.check_keys(t, known, key, function(unknown)
+    return self:locate(unknown, key)
+  end)
+end
+
+---A key's value, calling it if it is a function.
+---@param key string
+---@param wanted type
+---@return any
+function Definition:evaluate(key, wanted, ...)
+  local value = self.spec[key]
+  if type(value) ~= "function" then return value end
+  value = errors.guard(value, ...)
+  if type(value) ~= wanted then self:fail(key, "%s must return a %s, not %s", key, wanted, type(value)) end
+  return value
+end
+
+---@private
+---@param name any
+---@param list any
+function Definition:check_param(name, list)
+  local function fail(format, ...)
+    errors.at(self:locate(name, "params"), format, ...)
+  end
+  if type(name) ~= "string" or not name:find("^[%a_][%w_]*$") then
+    fail("the param '%s' needs a name that C accepts, as in params = { BLOCK = { 64, 128 } }", name)
+  end
+  if not util.is_list(list) then fail("%s must be a list of values, such as { 64, 128 }", name) end
+  if #list == 0 then fail("the space is empty: %s has no values; give it at least one", name) end
+  local seen = {}
+  for _, value in ipairs(list) do
+    local finite = type(value) == "number" and value - value == 0
+    if not (finite or type(value) == "boolean" or type(value) == "string" and utf8.len(value)) then
+      fail("%s has the value %s; use finite numbers, strings or booleans", name, value)
+    end
+    if seen[value] then fail("%s lists %s twice; remove one", name, value) end
+    seen[value] = true
+  end
+end
+
+---@private
+function Definition:check()
+  errors.check_keys(self.spec, util.sorted_keys(TYPES), "ks.kernel", function(key)
+    return type(self.spec) == "table" and self:locate(key) or self.place
+  end)
+  for _, key in ipairs(util.sorted_keys(TYPES)) do
+    local value = self.spec[key]
+    if value == nil and REQUIRED[key] then errors.at(self.place, "the kernel has no %s; add %s", key, REQUIRED[key]) end
+    if value ~= nil and not TYPES[key]:find(type(value)) then
+      self:fail(key, "%s must be a %s, not a %s", key, TYPES[key], type(value))
+    end
+  end
+  for name, list in pairs(self.spec.params or {}) do
+    self:check_param(name, list)
+  end
+  for name, value in pairs(self.spec.shape or {}) do
+    if type(name) ~= "string" or not ("number string boolean table"):find(type(value)) then
+      self:fail("shape", "shape holds named numbers, strings or booleans, as in shape = { rows = 1024 }")
+    end
+    local dimension, problem = shapes.dimension(value)
+    if problem then errors.at(self:locate(name, "shape"), "the shape's %s %s", name, problem) end
+    self.dimensions[name] = type(value) == "table" and dimension or nil
+  end
+end
+
+---The same place with other keys, for a reference kernel.
+---@param spec table
+---@return ks.Definition
+function Definition:with(spec)
+  return setmetatable({ spec = spec, place = self:locate("reference"), folder = self.folder }, Definition)
+end
+
+---@param spec table
+---@return ks.Definition
+function Definition.new(spec)
+  local place = errors.caller() or { file = "?", line = 0 }
+  local self = setmetatable({ spec = spec, place = place, folder = files.parent(place.file) }, Definition)
+  self.dimensions = {}
+  self:check()
+  return self
+end
+
+return Definition

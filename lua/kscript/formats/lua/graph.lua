@@ -1,0 +1,64 @@
+-- Times a module.lua's kernels in order, as one CUDA graph, and then runs that for the tracer.
+local call = require("kscript.gpu.call")
+local core = require("kscript.core")
+local device = require("kscript.gpu.device")
+local files = require("kscript.base.files")
+local json = require("kscript.json")
+local kernel_type = require("kscript.data.kernel")
+local native = require("kscript.formats.lua.read")
+local util = require("kscript.base.util")
+
+local WARM_UP_CALLS = 3
+
+---@param request table
+---@return { steps: table[], restores: ks.RawBuffer[][], bytes: integer, arguments: table[] }
+local function load(request)
+  local defined, all = native.read(request.path), { steps = {}, restores = {}, bytes = 0, arguments = {} }
+  for i, wanted in ipairs(request.kernels) do
+    local kernel = defined[wanted.position]:at(wanted.shape)
+    all.arguments[i] = call.arguments(kernel)
+    local loaded = call.loaded(kernel, all.arguments[i])
+    loaded:queue() -- this sets its constants
+    util.extend(all.steps, loaded.steps)
+    util.extend(all.restores, loaded:restores())
+    for _, bytes in ipairs(kernel_type.lowering(kernel).setup().storages) do
+      all.bytes = all.bytes + bytes
+    end
+  end
+  return all
+end
+
+---@param path string of the request
+return function(path)
+  local request = json.decode(assert(files.read(path)))
+  device.open()
+  local all, stream, start, finish = load(request), core.stream(), core.event(), core.event()
+  local graph = stream:capture(function()
+    for _, step in ipairs(all.steps) do
+      core.launch(step, stream)
+    end
+  end)
+
+  ---@param is_traced boolean
+  ---@return number us without putting back what the kernels change in place
+  local function run(is_traced)
+    for _, pair in ipairs(all.restores) do
+      core.copy(pair[1], pair[2])
+    end
+    if is_traced then core.set_profiling(true) end
+    start:record(stream)
+    graph:launch(stream)
+    finish:record(stream)
+    if is_traced then core.set_profiling(false) end
+    return finish:us_since(start)
+  end
+
+  local times = {}
+  for i = 1 - WARM_UP_CALLS, request.calls do
+    times[math.max(i, 1)] = run(false)
+  end
+  for _ = 1, request.calls do
+    run(true)
+  end
+  assert(files.write(request.answer, json.encode({ times_us = times, peak_bytes = all.bytes })))
+end
