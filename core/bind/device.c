@@ -1,3 +1,4 @@
+#include "../gpu/monitor.h"
 #include "bind.h"
 
 static int device_count(lua_State *L) {
@@ -77,17 +78,22 @@ static int free_memory(lua_State *L) {
   return 1;
 }
 
+// Millijoules since the driver was loaded.
+static int energy_mj(lua_State *L) {
+  ks_need_device(L);
+  unsigned long long total = 0;
+  ks_check(L, ks_monitor_query(ks_device_current(), "nvmlDeviceGetTotalEnergyConsumption", &total));
+  lua_pushinteger(L, (lua_Integer)total);
+  return 1;
+}
+
 void ks_bind_device(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"device_count", device_count},
-      {"device_properties", device_properties},
-      {"device_open", device_open},
-      {"load_support", load_support},
-      {"synchronize", synchronize},
-      {"set_profiling", set_profiling},
-      {"free_memory", free_memory},
-      {"driver_version", driver_version},
-      {NULL, NULL},
+      {"device_count", device_count},     {"device_properties", device_properties},
+      {"device_open", device_open},       {"load_support", load_support},
+      {"synchronize", synchronize},       {"set_profiling", set_profiling},
+      {"free_memory", free_memory},       {"energy_mj", energy_mj},
+      {"driver_version", driver_version}, {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);
 }

@@ -101,6 +101,14 @@ static int synchronize_event(lua_State *L) {
   return 0;
 }
 
+// Whether the work before an event has ended. It does not wait.
+static int has_happened(lua_State *L) {
+  const CUresult result = cuda.cuEventQuery(check_open(L, 1, EVENT));
+  ks_check(L, result == CUDA_ERROR_NOT_READY || ks_driver_check(result, "cuEventQuery"));
+  lua_pushboolean(L, result == CUDA_SUCCESS);
+  return 1;
+}
+
 static int microseconds_since(lua_State *L) {
   CUevent end = check_open(L, 1, EVENT), start = check_open(L, 2, EVENT);
   float ms = 0;
@@ -119,7 +127,8 @@ void ks_bind_stream(lua_State *L) {
                                    {"us_since", microseconds_since},
                                    {NULL, NULL}};
   static const luaL_Reg graph[] = {{"launch", launch_graph}, {NULL, NULL}};
-  static const luaL_Reg functions[] = {{"stream", new_stream}, {"event", new_event}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"stream", new_stream}, {"event", new_event}, {"has_happened", has_happened}, {NULL, NULL}};
   ks_define_type(L, STREAM, stream, close_stream);
   ks_define_type(L, EVENT, event, close_event);
   ks_define_type(L, GRAPH, graph, close_graph);

@@ -123,6 +123,15 @@ static int read_counters(lua_State *L) {
   return 1;
 }
 
+static int queue_restores(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  CUstream stream = ks_optional_stream(L, 2);
+  ks_timing run = {0};
+  read_restores(L, 1, &run);
+  ks_check(L, ks_timing_restore(&run, stream));
+  return 0;
+}
+
 static int median(lua_State *L) {
   const lua_Integer count = luaL_len(L, 1);
   if (count < 1 || count > INT_MAX) ks_raise(L, "a median needs a list of numbers");
@@ -140,9 +149,13 @@ static int median(lua_State *L) {
 }
 
 void ks_bind_timer(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open_cupti", open_cupti}, {"start_monitor", start_monitor},
-                                       {"time", time_launches},    {"counters", read_counters},
-                                       {"median", median},         {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"open_cupti", open_cupti},
+                                       {"start_monitor", start_monitor},
+                                       {"time", time_launches},
+                                       {"counters", read_counters},
+                                       {"queue_restores", queue_restores},
+                                       {"median", median},
+                                       {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
   ks_set_number(L, "tick_us", KS_TICK_US);
 }

@@ -23,7 +23,10 @@ static struct {
   int (*mig_mode)(void *device, unsigned *current, unsigned *pending);
   int (*reasons)(void *device, unsigned long long *reasons);
   int (*processes)(void *device, unsigned *count, void *list);
+  const char *(*error_text)(int result);
 } nvml;
+
+static const char LIBRARY[] = "libnvidia-ml.so.1";
 
 static pthread_t thread;
 static bool started;
@@ -33,7 +36,9 @@ static void sleep_ms(long ms) {
   nanosleep(&(struct timespec){.tv_nsec = ms * 1000000}, NULL);
 }
 
-static void *open_device(const char *pci_bus_id) {
+static bool is_loaded;
+
+static void load(void) {
   const ks_symbol symbols[] = {
       {"nvmlInit_v2", &nvml.init},
       {"nvmlDeviceGetHandleByPciBusId_v2", &nvml.find},
@@ -41,10 +46,16 @@ static void *open_device(const char *pci_bus_id) {
       {"nvmlDeviceGetMigMode", &nvml.mig_mode},
       {"nvmlDeviceGetCurrentClocksThrottleReasons", &nvml.reasons},
       {"nvmlDeviceGetComputeRunningProcesses_v3", &nvml.processes},
+      {"nvmlErrorString", &nvml.error_text},
   };
+  is_loaded = ks_library_open(LIBRARY, symbols, KS_COUNT(symbols)) && nvml.init() == 0;
+}
+
+static void *open_device(const char *pci_bus_id) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
   void *device = NULL;
-  const bool found = ks_library_open("libnvidia-ml.so.1", symbols, KS_COUNT(symbols)) &&
-                     nvml.init() == 0 && nvml.find(pci_bus_id, &device) == 0;
+  const bool found =
+      pthread_once(&once, load) == 0 && is_loaded && nvml.find(pci_bus_id, &device) == 0;
   return found ? device : NULL;
 }
 
@@ -92,6 +103,18 @@ ks_conditions ks_monitor_read(void) {
   for (int waited = 0; started && !answered && waited < FIRST_READING_MS; waited++) sleep_ms(1);
   answered = true;
   return (ks_conditions){throttled, shared};
+}
+
+bool ks_monitor_query(const ks_device *device, const char *function, unsigned long long *value) {
+  void *handle = open_device(device->pci_bus_id);
+  if (!handle) return ks_fail("NVML (%s) is not there, or does not know this GPU", LIBRARY);
+  if (is_partitioned(handle))
+    return ks_fail("NVML reads the whole GPU, and this is a MIG instance");
+  int (*query)(void *device, unsigned long long *value) = NULL;
+  const ks_symbol symbol = {function, &query};
+  KS_TRY(ks_library_open(LIBRARY, &symbol, 1));
+  const int result = query(handle, value);
+  return result == 0 || ks_fail("%s, from %s", nvml.error_text(result), function);
 }
 
 void ks_monitor_stop(void) {

@@ -67,10 +67,10 @@ static bool warm_up(void) {
   return true;
 }
 
-static bool queue_restores(const ks_timing *t) {
+bool ks_timing_restore(const ks_timing *t, CUstream stream) {
   for (int i = 0; i < t->restore_count; i++) {
     const ks_restore *r = &t->restores[i];
-    KS_TRY(KS_CUDA(cuMemcpyDtoDAsync, r->to, r->from, r->bytes, NULL));
+    KS_TRY(KS_CUDA(cuMemcpyDtoDAsync, r->to, r->from, r->bytes, stream));
   }
   return true;
 }
@@ -97,7 +97,7 @@ bool ks_timing_launch(const ks_timing *t) {
 }
 
 bool ks_timing_prepare(const ks_timing *t) {
-  return make_resources(t) && queue_restores(t) && queue_demotion(t->cache) &&
+  return make_resources(t) && ks_timing_restore(t, NULL) && queue_demotion(t->cache) &&
          queue_flush(t->cache) && ks_device_synchronize();
 }
 
@@ -113,7 +113,7 @@ typedef struct {
 static bool queue_reset(const ks_timing *t, const batch *b, int i) {
   const bool follows_review = t->review && (i == 0 || i > b->first_reviewed);
   if (!follows_review)
-    return i == b->first_reviewed ? ks_review_reset(t->review) : queue_restores(t);
+    return i == b->first_reviewed ? ks_review_reset(t->review) : ks_timing_restore(t, NULL);
   if (t->cache != KS_CACHE_HOT || t->run_seconds >= t->max_seconds) return true;
   return ks_timing_launch(t) && ks_review_reset(t->review);
 }
@@ -181,7 +181,7 @@ static bool sample_by_cupti(const ks_timing *t, batch *b, double *samples) {
 // An untimed first run loads the code and shows how many samples there is time for.
 static bool run_once(const ks_timing *t, double *seconds) {
   const double start = ks_seconds();
-  KS_TRY(queue_restores(t) && ks_timing_launch(t) && ks_device_synchronize());
+  KS_TRY(ks_timing_restore(t, NULL) && ks_timing_launch(t) && ks_device_synchronize());
   *seconds = ks_seconds() - start;
   return true;
 }

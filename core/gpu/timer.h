@@ -44,5 +44,7 @@ bool ks_time(const ks_timing *timing, ks_timed *result);
 // cache are as it starts with them, and queueing its launches.
 bool ks_timing_prepare(const ks_timing *timing);
 bool ks_timing_launch(const ks_timing *timing);
+// Queues only the copies that put memory back.
+bool ks_timing_restore(const ks_timing *timing, CUstream stream);
 
 #endif

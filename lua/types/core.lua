@@ -117,6 +117,8 @@
 ---@field launch fun(launch: table, stream: ks.Stream?)
 ---@field stream fun(): ks.Stream
 ---@field event fun(): ks.Event
+---@field has_happened fun(event: ks.Event): boolean it does not wait
+---@field queue_restores fun(restores: ks.RawBuffer[][], stream: ks.Stream?)
 ---@field open_cupti fun(path: string)
 ---@field start_monitor fun()
 ---@field time fun(launches: table[], restores: ks.RawBuffer[][], settings: table, review: ks.Review?): table

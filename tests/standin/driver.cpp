@@ -220,6 +220,7 @@ CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
   return copy(to, (void *)from, bytes);
 }
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream) {
+  if (capture([=] { return copy((void *)to, (void *)from, bytes); })) return sticky;
   return copy((void *)to, (void *)from, bytes);
 }
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream) {
@@ -257,6 +258,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction, in
 }
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
                           void **) {
+  if (capture_launch(*config, function, arguments)) return sticky;
   const Call call(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, ((const Kernel *)function)->name);
   if (is_broken()) sticky = CUDA_ERROR_ECC_UNCORRECTABLE;
   if (sticky) return sticky;
@@ -294,6 +296,9 @@ CUresult cuEventDestroy(CUevent event) {
 CUresult cuEventRecord(CUevent event, CUstream) {
   return give((uint64_t *)event, nanoseconds());
 }
+CUresult cuEventQuery(CUevent) {
+  return sticky;
+}
 CUresult cuEventSynchronize(CUevent) {
   return sticky;
 }
@@ -309,9 +314,3 @@ CUresult standin_elapsed(float *ms, const uint64_t *start, const uint64_t *end) 
 // What only a real GPU can do.
 #define UNSUPPORTED(name) ONLY_RETURNS(name, CUDA_ERROR_NOT_SUPPORTED)
 UNSUPPORTED(cuTensorMapEncodeTiled)
-UNSUPPORTED(cuStreamBeginCapture_v2)
-UNSUPPORTED(cuStreamEndCapture)
-UNSUPPORTED(cuGraphInstantiateWithFlags)
-UNSUPPORTED(cuGraphLaunch)
-UNSUPPORTED(cuGraphDestroy)
-UNSUPPORTED(cuGraphExecDestroy)

@@ -40,8 +40,8 @@ static long long clock64() {
 }
 
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "../../core/kernels/support.cu"
 #include "../../core/kernels/roofline.cu"
+#include "../../core/kernels/support.cu"
 #include "../../examples/scale/scale.cu"
 #include "../modules/cases.cu"
 // NOLINTEND(bugprone-suspicious-include)

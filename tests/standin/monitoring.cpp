@@ -1,5 +1,6 @@
 // The NVML part of the stand-in. STANDIN_MIG_PROCESSES turns MIG on, with that many processes in
-// this instance; STANDIN_PROCESSES counts those of the whole GPU.
+// this instance; STANDIN_PROCESSES counts those of the whole GPU. It always draws STANDIN_WATTS,
+// and with none it has no energy counter.
 #include <cstring>
 
 #include "standin.h"
@@ -29,6 +30,17 @@ int nvmlDeviceGetHandleByUUID(const char *uuid, void **device) {
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(void *, unsigned long long *reasons) {
   *reasons = (unsigned long long)setting("STANDIN_THROTTLE_REASONS", 0);
+  return 0;
+}
+
+const char *nvmlErrorString(int) {
+  return "Not Supported";
+}
+
+int nvmlDeviceGetTotalEnergyConsumption(void *, unsigned long long *millijoules) {
+  const auto watts = (unsigned long long)setting("STANDIN_WATTS", 100);
+  if (watts == 0) return 3;
+  *millijoules = setting("STANDIN_STUCK_COUNTER", 0) ? 1 : nanoseconds() / 1000 * watts / 1000;
   return 0;
 }
 
