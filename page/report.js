@@ -146,6 +146,8 @@ function configTable(kernel) {
     value: (result) => sortable(result.config[name]),
     show: (result) => result.config[name],
   }));
+  /** @type {Column<Result>[]} */
+  const fields = kernel.fields.map((field, i) => ({ ...field, value: (result) => result.values[i] }));
   return sortableTable("configs", fastestFirst, [
     { title: "tried", value: (result) => tried.get(result) },
     ...params,
@@ -155,11 +157,7 @@ function configTable(kernel) {
     },
     { title: "time, us", value: (result) => result.time_us, digits: 2 },
     { title: "interval", value: (result) => result.interval_us?.map((us) => textOf(us, 2)).join("–") },
-    { title: "GB/s", value: (result) => result.gbps, digits: 0 },
-    { title: "TFLOP/s", value: (result) => result.tflops, digits: 1 },
-    { title: "regs", value: (result) => result.regs },
-    { title: "spills", value: (result) => result.spills },
-    { title: "shared", value: (result) => result.shared },
+    ...fields,
     { title: "status", value: (result) => result.status },
   ]);
 }

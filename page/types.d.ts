@@ -7,11 +7,13 @@ interface Result {
   is_best: boolean;
   time_us?: number;
   interval_us?: number[];
-  gbps?: number;
-  tflops?: number;
-  regs?: number;
-  spills?: number;
-  shared?: number;
+  /** One for each of its kernel's fields. */
+  values: (number | null)[];
+}
+
+interface Field {
+  title: string;
+  digits?: number;
 }
 
 interface Param {
@@ -28,6 +30,7 @@ interface Kernel {
   in_model_us?: number;
   notes: string[];
   params: Param[];
+  fields: Field[];
   results: Result[];
   bytes?: number;
   outcome?: string;

@@ -100,10 +100,10 @@ t.gpu_test("the stream writes all its bytes, and each one that it reads counts",
 end)
 
 t.test("the kernel of each ceiling compiles without spills, and a matmul's keeps its tiles in shared memory", function()
-  local yardsticks = require("kscript.runner.roofline_kernels")
+  local roofline_kernels = require("kscript.runner.roofline_kernels")
   local runner <close> = ks.runner({ compile_only = true, arch = "sm_90" })
   for _, unit in ipairs({ "f64", "f32", "tf32", "bf16", "f8e4m3", "i8" }) do
-    local kernel = yardsticks.arithmetic(unit, 4)
+    local kernel = roofline_kernels.arithmetic(unit, 4)
     local r = runner:measure(kernel, { kernel.default })[1]
     t.assertEquals(r.status, "compiled", r.message)
     t.assertEquals({ unit, r.shared > 0, r.spills }, { unit, not unit:find("^f%d%d$"), 0 })

@@ -1,7 +1,7 @@
 local files = require("kscript.base.files")
 local json = require("kscript.json")
+local kernel_type = require("kscript.data.kernel")
 local ks = require("kscript")
-local lowering = require("kscript.data.kernel").lowering
 local python = require("kscript.toolchain.python")
 local t = require("support")
 local util = require("kscript.base.util")
@@ -24,7 +24,7 @@ local function captured(options, ...)
 end
 
 local function recorded(kernel, name)
-  local setup, blobs = lowering(kernel).setup()
+  local setup, blobs = kernel_type.runnable(kernel).setup()
   for _, view in ipairs(setup.views) do
     local bytes = view.name == name and blobs[view.fill.blob or ""]
     if bytes then return { ("i8"):rep(#bytes // 8):unpack(bytes) } end
@@ -32,7 +32,7 @@ local function recorded(kernel, name)
 end
 
 local function notes(kernel)
-  return table.concat(lowering(kernel).notes, "\n")
+  return table.concat(kernel_type.notes(kernel), "\n")
 end
 
 t.test("a capture holds the graph that ran, with each kernel's config as its default", function()

@@ -78,14 +78,14 @@ t.test("finalists whose GPU is lost are all timed again on another", function()
   local folder = t.folder()
   local run = t.lua(([[
     local runner <close> = ks.runner({ devices = { 0, 1 } })
-    local kernel, account, answers = ks.open(%q)[1], runner.account, 0
+    local kernel, note_timing, answers = ks.open(%q)[1], runner.inner.note_timing, 0
     runner:measure(kernel, kernel.candidates)
-    function runner:account(reply)
+    function runner.inner:note_timing(reply)
       answers = answers + 1
       if answers == 3 then io.open(%q .. "/" .. reply.device, "w"):close() end
-      return account(self, reply)
+      return note_timing(self, reply)
     end
-    local rounds = runner:take_turns(kernel, { { N = 1 }, { N = 2 } }, 10)
+    local rounds = runner.inner:session(kernel):time_interleaved({ { N = 1 }, { N = 2 } }, 10)
     local last = rounds[1][10].device
     for i = 1, 10 do t.assertEquals({ rounds[1][i].device, rounds[2][i].device }, { last, last }) end
     t.assertEquals(answers, 40)]]):format(t.many_pauses(1, 500), folder), four({ STANDIN_BROKEN = folder }))

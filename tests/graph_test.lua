@@ -43,10 +43,8 @@ local function keys_of(modules)
   return util.split(t.lua(([[
     local runner <close> = ks.runner()
     for _, kernel in ipairs(ks.open({ %s })) do
-      local session = runner:session(kernel)
-      runner:device()
-      session:settle()
-      io.write(session.account.subject.subject, " ")
+      runner.inner:device()
+      io.write(runner.inner:session(kernel).evaluator:twins().stored.subject.subject, " ")
     end]]):format(table.concat(util.map(modules, function(path) return ("%q"):format(path) end), ", ")),
     t.standin()).stdout, " ")
 end

@@ -1,8 +1,8 @@
 -- tests/inductor/cache is what PyTorch 2.11 generated for the model in tests/inductor/capture.py.
 local files = require("kscript.base.files")
 local json = require("kscript.json")
+local kernel_type = require("kscript.data.kernel")
 local ks = require("kscript")
-local lowering = require("kscript.data.kernel").lowering
 local releases = require("releases")
 local t = require("support")
 local util = require("kscript.base.util")
@@ -15,7 +15,7 @@ local function kernel(match, path)
 end
 
 local function views(match, path)
-  return lowering(kernel(match, path)).setup().views
+  return kernel_type.runnable(kernel(match, path)).setup().views
 end
 
 --- A copy of the cache in which the module's text is edited.
@@ -66,14 +66,14 @@ end)
 t.test("a lone kernel file uses its own get_args", function()
   local lone = ks.open(files.list(CACHE .. "/k6", "%.py$")[1])
   t.assertEquals({ #lone, lone[1].key, lone[1].default.XBLOCK }, { 1, kernel("poi_fused_relu").key, 512 })
-  t.assertEquals(lowering(lone[1]).setup().storages, { 262144 })
+  t.assertEquals(kernel_type.runnable(lone[1]).setup().storages, { 262144 })
 end)
 
 t.test("an index input covers its table, or holds zeros with a note if the range is unknown", function()
   t.assertEquals(views("embedding")[1].fill, { kind = "integers", low = 0, high = 299 })
   local hashed = edited("(tmp0 = tl%.load%(in_ptr0[^\n]*)", "%1 ^ 5")
   t.assertEquals(views("embedding", hashed)[1].fill.high, 0)
-  t.contains(lowering(kernel("embedding", hashed)).notes[1], "range is unknown")
+  t.contains(kernel_type.notes(kernel("embedding", hashed))[1], "range is unknown")
 end)
 
 t.test("a block larger than a mask-free kernel allows is never in the space", function()
@@ -130,8 +130,8 @@ local function compare_machine_code(cache)
   local count = 0
   for _, k in ipairs(kernels) do
     for _, theirs in ipairs(compiled[k.key]) do
-      local built = runner:build(lowering(k).plan(theirs.config, runner:device()).builds)[1]
-      files.write(folder .. "/ours", require("kscript.workers.compile_queue").cubin(built))
+      local built = runner.inner:build(kernel_type.runnable(k).plan(theirs.config, runner.inner:device()).builds)[1]
+      files.write(folder .. "/ours", require("kscript.compilers.built").cubin(built))
       t.assertEquals(releases.machine_code(folder .. "/ours"), releases.machine_code(theirs.cubin), k.name)
       count = count + 1
     end

@@ -1,8 +1,8 @@
 -- tests/inductor/kinds is what PyTorch 2.11 generated for the models in tests/inductor/kind_models.py.
 local files = require("kscript.base.files")
 local json = require("kscript.json")
+local kernel_type = require("kscript.data.kernel")
 local ks = require("kscript")
-local lowering = require("kscript.data.kernel").lowering
 local t = require("support")
 local util = require("kscript.base.util")
 
@@ -23,7 +23,7 @@ local function edited(kind, old, new)
 end
 
 local function views(k)
-  return lowering(k).parameters()
+  return kernel_type.runnable(k).parameters()
 end
 
 local function axis(k, name)
@@ -33,8 +33,8 @@ local function axis(k, name)
 end
 
 local function launch_of(k, c, arch)
-  local plan = lowering(k).plan(util.merge(k.default, c), { arch = arch or "sm_90" })
-  return plan.lower({ require("kscript.runner").compile(plan.builds)[1].facts })
+  local plan = kernel_type.runnable(k).plan(util.merge(k.default, c), { arch = arch or "sm_90" })
+  return plan.lower({ require("kscript.api.runner").compile(plan.builds)[1].facts })
 end
 
 t.test("every kind of kernel and of grid is read, and compiles", function()
@@ -114,7 +114,7 @@ t.test("indices are valid after arithmetic, with or without asserts, and a scatt
   for _, module in ipairs({ path_of("indexing"), edited("indexing", "[^\n]*tl%.device_assert[^\n]*\n", "") }) do
     local kernels = ks.open(module)
     t.assertEquals({ views(kernels[2]).in_ptr1.fill.high, views(kernels[4]).in_ptr0.fill.high }, { 697, 89 })
-    t.assertEquals(lowering(kernels[2]).notes, {}) -- nor is its seed taken for data
+    t.assertEquals(kernel_type.notes(kernels[2]), {}) -- nor is its seed taken for data
     local places, seen = ks.array("i64", { 300 }), {}
     require("kscript.data.fill").apply(places.raw, views(kernels[1]).in_ptr0.fill, {}, 0)
     for _, place in ipairs(places:list()) do
@@ -134,14 +134,14 @@ t.test("an index is spread through a remainder or a product, and zeros are never
   t.assertEquals(views(remainder).in_ptr1.fill.high, 699)
   local product = views(with_index({ "tmp8 = tmp6 * tmp0" }))
   t.assertEquals({ product.in_ptr0.fill.high, product.in_ptr1.fill.high }, { 699, 1 })
-  t.contains(lowering(with_index({ "tmp8 = tmp6 * 1000" })).notes[1], "in_ptr1 is an index whose range is unknown")
+  t.contains(kernel_type.notes(with_index({ "tmp8 = tmp6 * 1000" }))[1], "in_ptr1 is an index whose range is unknown")
 end)
 
 t.test("a label that is only matched against an index covers that index's range", function()
   local k = ks.open(edited("pooled", "tmp2 = tmp0 %* tmp1", "tmp2 = tmp0 * (tmp1 == x0)"), { match = "mul" })[1]
   local text = files.read(k.modules[1].path):gsub("('in_out_ptr0': '%*fp32', 'in_ptr0': )'%*fp32'", "%1'*i32'")
   k = ks.open(t.folder({ ["m.py"] = text }) .. "/m.py", { match = "mul" })[1]
-  t.assertEquals({ views(k).in_ptr0.fill.high, lowering(k).notes }, { 12799, {} })
+  t.assertEquals({ views(k).in_ptr0.fill.high, kernel_type.notes(k) }, { 12799, {} })
 end)
 
 t.test("a kernel that takes its addresses from a tensor is listed with that reason", function()
@@ -159,7 +159,7 @@ t.test("FlexAttention visits every block once, and says so", function()
   local given = views(k)
   t.assertEquals({ given.arg_KV_NUM_BLKS.fill.low, given.arg_FULL_KV_NUM_BLKS.fill.high }, { 4, 0 })
   t.assertEquals(given.arg_KV_IDX.fill, { kind = "cycle", count = 4 })
-  t.contains(lowering(k).notes[1], "block mask is not known")
+  t.contains(kernel_type.notes(k)[1], "block mask is not known")
   t.assertEquals({ k.flops, kernel("matmul").flops }, { 4 * 2 * 4 * 512 * 512 * 64, 2 * 512 * 256 * 384 })
 end)
 
@@ -193,7 +193,7 @@ end)
 t.test("sums in another order are allowed for, where an input or an output would magnify them", function()
   local widened, flips, positive = {}, {}, {}
   for _, k in ipairs(ks.open("tests/inductor/older.py")) do
-    for _, view in ipairs(lowering(k).setup().views) do
+    for _, view in ipairs(kernel_type.runnable(k).setup().views) do
       local tolerance = view.role ~= "input" and view.tolerance or {}
       widened[#widened + 1] = view.dtype == "f16" and tolerance.rtol or nil
       flips[#flips + 1] = view.dtype ~= "f16" and tolerance.mismatches or nil
@@ -216,7 +216,7 @@ t.test("every kernel of the shared inputs can be run", function()
   for _, folder in ipairs(util.filter(files.list(t.shared("inductor")), files.is_folder)) do
     for _, k in ipairs(ks.open(folder)) do
       t.assertNil(k.unsupported, k.name)
-      t.assertNotStrContains(table.concat(lowering(k).notes), "range is unknown")
+      t.assertNotStrContains(table.concat(kernel_type.notes(k)), "range is unknown")
       count = count + 1
     end
   end

@@ -1,6 +1,6 @@
 -- tests/captures/launches-1 is a capture of `batches` in tests/releases/run_models.py, under PyTorch 2.11.
 local files = require("kscript.base.files")
-local inductor = require("kscript.formats.inductor.read")
+local inductor = require("kscript.formats.inductor.folder")
 local json = require("kscript.json")
 local ks = require("kscript")
 local python = require("kscript.toolchain.python")

@@ -106,7 +106,7 @@ for _, version in ipairs(releases.ALL) do
     local report = run_models(run.env, "--picks", picks, table.unpack(MODELS))
     t.assertEquals(report.missed, {})
     check_picks(report, #MODELS)
-    local modules = util.filter(require("kscript.formats.inductor.read").files_in(run.folder), function(path)
+    local modules = util.filter(require("kscript.formats.inductor.folder").python_files(run.folder), function(path)
       local text = files.read(path)
       return text:find("def benchmark_compiled_module") and text:find("user_autotune")
     end)

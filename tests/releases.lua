@@ -34,7 +34,7 @@ end
 
 local SUMMARY = [[
   local json, util = require("kscript.json"), require("kscript.base.util")
-  local lowering = require("kscript.data.kernel").lowering
+  local kernel_type = require("kscript.data.kernel")
   local given = json.decode(REQUEST)
   local function first_integers(data)
     local count = math.min(#data // 8, 4)
@@ -45,9 +45,9 @@ local SUMMARY = [[
       shape = util.plain(kernel.shape), unsupported = kernel.unsupported }
     found.meta.source = nil
     if kernel.unsupported then return found end
-    local own = lowering(kernel)
-    found.default, found.candidates, found.notes = util.plain(kernel.default), kernel.candidates, own.notes
-    found.grid, found.bytes, found.axes, found.views = own.grid(), kernel.bytes, {}, {}
+    local own = kernel_type.runnable(kernel)
+    found.default, found.candidates, found.notes = util.plain(kernel.default), kernel.candidates, kernel_type.notes(kernel)
+    found.grid, found.bytes, found.axes, found.views = select(2, own.traced_as()), kernel.bytes, {}, {}
     for _, axis in ipairs(kernel.space.axes) do
       found.axes[axis.name] = axis.values
     end
@@ -60,8 +60,8 @@ local SUMMARY = [[
     end
     if not given.cubins then return found end
     local plan = own.plan(kernel.default, { arch = "sm_90" })
-    local built = require("kscript.runner").compile(plan.builds)[1]
-    ks.write(given.cubins .. "/" .. kernel.key, require("kscript.workers.compile_queue").cubin(built))
+    local built = require("kscript.api.runner").compile(plan.builds)[1]
+    ks.write(given.cubins .. "/" .. kernel.key, require("kscript.compilers.built").cubin(built))
     found.scratch = util.map(plan.lower({ built.facts }).scratch.views, function(view)
       return { view.name, view.fill ~= nil }
     end)

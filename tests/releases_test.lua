@@ -27,8 +27,8 @@ end
 local COUNT_PARAMETERS = [[
   local kernel = ks.open(%q)[1]
   local runner <close> = ks.runner({ compile_only = true, arch = %q })
-  local plan = require("kscript.data.kernel").lowering(kernel).plan(kernel.default, runner:device())
-  local step = plan.lower({ runner:build(plan.builds)[1].facts }).steps[1]
+  local plan = require("kscript.data.kernel").runnable(kernel).plan(kernel.default, runner.inner:device())
+  local step = plan.lower({ runner.inner:build(plan.builds)[1].facts }).steps[1]
   local declared = runner:ptx(kernel):match("%%.entry[^(]*(%%b())")
   t.assertEquals(#step.params, select(2, declared:gsub("%%.param ", "")))
 ]]

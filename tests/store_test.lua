@@ -50,7 +50,7 @@ t.device_test("a run that only reads the store lets the GPU go, and takes it aga
     local kernel = ks.open(%q)[1]
     local function measure(n)
       local origin = runner:measure(kernel, { { N = n } }, { stored = true })[1].origin
-      return { origin, runner.gpus.all[1].process ~= nil }
+      return { origin, runner.inner.gpus.all[1].process ~= nil }
     end
     t.assertEquals({ measure(20), measure(50) }, { { "store", false }, { "measured", true } })
     t.assertEquals(runner:result(kernel, { N = 50 }).status, "ok")]]):format(module), env)
@@ -311,7 +311,7 @@ t.test("the stores of released versions open whole; rows of an earlier method ar
     t.assertEquals({ row.configs, #kernel.results, kernel.best, kernel.check }, { 8, 8, row.pick, "default" })
     t.assertEquals(kernel.recorded.method, 1)
     t.lua(([[
-      require("kscript.compilers.identity").compilers.nvrtc = function() return %q end
+      require("kscript.compilers.nvrtc").identities.nvrtc = function() return %q end
       local runner <close> = ks.runner({ store = %q, cache_only = true, gpu = %q })
       local kernel = ks.open("tests/modules/rmsnorm")[1]
       local _, failure = pcall(runner.measure, runner, kernel, { kernel.default })

@@ -214,7 +214,7 @@ end)
 
 t.test("kernels of one name are told apart by their grids, or else share their calls", function()
   local kernels = ks.open("tests/inductor/cache")
-  local grid = require("kscript.data.kernel").lowering(kernels[1]).grid()
+  local grid = select(2, require("kscript.data.kernel").traced_as(kernels[1]))
   local function trace_of(launch_grid)
     return { format = "kscript-trace", version = 1,
       rows = { { name = kernels[1].name, launches = { { grid = launch_grid, calls = 40, median_us = 2.5 } } } } }
@@ -227,7 +227,7 @@ t.test("kernels of one name are told apart by their grids, or else share their c
   local sized = ks.open("tests/inductor/kinds/symbolic.py")[1]
   local both = { shape = { s77 = { 64, 4096 } }, match = sized.name }
   local second = ks.open("tests/inductor/kinds/symbolic.py", both)[2]
-  both.trace = trace_of(require("kscript.data.kernel").lowering(second).grid())
+  both.trace = trace_of(select(2, require("kscript.data.kernel").traced_as(second)))
   both.trace.rows[1].name = sized.name
   t.assertEquals(t.each(ks.open("tests/inductor/kinds/symbolic.py", both), "calls"), { 0, 40 })
 end)

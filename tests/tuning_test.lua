@@ -58,9 +58,10 @@ end)
 t.test("rounds that disagree are flagged as noisy", function()
   t.lua(([[
     local kernel, runner = ks.open(%q)[1], ks.runner()
-    local take_turns = runner.take_turns
-    function runner.take_turns(...)
-      local rounds = take_turns(...)
+    local session = runner.inner:session(kernel)
+    local time_interleaved = session.time_interleaved
+    function session.time_interleaved(...)
+      local rounds = time_interleaved(...)
       for i, r in ipairs(rounds[1]) do
         rounds[1][i] = require("kscript.base.util").merge(r, { time_us = 10 * i, flags = {} })
       end

@@ -8,23 +8,23 @@ local dtype = require("kscript.data.dtype")
 local errors = require("kscript.base.errors")
 local installation = require("kscript.api.installation")
 local Program = require("kscript.api.program")
+local records = require("kscript.data.records")
 local result = require("kscript.data.result")
 local tabulate = require("kscript.report.table")
 local util = require("kscript.base.util")
-local records = require("kscript.data.records")
 local values = require("kscript.data.values")
 
 local ks = {
   -- Recipes
   options = require("kscript.api.options").parse,
-  open = require("kscript.api.open"),
-  runner = require("kscript.runner").new,
+  open = require("kscript.api.open").kernels,
+  runner = require("kscript.api.runner").new,
   table = tabulate.text,
   column = tabulate.column,
   markdown = tabulate.markdown,
   markdown_text = tabulate.escape,
   printable = util.printable,
-  summary = require("kscript.report.document").summary,
+  summary = require("kscript.report.summary"),
   footnotes = require("kscript.report.footnotes").of_kernels,
   total_line = require("kscript.report.footnotes").of_verdicts,
   save = require("kscript.report.save").write,
@@ -41,7 +41,10 @@ local ks = {
   -- Programs. Few runs need the last two, so they are loaded when they are called.
   recipe = require("kscript.api.recipe").call,
   execute = function(...) return require("kscript.external").execute(...) end,
-  time_modules = function(...) return require("kscript.external.modules")(...) end,
+  time_modules = function(kernels, options)
+    local chrome = require("kscript.api.command_line").get().writing["--chrome"]
+    return require("kscript.external.modules")(kernels, options, chrome)
+  end,
 
   -- This machine
   version = installation.version,
@@ -58,10 +61,13 @@ local ks = {
   model = core.model,
   c_header = require("kscript.report.exports.header"),
   json_picks = require("kscript.report.exports.dispatch").json,
-  torch_picks = require("kscript.formats.inductor.export"),
+  torch_picks = require("kscript.formats").get("inductor").export,
 
   -- Modules
-  signatures = require("kscript.compilers.nvrtc.signatures").read,
+  signatures = function(path, guess, match)
+    local gpu = device.list()[1]
+    return require("kscript.compilers.nvrtc.signatures").read(path, guess, match, gpu and gpu.arch or "sm_90")
+  end,
   kernel = require("kscript.formats.lua.definition").new,
   input = values.input,
   output = values.output,

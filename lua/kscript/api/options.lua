@@ -1,85 +1,53 @@
 -- A recipe's command line: its own options, and those that every recipe shares.
 local argparse = require("argparse")
 local claims = require("kscript.base.claims")
+local command_line = require("kscript.api.command_line")
 local config = require("kscript.data.config")
 local destinations = require("kscript.base.destinations")
 local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
+local formats = require("kscript.formats")
 local settings = require("kscript.runner.settings")
 local shapes = require("kscript.data.shapes")
+local SHARED = require("kscript.api.shared_options")
+local Stopwatch = require("kscript.base.stopwatch")
 local Store = require("kscript.store")
-local strategy = require("kscript.search.strategy")
 local util = require("kscript.base.util")
-local watchdog = require("kscript.base.watchdog")
 
 local options = {}
 
----What the command line says of how modules are read, which ks.open applies unless it is told otherwise.
----@type { shape: table<string, any>?, trace: string? }
-options.reading = {}
-
----The files that the command line asks for, by option.
----@type table<string, ks.Destination>
-options.writing = {}
-
----@class ks.Option
----@field [1] string "--name"
----@field [2] string what it does
----@field type? "flag"|"string"|"number"|"integer"
----@field choices? string[]
----@field default? any
----@field min? number
----@field many? boolean it can be given several times, and makes a list
----@field value? string what to call its value in the help
----@field writes? boolean it names a file to write, which is refused at once if that cannot be done
----@field kind? string with `writes`, the only kind of file that it may replace
-
----@type ks.Option[]
-local SHARED = {
-  { "--kernel", "only kernels whose name or key contains this", value = "TEXT" },
-  { "--shape", "sizes to run at, as rows=512,4096 or rows=1..16384", value = "NAME=SIZES", many = true },
-  { "--trace", "weigh kernels by their calls in this --json file of a trace", value = "FILE" },
-  { "--json", "also write the results there", value = "FILE", writes = true, kind = "json" },
-  { "--csv", "also write the results there", value = "FILE", writes = true, kind = "csv" },
-  { "--html", "also write a page with plots there", value = "FILE", writes = true, kind = "html" },
-  { "--t4", "also write the results there, in the T4 format", value = "FILE", writes = true, kind = "t4" },
-  { "--compile-only", "compile and report registers, spills and shared memory; needs no GPU", type = "flag" },
-  { "--arch", "compile for this, such as sm_90 (default: the GPU's)", value = "ARCH" },
-  { "--timer", "where times come from (default: cupti)", choices = settings.TIMERS },
-  { "--cache", "the state of L2 before each sample (default: cold)", choices = settings.CACHES },
-  { "--precision", "sample until the median is known to this share (default: 0.012)", type = "number" },
-  { "--timeout", "the limit for running one config (default: 10)", type = "number", value = "S" },
-  { "--compile-timeout", "the limit for compiling one config (default: 120)", type = "number", value = "S" },
-  { "--time-limit", "the limit for the whole run", type = "number", value = "S" },
-  { "--jobs", "compile workers (default: one a core)", type = "integer" },
-  { "--devices", "the GPUs, as CUDA numbers them (default: 0)", value = "N,N" },
-  { "--ray", "run the workers on this Ray cluster, such as auto or HOST:6379", value = "ADDRESS" },
-  { "--gpu", "the model to measure on, or with --cache-only to look up (default: the first's)", value = "NAME" },
-  { "--store", "keep times in this file (default: store.sqlite, in the cache's folder)", value = "FILE" },
-  { "--refresh", "measure again what the store has, and replace it", type = "flag" },
-  { "--cache-only", "measure nothing, and fail on what the store lacks", type = "flag" },
-  { "--bitwise", "reject a config unless its output is the default's to the bit", type = "flag" },
-  { "--sanitize", "run each pick under compute-sanitizer, and reject one that fails", type = "flag" },
-  { "--seed", "for choosing configs at random", type = "integer", default = 0 },
-  { "--strategy", "a .lua file, or one of " .. table.concat(strategy.names(), ", "), value = "NAME",
-    default = strategy.DEFAULT },
-  { "--budget", "distinct configs to try for each kernel (default: the strategy decides)", type = "integer", min = 1 },
-  { "--set", "a setting of the strategy", value = "KEY=VALUE", many = true },
-}
-
 local KEYS = { 1, 2, "type", "choices", "default", "min", "value", "many", "writes", "kind" }
-local MODULES = { "MODULE...", "a folder with module.lua, Inductor's output, or a results file" }
+
+---@class ks.Options: { [integer]: ks.Option }
+---@field about? string
+---@field without? string[]
+---@field only? string[]
+---@field arguments? string[]
+---@field command? string an example of what must follow --
+---@field format? string the `format` of what --json writes, so that a file with another is refused at once
+
+---A shared option under one of its names.
+---@class ks.OfferedOption: ks.Option
+---@field is_hidden? boolean from the help
+---@field key string its value's name among the shared ones
+
+---@param flag string such as "--time-limit"
+---@return string # such as "time_limit"
+local function key_of(flag)
+  return (flag:gsub("^%-+", ""):gsub("%-", "_"))
+end
 
 ---@param option ks.Option
 ---@return fun(text: string): any, string?
 local function converter(option)
+  local is_whole = option.type == "integer"
+  local wanted = is_whole and "a whole number" or "a number"
+  if option.min then wanted = wanted .. " from " .. option.min end
   return function(text)
     local value = tonumber(text)
-    value = option.type == "integer" and util.whole(value) or option.type == "number" and value or nil
+    if is_whole then value = util.whole(value) end
     if value and value >= (option.min or -math.huge) then return value end
-    local wanted = option.type == "integer" and "a whole number" or "a number"
-    return nil, ("%s must be %s%s, not '%s'"):format(
-      option[1], wanted, option.min and " from " .. option.min or "", text
-    )
+    return nil, ("%s must be %s, not '%s'"):format(option[1], wanted, text)
   end
 end
 
@@ -87,24 +55,86 @@ end
 ---@param option ks.Option
 ---@return any
 local function declare(parser, option)
-  errors.check_keys(util.merge(option), KEYS, "an option")
   if option.type == "flag" then return parser:flag(option[1], option[2]) end
-  local default = option.default ~= nil and (" (default: %s)"):format(option.default) or ""
-  local declared = parser:option(option[1], (option[2] or "") .. default)
+  local help = option[2] or ""
+  if option.default ~= nil then help = ("%s (default: %s)"):format(help, option.default) end
+  local declared = parser:option(option[1], help)
   if option.many then declared:count("*") end
   if option.choices then return declared:choices(option.choices) end
-  local numeric = option.type == "number" or option.type == "integer"
-  if numeric then declared:convert(converter(option)) end
-  return declared:argname(option.value or numeric and "N" or "TEXT")
+  local is_numeric = option.type == "number" or option.type == "integer"
+  if is_numeric then declared:convert(converter(option)) end
+  return declared:argname(option.value or (is_numeric and "N" or "TEXT"))
+end
+
+---@param list string[]
+---@param option ks.Option
+---@return boolean # whether it is listed, under either name
+local function is_in(list, option)
+  return util.find(list, option[1]) ~= nil or util.find(list, option.older) ~= nil
+end
+
+---@param spec ks.Options
+---@return ks.OfferedOption[] # the shared ones that the recipe has neither left out nor declared for itself
+local function shared_with(spec)
+  local own = util.map(spec, function(option)
+    return option[1]
+  end)
+  local offered = {}
+  for _, option in ipairs(SHARED) do
+    local is_left_out = is_in(spec.without or {}, option) or spec.only and not is_in(spec.only, option)
+    if not is_left_out and not util.find(own, option.older) then
+      local flags = util.filter({ option[1], option.older }, function(flag)
+        return not util.find(own, flag)
+      end)
+      for i, flag in ipairs(flags) do
+        table.insert(offered, util.merge(option, { flag, key = key_of(flag), is_hidden = i > 1 }))
+      end
+    end
+  end
+  return offered
+end
+
+---@param spec ks.Options
+---@param offered ks.OfferedOption[]
+---@return any parser
+local function make_parser(spec, offered)
+  local name = "kscript " .. (arg[0] or "")
+  local shown, meaning = table.unpack(spec.arguments or { "MODULE...", formats.choices() })
+  local usage = ("Usage: %s [options]"):format(name)
+  if shown then usage = usage .. " " .. shown end
+  if spec.command then usage = usage .. " -- COMMAND" end
+  local parser = argparse(name, spec.about):usage(usage):help_max_width(100)
+  if shown then parser:argument("modules", meaning):args("*"):argname(shown) end
+  local own = util.map(spec, function(option)
+    errors.check_keys(util.merge(option), KEYS, "an option")
+    return declare(parser, option)
+  end)
+  if own[1] then parser:group("This recipe's options", table.unpack(own)) end
+  local shared = util.map(offered, function(option)
+    return declare(parser, option):hidden(option.is_hidden)
+  end)
+  if shared[1] then parser:group("Shared options", table.unpack(shared)) end
+  return parser
 end
 
 ---@param text? string
 ---@return integer[]
 local function devices_of(text)
-  return util.map(text and util.split(text, ",") or {}, function(word)
-    return word:find("^%d+$") and util.whole(tonumber(word))
-      or errors.input("--devices must be a number, or several as in 0,1, not '%s'", text)
+  if not text then return {} end
+  return util.map(util.split(text, ","), function(word)
+    local number = word:find("^%d+$") and util.whole(tonumber(word))
+    return number or errors.input("--devices must be a number, or several as in 0,1, not '%s'", text)
   end)
+end
+
+---@param given string[] each is a file, or names with commas between them
+---@return string[]?
+local function metrics_of(given)
+  local names = {}
+  for _, text in ipairs(given) do
+    util.extend(names, files.is_file(text) and { text } or util.split(text, ","))
+  end
+  if names[1] then return names end
 end
 
 ---@param assignments string[]
@@ -119,54 +149,77 @@ local function values_of(assignments)
   return values
 end
 
----@class ks.Options: { [integer]: ks.Option }
----@field about? string
----@field without? string[]
----@field only? string[]
----@field arguments? string[]
----@field command? string an example of what must follow --
----@field format? string the `format` of what --json writes, so that a file with another is refused at once
+-- A recipe may read or set a runner's option by its older name.
+local WITH_OLDER_NAMES = {
+  __index = function(runner, name)
+    return rawget(runner, settings.OLDER_NAMES[name])
+  end,
+  __newindex = function(runner, name, value)
+    rawset(runner, settings.OLDER_NAMES[name] or name, value)
+  end,
+}
 
----@param spec ks.Options
----@return ks.Option[] # those that the recipe has neither left out nor declared for itself
-local function shared_with(spec)
-  local taken = util.extend(util.map(spec, function(option)
-    return option[1]
-  end), spec.without or {})
-  return util.filter(SHARED, function(option)
-    return not util.find(taken, option[1]) and (not spec.only or util.find(spec.only, option[1]))
-  end)
+---@param shared table the values of the shared options
+---@return table # for ks.runner
+local function runner_options(shared)
+  local runner = {}
+  for _, name in ipairs(settings.NAMES) do
+    runner[name] = shared[name]
+  end
+  local devices = devices_of(shared.devices)
+  runner.device = devices[1]
+  runner.devices = devices[2] and devices
+  runner.floors = shared.html and true
+  runner.measure = metrics_of(shared.measure or {})
+  settings.metrics(settings.resolve(runner)) -- so that a mistake is found before any module is read
+  return setmetatable(runner, WITH_OLDER_NAMES)
+end
+
+---@param offered ks.OfferedOption[]
+---@param parsed table which gets their defaults, and each value under all of its names
+---@return table # their values, by their present names
+local function shared_values(offered, parsed)
+  local given = {}
+  for _, option in ipairs(offered) do
+    if parsed[option.key] == nil then parsed[option.key] = option.default end
+    given[option.key] = parsed[option.key]
+  end
+  local shared = settings.with_present_names(given)
+  for _, option in ipairs(offered) do
+    parsed[option.key] = shared[settings.OLDER_NAMES[option.key] or option.key]
+  end
+  return shared
 end
 
 ---@param spec ks.Options
----@return any parser
-local function make_parser(spec)
-  local name = "kscript " .. (arg[0] or "")
-  local shown, meaning = table.unpack(spec.arguments or MODULES)
-  local usage = ("Usage: %s [options]%s%s"):format(name, shown and " " .. shown or "",
-    spec.command and " -- COMMAND" or "")
-  local parser = argparse(name, spec.about):usage(usage):help_max_width(100)
-  if shown then parser:argument("modules", meaning):args("*"):argname(shown) end
-  local function declare_all(list)
-    return table.unpack(util.map(list, function(option)
-      return declare(parser, option)
-    end))
+---@param all ks.Option[]
+---@param parsed table
+---@return ks.Destination[]
+local function destinations_of(spec, all, parsed)
+  local written = {}
+  for _, option in ipairs(all) do
+    local path = parsed[key_of(option[1])]
+    if option.writes and path then
+      local kind = option.kind == "json" and spec.format or option.kind
+      table.insert(written, { option = option[1], path = path, kind = kind })
+    end
   end
-  if spec[1] then parser:group("This recipe's options", declare_all(spec)) end
-  if shared_with(spec)[1] then parser:group("Shared options", declare_all(shared_with(spec))) end
-  return parser
+  return written
 end
 
 ---@param shared table the values of the shared options
 ---@param written ks.Destination[]
-local function check_files(shared, written)
+local function apply(shared, written)
+  local given = { trace = shared.trace, writing = {} }
+  given.shape = shared.shape and shapes.parse(shared.shape)
+  given.deadline = Stopwatch.now() + (shared.time_limit or math.huge)
   Store.claim(shared.store or Store.default_path())
   if shared.trace then claims.input(shared.trace) end
   destinations.check(written)
-  options.writing = {}
   for _, destination in ipairs(written) do
-    options.writing[destination.option] = destination
+    given.writing[destination.option] = destination
   end
+  command_line.set(given)
 end
 
 ---Parses the recipe's arguments. Options are named with _ for -.
@@ -174,38 +227,26 @@ end
 ---@return table # also `modules`, `command` (what follows --), `runner`, `search` and `output`
 function options.parse(spec)
   spec = spec or {}
+  local offered = shared_with(spec)
   local split = util.find(arg, "--") or #arg + 1
-  local ok, parsed = make_parser(spec):pparse(table.move(arg, 1, split - 1, 1, {}))
+  local ok, parsed = make_parser(spec, offered):pparse(table.move(arg, 1, split - 1, 1, {}))
   if spec.command and not arg[split + 1] then
     errors.input("give the command to run after --, as in: kscript %s %s", arg[0], spec.command)
   end
   if not ok then errors.input("%s; see --help", parsed:gsub("\n", " ")) end
-  local shared = {}
-  local written = {}
-  for _, option in ipairs(util.extend(shared_with(spec), spec)) do
-    local name = option[1]:gsub("^%-+", ""):gsub("%-", "_")
-    if parsed[name] == nil then parsed[name] = option.default end
-    if util.find(SHARED, option) then shared[name] = parsed[name] end
-    if option.writes and parsed[name] then
-      local kind = option.kind == "json" and spec.format or option.kind
-      table.insert(written, { option = option[1], path = parsed[name], kind = kind })
-    end
+  for _, option in ipairs(spec) do
+    local key = key_of(option[1])
+    if parsed[key] == nil then parsed[key] = option.default end
   end
-  parsed.command, parsed.runner = table.move(arg, split + 1, #arg, 1, {}), {}
-  for _, name in ipairs(settings.NAMES) do
-    parsed.runner[name] = shared[name]
-  end
-  local devices = devices_of(shared.devices)
-  parsed.runner.device, parsed.runner.devices = devices[1], devices[2] and devices
-  parsed.runner.floors = shared.html and true
-  options.reading = { shape = shared.shape and shapes.parse(shared.shape), trace = shared.trace }
+  local shared = shared_values(offered, parsed)
+  local written = destinations_of(spec, util.extend(util.merge(offered), spec), parsed)
+  parsed.command = table.move(arg, split + 1, #arg, 1, {})
+  parsed.runner = runner_options(shared)
   parsed.output = { json = shared.json, csv = shared.csv, html = shared.html, t4 = shared.t4 }
   if parsed.search == nil then
     parsed.search = { budget = shared.budget, seed = shared.seed, options = values_of(shared.set or {}) }
   end
-  settings.resolve(parsed.runner)
-  watchdog.limit_reading(shared.time_limit)
-  check_files(shared, written)
+  apply(shared, written)
   return parsed
 end
 

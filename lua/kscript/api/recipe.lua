@@ -1,5 +1,6 @@
 -- Finds and runs recipes.
 local claims = require("kscript.base.claims")
+local command_line = require("kscript.api.command_line")
 local core = require("kscript.core")
 local Definition = require("kscript.formats.lua.definition")
 local errors = require("kscript.base.errors")
@@ -49,7 +50,8 @@ function recipe.run_text(text, chunk_name, args)
   if type(returned) == "table" and getmetatable(returned[1] or returned) == Definition then
     errors.input("%s is a module; name a recipe first: kscript sweep_configs %s", args[0], args[0])
   end
-  return returned == false and errors.FAILED or util.whole(returned) or 0
+  if returned == false then return errors.FAILED end
+  return util.whole(returned) or 0
 end
 
 ---@param name string
@@ -65,21 +67,15 @@ end
 ---@param args? string[]
 ---@return integer
 function recipe.call(name, args)
-  local options = require("kscript.api.options")
   if type(name) ~= "string" or not util.is_list(args or {}) then
     errors.blame("ks.recipe takes a recipe's name and a list of its arguments")
   end
-  local own_args, own_reading = rawget(_G, "arg"), options.reading
-  local own_writing = options.writing
   local _ <close> = claims.nested()
-  options.reading = {}
-  options.writing = {}
+  local _ <close> = command_line.nested()
   local ok, outcome = xpcall(recipe.run, errors.adopt_with_callers, name, util.map(args or {}, tostring))
-  rawset(_G, "arg", own_args)
-  options.reading = own_reading
-  options.writing = own_writing
-  if not ok then log.say("%s", outcome) end
-  return ok and outcome or errors.code_of(outcome, errors.BAD_INPUT)
+  if ok then return outcome end
+  log.say("%s", outcome)
+  return errors.code_of(outcome, errors.BAD_INPUT)
 end
 
 return recipe

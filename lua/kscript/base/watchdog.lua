@@ -38,7 +38,6 @@ local watches = {}
 ---@field is_reported? boolean as slow
 local seen = { since = 0 }
 
-local reading_deadline = math.huge
 local steps_left = 0 -- until the clock is read; a look clears it, in case the steps are slow
 
 ---@param deadline number
@@ -116,19 +115,15 @@ function watchdog.enter(watch)
   end)
 end
 
----Modules are read before there is a runner, so the command line's time limit is kept here for that.
----@param seconds? number
-function watchdog.limit_reading(seconds)
-  reading_deadline = clock() + (seconds or math.huge)
-end
-
----Calls a function that reads a module, and so runs its code.
+---Calls a function that reads a module, and so runs its code. There may be no runner yet to watch it.
 ---@generic T
+---@param deadline number
 ---@param read fun(...): T
 ---@return T
-function watchdog.reading(read, ...)
+function watchdog.reading(deadline, read, ...)
   local outer = watches[#watches]
-  local _ <close> = watchdog.enter({ deadline = math.min(reading_deadline, outer and outer.deadline or math.huge) })
+  if outer then deadline = math.min(deadline, outer.deadline) end
+  local _ <close> = watchdog.enter({ deadline = deadline })
   local was_deferred = core.defer_interrupts(true)
   local _ <close> = util.finally(function()
     core.defer_interrupts(was_deferred)

@@ -1,5 +1,4 @@
--- The one read-only kernel type that every reader returns, and the plain data it is lowered to.
-local config = require("kscript.data.config")
+-- The one read-only kernel type that every format's reader returns.
 local errors = require("kscript.base.errors")
 local util = require("kscript.base.util")
 
@@ -27,144 +26,232 @@ local util = require("kscript.base.util")
 ---@field arguments fun(self: ks.Kernel): table
 ---@field call fun(self: ks.Kernel, args: table, config: ks.Config?)
 
----A buffer argument.
----@class ks.View: ks.Layout
----@field storage integer
----@field name string
----@field role "input"|"output"|"inout"|"scratch"
----@field fill? ks.Fill
----@field partial? boolean an output that the kernel need not write all of
----@field tolerance? ks.Tolerance
----@field expected? string the hash of its correct contents
+---What the runner needs in order to compile and launch a kernel.
+---@class ks.Runnable
+---@field setup fun(): ks.Setup, table<string, string> its arguments, and the data that fills them, by hash
+---@field plan fun(config: ks.Config, device: table): ks.Plan
+---@field parameters fun(): table<any, any> its views and numbers, by position and by name
+---@field reference? ks.Reference
+---@field anchor? ks.Config stands for any default in the store's keys; a plan's outline then holds all of the setup
+---@field traced_as? fun(): string?, integer[]? the default config's name and grid in a trace, as far as they are known
+---@field advice? ks.Advice
 
----What a GPU worker holds for a kernel, whatever the config.
----@class ks.Setup
----@field storages integer[] sizes in bytes
----@field views ks.View[]
----@field check "default"|"reference"|"off"
----@field positive? boolean fill with positive values from the start
----@field reads_nothing? boolean so an output that is all one value says nothing against the inputs
+---A kernel whose outputs the configs must match.
+---@class ks.Reference
+---@field plan fun(device: table): ks.Plan
+---@field blame fun(outcome: ks.Outcome) raises the module's error for a reference that failed
 
----One of: a scalar's bytes in hex; a pointer; a tensor map of one; a struct.
----@class ks.Param
----@field hex? string
----@field pointer? ks.View
----@field is_descriptor? boolean of a pointer that Triton takes as a tensor descriptor
----@field box? integer[]
----@field swizzle? integer
----@field fields? { offset: integer, value: ks.Param }[]
----@field size? integer
+---What messages can say to a user who wrote the module, and so can change it.
+---@class ks.Advice
+---@field why_zero string a likely cause of outputs that are all zero
+---@field locate_param fun(name: string): ks.Place where the module lists a param
 
----@class ks.Step
----@field program integer which of the plan's builds
----@field symbol string
----@field grid integer[]
----@field block integer[]
----@field shared integer
----@field cluster? integer[]
----@field cooperative? boolean
----@field params ks.Param[]
+---What an earlier run found for a kernel. It is replayed, and nothing is run.
+---@class ks.Recorded
+---@field conditions ks.Conditions
+---@field fields ks.MetricField[] those of the metrics that it was asked to measure
+---@field outcome_of fun(config: ks.Config): ks.Outcome
+---@field verdict fun(kernel: ks.Kernel): ks.Verdict
+---@field roofline { floor: ks.Limit?, ceiling: ks.Limit?, curve: ks.Limit[]? }
 
----@class ks.Launch
----@field steps ks.Step[]
----@field scratch { storages: integer[], views: ks.View[] }
----@field constants { program: integer, symbol: string, value: ks.Param }[]
+---@alias ks.Conditions { device: table, timer: string?, cache: string?, method: integer?, check: string? }
 
----How to build one config, and how to launch what is built.
----@class ks.Plan
----@field builds ks.Build[]
----@field lower fun(facts: ks.Facts[]): ks.Launch
----@field outline? fun(): table plain data that, with the builds, decides the launch; a yardstick has none
----@field warnings? fun(facts: ks.Facts[]): string[] about a config that has compiled
----@field explain? fun(failure: ks.Facts): string? adds to a compile error; may raise a module error
-
----What a reader gives the runner: `replay`, or `plan` and `setup`.
----@class ks.Lowering
----@field plan? fun(config: ks.Config, device: table): ks.Plan
----@field setup? fun(): ks.Setup, table<string, string>
----@field parameters? fun(): table<any, any> its views and numbers, by position and by name
----@field source? { text: string, path: string } the text that is compiled, and the file that holds it
----@field reference? fun(device: table): ks.Plan
----@field blame_reference? fun(outcome: table) raises the module's error for a reference that failed
----@field replay? fun(config: ks.Config): table
----@field verdict? fun(kernel: ks.Kernel): ks.Verdict
----@field recorded? { device: table, timer: string?, cache: string?, method: integer?, check: string? }
----@field limits? { floor: ks.Limit?, ceiling: ks.Limit?, curve: ks.Limit[]? } as recorded
----@field place? { path: string, position: integer } the module.lua that returns it, and where in its list
----@field is_resized? boolean its sizes are not those that its compiled module was made with
----@field is_unreadable? boolean neither it nor any other kernel from the same place can be run
----@field entry? fun(): string? the default config's name in a trace, if that is not its own
----@field grid? fun(): integer[] the default config's
----@field is_yardstick? boolean kscript's own, and no part of the results
----@field notes? string[]
----@field locate_param? fun(name: string): ks.Place where its module lists a param
----@field why_zero? string a likely cause of outputs that are all zero
----@field candidates fun(): ks.Config[]
+---How a kernel is made at other sizes.
+---@class ks.Resizing
 ---@field at? fun(shape: table): ks.Kernel
----@field anchor? ks.Config a config that stands for any default, where a plan's outline holds all of the setup
 ---@field sizes? table<string, any> what `at` and --shape can set, if that is not its shape
 ---@field dimensions? table<string, ks.Dimension> the sizes that its module lets vary
 ---@field allows? fun(c: ks.Config, shape: table): any whether a config is valid at another shape
----@field ranges? table<string, ks.Range>
----@field family? table the same for all of one kernel's shapes in those ranges
----@field serial? integer counts the kernels in the order they were made
+
+---What a format gives besides a kernel's public fields. It is runnable or recorded, unless it is unsupported.
+---@class ks.KernelParts
+---@field candidates fun(): ks.Config[]
+---@field runnable? ks.Runnable
+---@field recorded? ks.Recorded
+---@field resizing? ks.Resizing
+---@field source? { text: string, path: string } the text that is compiled, and the file that holds it
+---@field origin? { format: string } where it was read from; only that format looks at the rest
+---@field notes? string[]
+---@field is_unreadable? boolean neither it nor any other kernel from the same place can be run
+
+---The shapes of one kernel over some ranges of sizes.
+---@alias ks.Family { ranges: table<string, ks.Range> }
+
+---@class ks.KernelState
+---@field parts ks.KernelParts
+---@field serial integer counts the kernels in the order they were made
+---@field family? ks.Family
+---@field verdict? ks.Verdict
 
 local kernel = {}
 
+local DEFAULT_FIELDS = { shape = {}, calls = 1, modules = {}, meta = {} }
+local NOT_RESIZABLE = {}
+
 local made_so_far = 0
 
----@type table<ks.Kernel, ks.Lowering>
-local lowerings = setmetatable({}, { __mode = "k" })
+---@type table<ks.Kernel, ks.KernelState>
+local states = setmetatable({}, { __mode = "k" })
+
+---@param value any
+---@return ks.KernelState
+local function state_of(value)
+  return states[value] or errors.blame("expected a kernel from ks.open, not %s", type(value))
+end
+
+---Raises an error unless the value is a kernel.
+---@param value any
+function kernel.check(value)
+  state_of(value)
+end
+
+---@param of ks.Kernel
+---@return ks.Runnable # of a kernel that is neither recorded nor unsupported
+function kernel.runnable(of)
+  return state_of(of).parts.runnable or errors.blame("%s cannot be run", of.name)
+end
+
+---@param of ks.Kernel
+---@return ks.Recorded?
+function kernel.recorded(of)
+  return state_of(of).parts.recorded
+end
+
+---@param of ks.Kernel
+---@return ks.Resizing
+function kernel.resizing(of)
+  return state_of(of).parts.resizing or NOT_RESIZABLE
+end
+
+---@param of ks.Kernel
+---@return ks.Advice?
+function kernel.advice(of)
+  local runnable = state_of(of).parts.runnable
+  return runnable and runnable.advice
+end
+
+---@param of ks.Kernel
+---@return string name of its default config in a trace
+---@return integer[]? grid if that is known without a GPU
+function kernel.traced_as(of)
+  local runnable = state_of(of).parts.runnable
+  if not (runnable and runnable.traced_as) then return of.name end
+  local name, grid = runnable.traced_as()
+  return name or of.name, grid
+end
+
+---@param of ks.Kernel
+---@return any # what its format said of where it is from
+function kernel.origin(of)
+  return state_of(of).parts.origin
+end
+
+---@param of ks.Kernel
+---@return string[] # a new list of what its reader had to say
+function kernel.notes(of)
+  return util.plain(state_of(of).parts.notes or {})
+end
+
+---@param of ks.Kernel
+---@return boolean
+function kernel.is_unreadable(of)
+  return state_of(of).parts.is_unreadable == true
+end
+
+---@param of ks.Kernel
+---@return ks.Family?
+function kernel.family(of)
+  return state_of(of).family
+end
+
+---@param of ks.Kernel
+---@param family ks.Family
+function kernel.join_family(of, family)
+  state_of(of).family = family
+end
+
+---@param of ks.Kernel
+---@return ks.Kernel # which reports now list after all the others so far
+function kernel.put_last(of)
+  made_so_far = made_so_far + 1
+  state_of(of).serial = made_so_far
+  return of
+end
+
+---@param a ks.Kernel
+---@param b ks.Kernel
+---@return boolean
+function kernel.comes_before(a, b)
+  return state_of(a).serial < state_of(b).serial
+end
+
+---@param of ks.Kernel
+---@return string[] # the names that `at` takes
+function kernel.size_names(of)
+  return util.sorted_keys(util.merge(of.shape, kernel.resizing(of).sizes))
+end
+
+---@param of ks.Kernel
+---@return string? # why it has no code to show or to run
+function kernel.why_no_code(of)
+  if kernel.recorded(of) then return ("%s is from a recording, which holds no code"):format(of.name) end
+end
+
+---@param of ks.Kernel
+local function need_code(of)
+  local reason = kernel.why_no_code(of)
+  if reason then errors.blame("%s", reason) end
+end
 
 ---@param self ks.Kernel
 ---@param shape table
 ---@return ks.Kernel
 local function at(self, shape)
-  local reshape = lowerings[self].at or errors.blame("%s has only the shape it was read with", self.name)
-  errors.check_keys(shape, util.sorted_keys(util.merge(self.shape, lowerings[self].sizes)), "the shape")
-  return reshape(util.merge(util.plain(self.shape), util.plain(shape)))
-end
-
----@param of ks.Kernel
----@return ks.Lowering
-local function with_code(of)
-  if kernel.lowering(of).replay then errors.blame("%s is from a recording, which holds no code", of.name) end
-  return lowerings[of]
+  local resize = kernel.resizing(self).at or errors.blame("%s has only the shape it was read with", self.name)
+  errors.check_keys(shape, kernel.size_names(self), "the shape")
+  return resize(util.merge(util.plain(self.shape), util.plain(shape)))
 end
 
 ---@param self ks.Kernel
 ---@return string text
 ---@return string path
 local function source(self)
-  local found = assert(with_code(self).source)
+  need_code(self)
+  local found = assert(state_of(self).parts.source)
   return found.text, found.path
 end
 
+---The API adds those that run a kernel.
+---@type table<string, function>
 kernel.methods = { at = at, source = source }
-for _, name in ipairs({ "arguments", "call" }) do
-  kernel.methods[name] = function(...)
-    return require("kscript.gpu.call")[name](...)
-  end
-end
+
+-- The public fields that are worked out on demand. A module's candidates are its whole space, which may be large.
+local ON_DEMAND = {
+  candidates = function(_, state)
+    return state.parts.candidates()
+  end,
+  ranges = function(_, state)
+    return state.family and state.family.ranges
+  end,
+  verdict = function(self, state)
+    local recorded = state.parts.recorded
+    if recorded and not state.verdict then state.verdict = recorded.verdict(self) end
+    return state.verdict
+  end,
+}
 
 ---@param fields table
----@param lowering ks.Lowering
+---@param parts ks.KernelParts
 ---@return ks.Kernel
-function kernel.new(fields, lowering)
-  local public, verdict = { at = at, space = fields.space }, nil
-  for name, value in pairs(util.merge({ shape = {}, calls = 1, modules = {}, meta = {} }, fields)) do
+function kernel.new(fields, parts)
+  local public = { at = at, space = fields.space }
+  for name, value in pairs(util.merge(DEFAULT_FIELDS, fields)) do
     public[name] = public[name] or util.freeze(value)
   end
   local made = setmetatable({}, {
     __name = "kscript.kernel",
     __index = function(self, name)
-      -- Listed on demand: a module's candidates are its whole space.
-      if name == "candidates" then return lowering.candidates() end
-      if name == "ranges" then return lowering.ranges end
-      if name == "verdict" then
-        verdict = verdict or lowering.verdict and lowering.verdict(self)
-        return verdict
-      end
+      if ON_DEMAND[name] then return ON_DEMAND[name](self, states[self]) end
       return kernel.methods[name] or public[name]
     end,
     __newindex = function(_, name)
@@ -174,23 +261,28 @@ function kernel.new(fields, lowering)
       return next, public, nil
     end,
   })
-  lowerings[made] = lowering
+  states[made] = { parts = parts, serial = 0 }
   return kernel.put_last(made)
 end
 
 ---@param of ks.Kernel
----@return ks.Kernel # which reports now list after all the others so far
-function kernel.put_last(of)
-  made_so_far = made_so_far + 1
-  lowerings[of].serial = made_so_far
-  return of
+---@param fields table all of its public fields
+---@param note? string one more
+---@return ks.Kernel
+function kernel.copy(of, fields, note)
+  local state = state_of(of)
+  local notes = util.extend(kernel.notes(of), { note })
+  local made = kernel.new(fields, util.merge(state.parts, { notes = notes }))
+  states[made].family = state.family
+  return made
 end
 
 ---@param of ks.Kernel
 ---@param text? string
 ---@return boolean # whether its name or its key contains that
 function kernel.matches(of, text)
-  return not text or of.name:find(text, 1, true) ~= nil or of.key:find(text, 1, true) ~= nil
+  if not text then return true end
+  return of.name:find(text, 1, true) ~= nil or of.key:find(text, 1, true) ~= nil
 end
 
 ---@param of ks.Kernel
@@ -199,8 +291,8 @@ end
 function kernel.members(of, configs)
   if not util.is_list(configs) then errors.blame("measure takes a list of configs; put one in { }") end
   return util.map(configs, function(c)
-    local objection = of.space:why_invalid(c)
-    if objection then errors.blame("a config is not in the space of %s: %s", of.name, objection) end
+    local reason = of.space:why_invalid(c)
+    if reason then errors.blame("a config is not in the space of %s: %s", of.name, reason) end
     return of.space:canonical(c)
   end)
 end
@@ -208,29 +300,10 @@ end
 ---@param of ks.Kernel
 ---@param c? ks.Config
 ---@return ks.Config # that one or the default, of a kernel that has code to run
-function kernel.runnable(of, c)
-  with_code(of)
+function kernel.config_to_run(of, c)
+  need_code(of)
   if of.unsupported then errors.blame("%s cannot be run: %s", of.name, of.unsupported) end
   return util.freeze(kernel.members(of, { c or of.default })[1])
-end
-
----@param of ks.Kernel
----@param c ks.Config
----@param plan ks.Plan
----@param built ks.Built[]
----@return ks.Facts[] # unless a build failed, which is an error
-function kernel.facts_of(of, c, plan, built)
-  return util.map(built, function(one)
-    if not one.facts.failed then return one.facts end
-    if plan.explain then plan.explain(one.facts) end
-    return errors.missing("%s does not compile with %s:\n%s", of.name, config.format(c), one.facts.log)
-  end)
-end
-
----@param value any
----@return ks.Lowering
-function kernel.lowering(value)
-  return lowerings[value] or errors.blame("expected a kernel from ks.open, not %s", type(value))
 end
 
 return kernel

@@ -5,50 +5,45 @@ local util = require("kscript.base.util")
 
 local result = {}
 
+---@alias ks.Status "ok"|"compiled"|"compile_error"|"launch_error"|"wrong_result"|"crash"|"timeout"
+
+---Each metric adds its own fields; see metrics/.
 ---@class ks.Result
 ---@field config ks.Config
----@field status "ok"|"compiled"|"compile_error"|"launch_error"|"wrong_result"|"crash"|"timeout"
+---@field status ks.Status
 ---@field origin "measured"|"store"|"recording"
 ---@field score number the time, or what the objective makes of the result; math.huge for a failure
 ---@field message? string
----@field time_us? number
----@field interval_us? number[]
----@field samples? integer
 ---@field timer? string
 ---@field device? integer which GPU it is from, in a run with several
----@field gb? number
----@field gbps? number
----@field tflops? number
----@field regs? integer
----@field spills? integer
----@field shared? integer
 ---@field flags string[]
 ---@field same_as? ks.Config the config, with the same code and launch, whose measurement this shares
 ---@field parts? ks.Result[] for a group of kernels, the result of each
+---@field [string] any
+
+---What an evaluator, a worker or a file says of one config. A result is made from it.
+---@class ks.Outcome
+---@field status ks.Status
+---@field message? string
+---@field transient? boolean a failure that may be gone the next time, and so is not stored
+---@field limits? table<string, number> of a timeout: the option that it ran into, in seconds
+---@field digest? string of its outputs, for --bitwise
+---@field dissent? ks.Dissent
+---@field [string] any a result's other fields
+
+---What turns one kernel's outcomes into results.
+---@class ks.Scoring
+---@field fields ks.MetricField[]
+---@field metrics ks.Metric[] those that derive fields are asked to
+---@field objective? fun(result: ks.Result, kernel: ks.Kernel): number
+---@field device? fun(): table? the GPU that they are measured on
 
 -- The way of compiling, checking and timing. Raise it when a change makes earlier results wrong: they then still open,
 -- and are no longer hits in the store. Results that name no method are of the first.
 result.METHOD = 2
 result.STATUSES = { "ok", "compiled", "compile_error", "launch_error", "wrong_result", "crash", "timeout" }
 
-local KEPT = { "status", "origin", "message", "time_us", "interval_us", "samples", "timer", "regs", "spills", "shared",
-  "same_as", "device" }
-
----The most that any step of a launch uses.
----@param launch ks.Launch
----@param facts ks.Facts[]
----@return { regs: integer, spills: integer, shared: integer }
-function result.compile_facts(launch, facts)
-  local most = {}
-  for _, step in ipairs(launch.steps) do
-    local used = util.merge(facts[step.program].kernels[step.symbol])
-    used.shared = (used.shared or 0) + step.shared
-    for _, name in ipairs({ "regs", "spills", "shared" }) do
-      most[name] = used[name] and math.max(most[name] or 0, used[name]) or most[name]
-    end
-  end
-  return most
-end
+local NOT_MEASURED = { "status", "origin", "message", "timer", "same_as", "device" }
 
 ---@param score any
 ---@param source function the recipe's, that returned it
@@ -57,38 +52,54 @@ end
 function result.check_score(score, source, c)
   if type(score) == "number" and score > -math.huge then return score end
   local info = debug.getinfo(source, "S")
-  return errors.at({ file = info.source:gsub("^[@=]", ""), line = info.linedefined },
-    "a score must be a number, but this gave %s for %s; math.huge rejects a config", score, config.format(c))
+  local place = { file = info.source:gsub("^[@=]", ""), line = info.linedefined }
+  local text = "a score must be a number, but this gave %s for %s; math.huge rejects a config"
+  return errors.at(place, text, score, config.format(c))
+end
+
+---@param values table a result's fields so far
+---@param more table what a metric gave; its `flags` are added to those that are there
+function result.add_values(values, more)
+  for name, value in pairs(more) do
+    if name ~= "flags" then values[name] = value end
+  end
+  for _, flag in ipairs(more.flags or {}) do
+    if not util.find(values.flags, flag) then table.insert(values.flags, flag) end
+  end
+end
+
+---@param values table
+---@param kernel ks.Kernel
+---@param objective? function
+---@return number
+local function score_of(values, kernel, objective)
+  if not values.time_us or util.find(values.flags, "filtered") then return math.huge end
+  if not objective then return values.time_us end
+  values.score = values.time_us
+  local score = errors.guard(objective, util.freeze(values), kernel)
+  return result.check_score(score, objective, values.config)
 end
 
 ---@param kernel ks.Kernel
 ---@param c ks.Config
----@param outcome table
----@param runner? ks.Runner
+---@param outcome ks.Outcome
+---@param scoring ks.Scoring
 ---@return ks.Result
-function result.new(kernel, c, outcome, runner)
-  local fields = { config = c, origin = "measured", flags = util.plain(outcome.flags or {}) }
-  for _, name in ipairs(KEPT) do
-    fields[name] = outcome[name] or fields[name]
+function result.new(kernel, c, outcome, scoring)
+  local values = { config = c, flags = util.plain(outcome.flags or {}) }
+  for _, name in ipairs(NOT_MEASURED) do
+    values[name] = outcome[name]
   end
-  local time = fields.time_us
-  fields.score, fields.gb = time or math.huge, kernel.bytes and kernel.bytes / 1e9
-  if time and time > 0 then
-    fields.gbps = kernel.bytes and kernel.bytes > 0 and kernel.bytes / time / 1e3 or nil
-    fields.tflops = kernel.flops and kernel.flops > 0 and kernel.flops / time / 1e6 or nil
+  values.origin = values.origin or "measured"
+  for _, field in ipairs(scoring.fields) do
+    if not field.is_derived then values[field.name] = outcome[field.name] end
   end
-  local device, objective = runner and runner:device_if_known(), runner and runner.options.objective
-  local peak = fields.origin ~= "recording" and device and device.peak_gbps
-  if peak and (fields.gbps or 0) > peak then table.insert(fields.flags, "above_peak") end
-  if kernel.bytes_upper_bound and not util.find(fields.flags, "upper_bound") then
-    table.insert(fields.flags, "upper_bound")
+  local device = scoring.device and scoring.device()
+  for _, metric in ipairs(scoring.metrics) do
+    if metric.derive then result.add_values(values, metric.derive(values, kernel, device)) end
   end
-  if util.find(fields.flags, "filtered") then
-    fields.score = math.huge
-  elseif objective and time then
-    fields.score = result.check_score(errors.guard(objective, util.freeze(fields), kernel), objective, c)
-  end
-  return util.freeze(fields)
+  values.score = score_of(values, kernel, scoring.objective)
+  return util.freeze(values)
 end
 
 ---@param results ks.Result[]

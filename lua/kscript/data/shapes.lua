@@ -23,7 +23,22 @@ local MOST_SHAPES = 4096 -- of one kernel
 ---@param value any
 ---@return integer? # if it can be the end of a range, or a hint
 local function size_of(value)
-  return (util.whole(value) or 0) >= 1 and util.whole(value) or nil
+  local size = util.whole(value)
+  if size and size >= 1 then return size end
+end
+
+---@param min integer
+---@param max integer
+---@param step integer
+---@return integer[] # the sizes between the ends that a range with no hints is run at
+local function default_hints(min, max, step)
+  local hints = {}
+  local size = step
+  while size <= max // HINT_RATIO do
+    size = size * HINT_RATIO
+    if size > min then table.insert(hints, size) end
+  end
+  return hints
 end
 
 ---@param given table
@@ -35,24 +50,22 @@ local function range_of(given)
       return nil, ("has the key '%s'; a range is { min = 1, max = 4096, hints = { 64 }, step = 1 }"):format(key)
     end
   end
-  local min, max, step, sizes = size_of(given.min), size_of(given.max), size_of(given.step or 1), {}
+  local min, max = size_of(given.min), size_of(given.max)
+  local step = size_of(given.step or 1)
   if not (min and max and step) then return nil, "needs whole numbers from 1 for its min, max and step" end
   if min > max then return nil, ("runs from %d down to %d"):format(min, max) end
   if given.hints and not util.is_list(given.hints) then return nil, "needs its hints in a list, such as { 64, 512 }" end
-  for _, size in ipairs(util.extend({ min, max }, given.hints or {})) do
+  local is_size = {}
+  for _, size in ipairs(util.extend({ min, max }, given.hints or default_hints(min, max, step))) do
     if not (size_of(size) and size >= min and size <= max) then
       return nil, ("has the hint %s, which is not a whole number from %d to %d"):format(size, min, max)
     end
     if size % step ~= 0 then return nil, ("has %d, which is no multiple of its step, %d"):format(size, step) end
-    sizes[size] = true
+    is_size[size] = true
   end
-  local size = step
-  while not given.hints and size <= max // HINT_RATIO do
-    size = size * HINT_RATIO
-    sizes[size] = size > min or sizes[size]
-  end
-  sizes = util.sorted_keys(sizes)
-  return { values = sizes, range = min < max and { min = min, max = max, step = step, sizes = sizes } or nil }
+  local sizes = util.sorted_keys(is_size)
+  if min == max then return { values = sizes } end
+  return { values = sizes, range = { min = min, max = max, step = step, sizes = sizes } }
 end
 
 ---@param given any a value, a list of them, or a range
@@ -61,34 +74,42 @@ end
 ---@return string? problem
 function shapes.dimension(given, step)
   local listed = type(given) == "table" and given or { given }
-  if not (listed[1] ~= nil and util.is_list(listed)) then return range_of(util.merge({ step = step }, listed)) end
+  local is_range = listed[1] == nil or not util.is_list(listed)
+  if is_range then return range_of(util.merge({ step = step }, listed)) end
   local values = {}
   for _, value in ipairs(listed) do
     if not ("number string boolean"):find(type(value)) then return nil, "must hold numbers, strings or booleans" end
-    if not util.find(values, value) then values[#values + 1] = value end
+    if not util.find(values, value) then table.insert(values, value) end
   end
-  if #values == 1 or #util.filter(values, size_of) < #values then return { values = values } end
-  return range_of({ min = math.min(table.unpack(values)), max = math.max(table.unpack(values)), hints = values,
-    step = step })
+  local are_sizes = #util.filter(values, size_of) == #values
+  if #values == 1 or not are_sizes then return { values = values } end
+  local min, max = math.min(table.unpack(values)), math.max(table.unpack(values))
+  return range_of({ min = min, max = max, hints = values, step = step })
 end
 
 ---@param text string such as "512,4096" or "1..4096,64/8"
 ---@return table? # as a module would write it
 local function parse_sizes(text)
   local listed, step = text:match("^([%d.,%s]+)/%s*(%d+)%s*$")
-  local values, ends = {}, {}
+  local values = {}
+  local ends
   for _, word in ipairs(util.split(listed or text, ",")) do
     local low, high = word:match("^(%d+)%s*%.%.%s*(%d+)$")
-    if word == "" or low and ends[1] or not low and word:find("..", 1, true) then return nil end
-    local value = config.value_of(word)
-    if low then ends = { tonumber(low), tonumber(high) } else values[#values + 1] = util.whole(value) or value end
+    if low then
+      if ends then return nil end
+      ends = { min = tonumber(low), max = tonumber(high) }
+    else
+      if word == "" or word:find("..", 1, true) then return nil end
+      local value = config.value_of(word)
+      table.insert(values, util.whole(value) or value)
+    end
   end
-  if not (ends[1] or step) then return values end
+  if not (ends or step) then return values end
   for _, value in ipairs(values) do
     if not size_of(value) then return nil end
   end
-  return { min = ends[1] or math.min(table.unpack(values)), max = ends[2] or math.max(table.unpack(values)),
-    hints = values[1] and values, step = tonumber(step or "") }
+  ends = ends or { min = math.min(table.unpack(values)), max = math.max(table.unpack(values)) }
+  return { min = ends.min, max = ends.max, hints = values[1] and values, step = tonumber(step or "") }
 end
 
 ---@param assignments string[] of --shape
@@ -98,7 +119,9 @@ function shapes.parse(assignments)
   for _, text in ipairs(assignments) do
     local name, sizes = text:match("^%s*([^=%s]+)%s*=([^=]*)$")
     local given = name and parse_sizes(sizes)
-      or errors.input("--shape takes one name and its sizes, as in rows=512,4096 or rows=1..16384, not '%s'", text)
+    if not given then
+      errors.input("--shape takes one name and its sizes, as in rows=512,4096 or rows=1..16384, not '%s'", text)
+    end
     local _, problem = shapes.dimension(given)
     if problem then errors.input("--shape %s %s", name, problem) end
     if shape[name] then errors.input("--shape gives %s twice; list its sizes together, with commas", name) end
@@ -111,11 +134,12 @@ end
 ---@param wanted table<string, any>
 ---@return table<string, ks.Dimension> # its own, with those wanted in their place
 local function dimensions_of(kernel, wanted)
-  local lowering = kernel_type.lowering(kernel)
-  local dimensions = util.merge(lowering.dimensions)
+  local resizing = kernel_type.resizing(kernel)
+  local dimensions = util.merge(resizing.dimensions)
   for name, given in pairs(wanted) do
-    local own, range = (lowering.sizes or kernel.shape)[name], (dimensions[name] or {}).range
+    local own = (resizing.sizes or kernel.shape)[name]
     if own ~= nil then
+      local range = dimensions[name] and dimensions[name].range
       local dimension, problem = shapes.dimension(given, range and range.step)
       dimensions[name] = dimension or errors.input("the shape's %s %s", name, problem)
       for _, value in ipairs(dimensions[name].values) do
@@ -134,7 +158,8 @@ end
 local function points_of(dimensions, name)
   local points = { {} }
   for _, key in ipairs(util.sorted_keys(dimensions)) do
-    local longer, values = {}, dimensions[key].values
+    local values = dimensions[key].values
+    local longer = {}
     if #points * #values > MOST_SHAPES then errors.input("%s would have over %d shapes", name, MOST_SHAPES) end
     for _, point in ipairs(points) do
       for _, value in ipairs(values) do
@@ -147,23 +172,37 @@ local function points_of(dimensions, name)
 end
 
 ---@param kernel ks.Kernel
+---@param dimensions table<string, ks.Dimension>
+---@return boolean
+local function is_among(kernel, dimensions)
+  for name, dimension in pairs(dimensions) do
+    if not util.find(dimension.values, kernel.shape[name]) then return false end
+  end
+  return true
+end
+
+---@param kernel ks.Kernel
 ---@param wanted table<string, any>
----@return ks.Kernel[] # it at each of its shapes; a recording's is only kept or left out
+---@return ks.Kernel[] # it at each of its shapes; one that cannot be resized is only kept or left out
 function shapes.expand(kernel, wanted)
-  local dimensions, ranges, families = dimensions_of(kernel, wanted), {}, {}
+  local dimensions = dimensions_of(kernel, wanted)
+  if kernel_type.recorded(kernel) and not is_among(kernel, dimensions) then return {} end
+  if not (next(dimensions) and kernel_type.resizing(kernel).at) then return { kernel } end
+  local ranges = {}
   for name, dimension in pairs(dimensions) do
     ranges[name] = dimension.range
-    if kernel_type.lowering(kernel).replay and not util.find(dimension.values, kernel.shape[name]) then return {} end
   end
-  if not (next(dimensions) and kernel_type.lowering(kernel).at) then return { kernel } end
+  local families = {} -- by the sizes that have no range
   return util.map(points_of(dimensions, kernel.name), function(point)
     local made = kernel:at(point)
-    local lowering, fixed = kernel_type.lowering(made), util.merge(point)
+    if not next(ranges) then return made end
+    local fixed = util.merge(point)
     for name in pairs(ranges) do
       fixed[name] = nil
     end
-    families[config.key(fixed)] = families[config.key(fixed)] or {}
-    if next(ranges) then lowering.ranges, lowering.family = util.freeze(ranges), families[config.key(fixed)] end
+    local key = config.key(fixed)
+    families[key] = families[key] or { ranges = util.freeze(ranges) }
+    kernel_type.join_family(made, families[key])
     return made
   end)
 end
@@ -172,14 +211,19 @@ end
 ---@return ks.Kernel[][] families each is one kernel at the sizes of its ranges
 ---@return ks.Kernel[] fixed those that have no range
 function shapes.families(kernels)
-  local families, fixed, lists = {}, {}, {}
+  local families = {}
+  local fixed = {}
+  local members_of = {}
   for _, kernel in ipairs(kernels) do
-    local family = kernel_type.lowering(kernel).family
-    if family and not lists[family] then
-      families[#families + 1] = {}
-      lists[family] = families[#families]
+    local family = kernel_type.family(kernel)
+    if not family then
+      table.insert(fixed, kernel)
+    elseif members_of[family] then
+      table.insert(members_of[family], kernel)
+    else
+      members_of[family] = { kernel }
+      table.insert(families, members_of[family])
     end
-    table.insert(family and lists[family] or fixed, kernel)
   end
   return families, fixed
 end

@@ -1,14 +1,14 @@
--- A folder that gets the modules which a program's torch.compile runs. They gather in a folder inside it, so that
--- a run which compiles nothing leaves the last one's alone.
+-- A folder that gets the modules which a user's program compiles, for each format that can capture them. They gather
+-- in a folder inside it, so that a run which compiles nothing leaves the last one's alone.
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
-local inductor = require("kscript.formats.inductor.read")
+local formats = require("kscript.formats")
 local json = require("kscript.json")
 local util = require("kscript.base.util")
 local uv = require("luv")
 
-local MARKER, INCOMING = ".kscript-capture", ".kscript-incoming"
-local INDUCTORS = "^c" .. ("%w"):rep(51) .. "%.py$"
+local MARKER = ".kscript-capture"
+local INCOMING = ".kscript-incoming"
 
 ---@class ks.Collection
 ---@field environment table<string, string>
@@ -19,54 +19,79 @@ local INDUCTORS = "^c" .. ("%w"):rep(51) .. "%.py$"
 local Collection = {}
 Collection.__index = Collection
 
+---@return ks.Capturing[]
+local function captures()
+  local found = {}
+  for _, format in ipairs(formats.all()) do
+    found[#found + 1] = format.capture
+  end
+  return found
+end
+
 ---@param root string
 ---@return string[] # the files that a capture is made of
 local function kept_in(root)
-  return inductor.sorted_into(root, INDUCTORS, table.unpack(inductor.COMPANIONS))
+  local paths = {}
+  for _, capture in ipairs(captures()) do
+    util.extend(paths, capture.files_in(root))
+  end
+  return paths
 end
 
----@param given string
+---Removes the incoming folders of runs that have died.
+---@param folder string
+local function remove_leftovers(folder)
+  local pattern = "^" .. INCOMING:gsub("%p", "%%%0") .. "%-%d+$"
+  for _, path in ipairs(files.list(folder, pattern)) do
+    local pid = tonumber(path:match("%d+$"))
+    local is_in_use = pid ~= uv.os_getpid() and uv.kill(pid, 0)
+    if not is_in_use then files.remove_tree(path) end
+  end
+end
+
+---@param folder string
+---@return string? # why a capture cannot go there
+local function why_refused(folder)
+  local is_capture = files.is_file(files.join(folder, MARKER))
+  for _, capture in ipairs(captures()) do
+    local reason = capture.why_refused(folder, is_capture)
+    if reason then return reason end
+  end
+end
+
+---@param folder string
 ---@param command string[]
 ---@param input_bytes? number
 ---@return ks.Collection
-function Collection.new(given, command, input_bytes)
-  if given == "" or files.is_file(given) then errors.input("'%s' is not a folder", given) end
-  if kept_in(given)[1] and not files.is_file(files.join(given, MARKER)) then
-    errors.input("%s has files from Inductor that kscript did not put there; choose another folder", given)
+function Collection.new(folder, command, input_bytes)
+  if folder == "" or files.is_file(folder) then errors.input("'%s' is not a folder", folder) end
+  local self = { folder = folder, command = command, is_new = not files.is_folder(folder), environment = {} }
+  setmetatable(self, Collection)
+  remove_leftovers(folder)
+  local incoming = ("%s-%d"):format(files.join(folder, INCOMING), uv.os_getpid())
+  if not files.make_folders(incoming) then errors.input("cannot write to the folder %s", folder) end
+  self.incoming = assert(uv.fs_realpath(incoming))
+  local reason = why_refused(folder) -- only a folder that is there has a real path to compare
+  if reason then
+    self:__close()
+    errors.input("%s %s; choose another folder", folder, reason)
   end
-  local is_new, incoming = not files.is_folder(given), ("%s-%d"):format(files.join(given, INCOMING), uv.os_getpid())
-  for _, left in ipairs(files.list(given, "^" .. INCOMING:gsub("%p", "%%%0") .. "%-%d+$")) do
-    if left == incoming or not uv.kill(tonumber(left:match("%d+$")), 0) then files.remove_tree(left) end
+  for _, capture in ipairs(captures()) do
+    self.environment = util.merge(self.environment, capture.environment(self.incoming, input_bytes))
   end
-  if not files.make_folders(incoming) then errors.input("cannot write to the folder %s", given) end
-  local self = { folder = given, incoming = assert(uv.fs_realpath(incoming)), command = command, is_new = is_new }
-  local cache = os.getenv("TORCHINDUCTOR_CACHE_DIR") or ""
-  if uv.fs_realpath(cache) == files.parent(self.incoming) then
-    Collection.__close(self)
-    errors.input("%s is TORCHINDUCTOR_CACHE_DIR, which the program needs for itself; choose another folder", given)
-  end
-  -- The hook gives the program its own cache back. A Python that ignores the hook compiles into this one.
-  self.environment = { TORCHINDUCTOR_CACHE_DIR = self.incoming, KSCRIPT_COLLECT = self.incoming,
-    KSCRIPT_COLLECT_CACHE = cache,
-    KSCRIPT_COLLECT_BYTES = input_bytes and ("%.0f"):format(math.min(input_bytes, 2 ^ 62)) }
-  return setmetatable(self, Collection)
-end
-
----@param path string one of Inductor's files
----@return boolean # whether it is a module: one has recorded launches, or a benchmark of itself
-local function is_module(path)
-  local launches = "^" .. files.name(path):gsub("%.py$", "") .. "%.%w+%.launches$"
-  if files.list(files.parent(path), launches)[1] then return true end
-  return (files.read(path) or ""):find("\ndef benchmark_compiled_module(", 1, true) ~= nil
+  return self
 end
 
 ---Puts what has come in the place of what was there.
 ---@return integer modules
 function Collection:finish()
-  local modules = #util.filter(inductor.sorted_into(self.incoming, INDUCTORS), is_module)
+  local modules = 0
+  for _, capture in ipairs(captures()) do
+    modules = modules + capture.count_modules(self.incoming)
+  end
   if modules == 0 then return 0 end
   local function check(done, reason)
-    return done or errors.input("cannot write to the folder %s: %s", self.folder, reason)
+    if not done then errors.input("cannot write to the folder %s: %s", self.folder, reason) end
   end
   local marker = { format = "kscript-capture", version = 1, command = self.command }
   check(files.replace(files.join(self.folder, MARKER), json.encode(marker, true) .. "\n"))

@@ -1,14 +1,13 @@
 -- Times whole modules, each in a process of its own: first untraced, and then traced for the breakdown.
-local command_line = require("kscript.api.options")
 local core = require("kscript.core")
 local destinations = require("kscript.base.destinations")
 local device = require("kscript.gpu.device")
 local errors = require("kscript.base.errors")
+local external = require("kscript.external")
 local files = require("kscript.base.files")
+local formats = require("kscript.formats")
 local json = require("kscript.json")
 local kernel_type = require("kscript.data.kernel")
-local program = require("kscript.external")
-local python = require("kscript.toolchain.python")
 local util = require("kscript.base.util")
 local uv = require("luv")
 
@@ -25,61 +24,56 @@ local DEFAULT_CALLS = 30
 ---@field peak_bytes? integer
 ---@field timeline? ks.Timeline
 
+---@class ks.ModuleToTime
+---@field name string
+---@field path string
+---@field kernels ks.Kernel[]
+---@field whole ks.WholeModule
+
+---@param kernel ks.Kernel
+---@return ks.WholeModule
+local function whole_module_of(kernel)
+  local whole = formats.of(kernel).whole_module
+  if whole then return whole end
+  local reason = kernel_type.why_no_code(kernel) or ("the module of %s cannot be run as a whole"):format(kernel.name)
+  return errors.input("%s", reason)
+end
+
 ---@param kernels ks.Kernel[]
----@return { name: string, path: string, kernels: ks.Kernel[] }[]
+---@return ks.ModuleToTime[]
 local function modules_of(kernels)
-  local modules, by_path = {}, {}
+  local modules = {}
+  local by_path = {}
   for _, kernel in ipairs(kernels) do
-    local lowering, alone = kernel_type.lowering(kernel), { name = kernel.name, path = kernel.meta.source }
-    if lowering.replay then errors.input("%s is from a recording, which holds no code", kernel.name) end
-    if lowering.is_resized then errors.input("a compiled module runs only at its own sizes; leave out --shape") end
-    for _, module in ipairs(kernel.modules[1] and kernel.modules or { alone }) do
-      local path = (lowering.place or module).path
-      if not by_path[path] then table.insert(modules, { name = module.name, path = path, kernels = {} }) end
-      by_path[path] = by_path[path] or modules[#modules]
-      table.insert(by_path[path].kernels, kernel)
+    local whole = whole_module_of(kernel)
+    for _, module in ipairs(whole.modules_of(kernel)) do
+      if not by_path[module.path] then
+        by_path[module.path] = { name = module.name, path = module.path, kernels = {}, whole = whole }
+        table.insert(modules, by_path[module.path])
+      end
+      table.insert(by_path[module.path].kernels, kernel)
     end
   end
   return modules
 end
 
----@param module { path: string, kernels: ks.Kernel[] }
----@param request table which gets what the process needs
----@param folder string a temporary one
----@return string[] command without its last word, the request's file
----@return string how
-local function prepare(module, request, folder)
-  request.path, request.kernels, request.parent = module.path, {}, uv.os_getpid()
-  if kernel_type.lowering(module.kernels[1]).place then
-    request.kernels = util.map(module.kernels, function(kernel)
-      return { position = kernel_type.lowering(kernel).place.position, shape = util.plain(kernel.shape) }
-    end)
-    return { uv.exepath(), "--worker", "graph", ("%d"):format(request.parent) }, "its kernels in order, as a CUDA graph"
-  end
-  for _, kernel in ipairs(module.kernels) do
-    local config = not kernel.unsupported and util.merge({ num_stages = kernel.meta.num_stages }, kernel.default)
-    request.kernels[kernel.key] = config or request.kernels[kernel.key]
-  end
-  json.object(request.kernels)
-  local script = python.script(folder, "inductor.call_module")
-  return { python.with_triton().executable, script }, "its call, from Python"
-end
-
----@param module { name: string, path: string, kernels: ks.Kernel[] }
+---@param module ks.ModuleToTime
 ---@param options table
 ---@return ks.ModuleTime
 local function time_module(module, options)
   local scratch <close> = files.scratch()
-  local folder = scratch.path
-  local request = { calls = options.calls, picks = options.picks, answer = folder .. "/answer" }
-  local command, how = prepare(module, request, folder)
-  assert(files.write(folder .. "/request", json.encode(request)))
-  local run = program.execute(util.extend(command, { folder .. "/request" }),
-    { trace = "on_request", time_limit = options.time_limit })
-  local timed, answer = { name = module.name, path = module.path, how = how }, files.read(request.answer)
+  local request_path = scratch.path .. "/request"
+  local request = { path = module.path, calls = options.calls, picks = options.picks, parent = uv.os_getpid(),
+    answer = scratch.path .. "/answer" }
+  local command = module.whole.command(module.kernels, request, scratch.path)
+  table.insert(command, request_path)
+  assert(files.write(request_path, json.encode(request)))
+  local run = external.execute(command, { trace = "on_request", time_limit = options.time_limit })
+  local timed = { name = module.name, path = module.path, how = module.whole.how }
+  local answer = files.read(request.answer)
   if not answer or run.code ~= 0 then
-    timed.message = run.timed_out and ("still running after %g s"):format(options.time_limit)
-      or ("its process ended with status %d"):format(run.code)
+    timed.message = ("its process ended with status %d"):format(run.code)
+    if run.timed_out then timed.message = ("still running after %g s"):format(options.time_limit) end
     return timed
   end
   local found = json.decode(answer)
@@ -90,14 +84,17 @@ end
 
 ---@param kernels ks.Kernel[]
 ---@param given? { calls: integer?, picks: string?, time_limit: number? }
+---@param chrome? ks.Destination where the recipe will write a trace of each
 ---@return ks.ModuleTime[] # for each module that launches any of them; fewer after Ctrl-C
-return function(kernels, given)
+return function(kernels, given, chrome)
   errors.check_keys(given or {}, { "calls", "picks", "time_limit" }, "ks.time_modules's options")
-  local options, modules, timed = util.merge({ calls = DEFAULT_CALLS }, given), modules_of(kernels), {}
+  local options = util.merge({ calls = DEFAULT_CALLS }, given)
+  local modules = modules_of(kernels)
   if (util.whole(options.calls) or 0) < 1 then errors.blame("calls must be a whole number from 1") end
   if options.picks and not files.is_file(options.picks) then errors.input("there is no file %s", options.picks) end
-  destinations.reserve_numbered(command_line.writing["--chrome"], #modules)
+  destinations.reserve_numbered(chrome, #modules)
   device.describe(0)
+  local timed = {}
   for _, module in ipairs(modules) do
     if core.interrupted() then break end
     table.insert(timed, time_module(module, options))

@@ -1,12 +1,11 @@
 -- Calling a module's kernel in this process, on arguments that the recipe holds.
 local Buffer = require("kscript.gpu.buffer")
-local Compilers = require("kscript.workers.compile_queue")
+local built = require("kscript.compilers.built")
 local config = require("kscript.data.config")
 local device = require("kscript.gpu.device")
 local errors = require("kscript.base.errors")
 local kernel_type = require("kscript.data.kernel")
 local LoadedLaunch = require("kscript.gpu.loaded_launch")
-local Runner = require("kscript.runner")
 local util = require("kscript.base.util")
 local Workspace = require("kscript.gpu.workspace")
 
@@ -46,31 +45,38 @@ function Held:close()
 end
 Held.__close = Held.close
 
+---@param value any one of a kernel's parameters
+---@param workspace ks.Workspace
+---@param buffers table<ks.View, ks.Buffer> those made so far, since a view may have a name and a position
+---@return any # with buffers in place of its views
+local function with_buffers(value, workspace, buffers)
+  if type(value) ~= "table" then return value end
+  if util.whole(value.storage) then
+    local labels = { name = value.name, role = value.role }
+    buffers[value] = buffers[value] or Buffer.wrap(workspace:at(workspace.live, value), labels)
+    return buffers[value]
+  end
+  local parts = {} -- a struct's values, or a record's fields
+  for key, part in pairs(value) do
+    parts[key] = with_buffers(part, workspace, buffers)
+  end
+  return parts
+end
+
 ---@param kernel ks.Kernel
 ---@return table # buffers and numbers, by position and by name
 function call.arguments(kernel)
-  local lowering = kernel_type.lowering(kernel)
-  kernel_type.runnable(kernel)
+  kernel_type.config_to_run(kernel)
   device.need_support()
-  local setup, blobs = lowering.setup()
-  local workspace, args, buffers = Workspace.new(setup), {}, {}
+  local runnable = kernel_type.runnable(kernel)
+  local setup, blobs = runnable.setup()
+  local workspace = Workspace.new(setup)
   workspace:fill(blobs)
   workspace:reset()
-  local function hold(value)
-    if type(value) ~= "table" then return value end
-    if not util.whole(value.storage) then -- a struct's values, or a record's fields
-      local held = {}
-      for key, part in pairs(value) do
-        held[key] = hold(part)
-      end
-      return held
-    end
-    buffers[value] = buffers[value]
-      or Buffer.wrap(workspace:at(workspace.live, value), { name = value.name, role = value.role })
-    return buffers[value]
-  end
-  for key, value in pairs(lowering.parameters()) do
-    args[key] = hold(value)
+  local args = {}
+  local buffers = {}
+  for key, value in pairs(runnable.parameters()) do
+    args[key] = with_buffers(value, workspace, buffers)
   end
   states[args] = { kernel = kernel, workspace = workspace, loaded = {} }
   return setmetatable(args, Held)
@@ -78,33 +84,27 @@ end
 
 ---@param state ks.CallState
 ---@param c ks.Config
+---@param compile ks.Compile
 ---@return ks.LoadedLaunch
-local function load(state, c)
-  local plan = kernel_type.lowering(state.kernel).plan(c, device.open())
-  local built = Runner.compile(plan.builds) or errors.interrupted()
-  local loaded = LoadedLaunch.new(state.workspace, plan.lower(kernel_type.facts_of(state.kernel, c, plan, built)))
-  loaded:load(util.map(built, Compilers.cubin))
+local function load(state, c, compile)
+  local plan = kernel_type.runnable(state.kernel).plan(c, device.open())
+  local all = compile(plan.builds) or errors.interrupted()
+  local loaded = LoadedLaunch.new(state.workspace, built.launch(state.kernel, c, plan, all))
+  loaded:load(util.map(all, built.cubin))
   return loaded
 end
 
 ---@param kernel ks.Kernel
 ---@param args table
----@param given? ks.Config
+---@param given ks.Config?
+---@param compile ks.Compile for a config's first use
 ---@return ks.LoadedLaunch
-function call.loaded(kernel, args, given)
+function call.loaded(kernel, args, given, compile)
   local state = state_of(args)
   if state.kernel ~= kernel then errors.blame("these are the arguments of %s", state.kernel.name) end
   local key = config.key(given or kernel.default)
-  state.loaded[key] = state.loaded[key] or load(state, kernel_type.runnable(kernel, given))
+  state.loaded[key] = state.loaded[key] or load(state, kernel_type.config_to_run(kernel, given), compile)
   return state.loaded[key]
-end
-
----Queues the kernel, and returns without waiting for it.
----@param kernel ks.Kernel
----@param args table
----@param given? ks.Config
-function call.call(kernel, args, given)
-  call.loaded(kernel, args, given):queue()
 end
 
 return call

@@ -1,7 +1,9 @@
 -- The GPU that this process uses, opened on first need.
 local cache = require("kscript.base.cache")
 local core = require("kscript.core")
+local cuda = require("kscript.compilers.nvrtc.build")
 local errors = require("kscript.base.errors")
+local nvrtc = require("kscript.compilers.nvrtc.run")
 local toolkit = require("kscript.toolchain.toolkit")
 local util = require("kscript.base.util")
 
@@ -28,13 +30,21 @@ function device.list()
   local ok, count = pcall(core.device_count)
   if not ok then
     local reason = tostring(count)
-    return {}, reason:find("^libcuda.so.1: cannot open") and "there is no NVIDIA driver (libcuda.so.1)" or reason
+    if reason:find("^libcuda.so.1: cannot open") then reason = "there is no NVIDIA driver (libcuda.so.1)" end
+    return {}, reason
   end
+  if count == 0 then return {}, "the NVIDIA driver sees no device" end
   local devices = {}
   for index = 0, count - 1 do
     devices[index + 1] = core.device_properties(index)
   end
-  return devices, count == 0 and "the NVIDIA driver sees no device" or nil
+  return devices
+end
+
+---@param gpu ks.Device
+---@return string # the same for GPUs whose times can be held against each other
+function device.model_of(gpu)
+  return ("%s (%s, %s SMs, %s bytes of L2)"):format(gpu.name, gpu.arch, gpu.sm_count, gpu.l2_bytes)
 end
 
 ---Describes a device without opening it.
@@ -67,11 +77,11 @@ end
 ---@param arch string
 ---@return string # the cubin of the kernels that fill, compare and flush
 function device.support_cubin(arch)
-  local build = require("kscript.compilers.nvrtc.build").own_build("support.cu", arch)
+  local build = cuda.own_build("support.cu", arch)
   local key = cache.key(build.request)
   local facts, made = cache.get("builds", key)
   if not (facts and made) then
-    facts, made = require("kscript.compilers.nvrtc.run").run(build.request, build.blobs)
+    facts, made = nvrtc.run(build.request, build.blobs)
     if facts.failed then errors.missing("NVRTC cannot compile kscript's own kernels:\n%s", facts.log) end
     cache.put("builds", key, facts, { cubin = made.cubin })
   end
@@ -91,7 +101,7 @@ end)
 function device.fault()
   if not current then return nil end
   local alive, reason = pcall(core.synchronize)
-  return not alive and (tostring(reason):gsub(", from cuCtxSynchronize", "")) or nil
+  if not alive then return (tostring(reason):gsub(", from cuCtxSynchronize", "")) end
 end
 
 function device.synchronize()

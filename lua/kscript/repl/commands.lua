@@ -23,7 +23,7 @@ Commands.__index = Commands
 
 ---@return ks.Runner # a new one after Ctrl-C or an error has stopped the last
 function Commands:runner()
-  if not self.open_runner or self.open_runner.stopped then self.open_runner = ks.runner(self.options) end
+  if not self.open_runner or self.open_runner.inner.stopped then self.open_runner = ks.runner(self.options) end
   return self.open_runner
 end
 

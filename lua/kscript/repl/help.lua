@@ -136,7 +136,7 @@ end
 ---The tables that hold each class's methods. Those of a kernel are reached only through one.
 ---@return table<string, table>
 local function method_tables()
-  local tables = { ks = ks, Kernel = require("kscript.data.kernel").methods, Runner = require("kscript.runner"),
+  local tables = { ks = ks, Kernel = require("kscript.data.kernel").methods, Runner = require("kscript.api.runner"),
     Space = require("kscript.data.space"), Buffer = require("kscript.gpu.buffer") }
   tables.Program = require("kscript.api.program")
   tables.Function, tables.Arguments = tables.Program.Function, require("kscript.gpu.call").Arguments

@@ -8,7 +8,7 @@ local errors = require("kscript.base.errors")
 local Input = require("kscript.repl.input")
 local ks = require("kscript")
 local log = require("kscript.base.log")
-local Runner = require("kscript.runner")
+local Runner = require("kscript.api.runner")
 local show = require("kscript.repl.show")
 
 local LOST = "CUDA is lost to this process: %s"
@@ -100,8 +100,8 @@ end
 return function()
   local opts = ks.options({
     about = "Explore kernels at a prompt. help() there lists what you can do.",
-    only = { "--kernel", "--shape", "--compile-only", "--arch", "--timer", "--cache", "--precision", "--timeout",
-      "--compile-timeout", "--jobs", "--devices", "--ray", "--gpu", "--store", "--bitwise" },
+    only = { "--kernel", "--shape", "--compile-only", "--arch", "--timer", "--l2", "--measure", "--precision",
+      "--timeout", "--compile-timeout", "--jobs", "--devices", "--ray", "--gpu", "--store", "--bitwise" },
   })
   rawset(_G, "ks", ks)
   local input <close> = Input.new()

@@ -3,16 +3,34 @@ local config = require("kscript.data.config")
 local core = require("kscript.core")
 local document = require("kscript.report.document")
 local json = require("kscript.json")
+local notes = require("kscript.report.notes")
+local summary = require("kscript.report.summary")
 local tabulate = require("kscript.report.table")
 local util = require("kscript.base.util")
 
+---@param r table
+---@param c any a config, or null
+---@return boolean
+local function has_config(r, c)
+  return c ~= json.null and config.same(r.config, c)
+end
+
 ---@param results table[]
 ---@param c any a config, or null
----@return table?
-local function result_for(results, c)
-  return util.filter(c ~= json.null and results or {}, function(r)
-    return config.same(r.config, c)
-  end)[1]
+---@return number? time_us
+local function time_of(results, c)
+  for _, r in ipairs(results) do
+    if has_config(r, c) then return r.time_us end
+  end
+end
+
+---@param kernel table
+---@return number? # the longer of its floor and its ceiling
+local function limit_of(kernel)
+  if not (kernel.floor or kernel.ceiling) then return nil end
+  local floor_us = kernel.floor and kernel.floor.time_us or 0
+  local ceiling_us = kernel.ceiling and kernel.ceiling.time_us or 0
+  return math.max(floor_us, ceiling_us)
 end
 
 ---What a kernel takes now, at best, and at its limit; and what the gap comes to over its calls.
@@ -20,55 +38,104 @@ end
 ---@return table
 local function standing(kernel)
   local finish = kernel.finish or {}
-  local default, best = result_for(kernel.results, kernel.default), result_for(kernel.results, kernel.best)
-  local best_us = finish.pick_us or best and best.time_us
-  local now_us = finish.default_us or default and default.time_us or best_us
-  local floor_us, ceiling_us = kernel.floor and kernel.floor.time_us, kernel.ceiling and kernel.ceiling.time_us
-  local limit_us = (floor_us or ceiling_us) and math.max(floor_us or 0, ceiling_us or 0)
-  local fields = { now_us = now_us, best_us = best_us, limit_us = limit_us }
-  if not now_us then return fields end
-  fields.tuning_us = math.max(0, now_us - (best_us or now_us)) * kernel.calls
-  fields.win_us = math.max(fields.tuning_us, (now_us - (limit_us or now_us)) * kernel.calls)
-  return fields
+  local best_us = finish.pick_us or time_of(kernel.results, kernel.best)
+  local now_us = finish.default_us or time_of(kernel.results, kernel.default) or best_us
+  local limit_us = limit_of(kernel)
+  local times = { now_us = now_us, best_us = best_us, limit_us = limit_us }
+  if not now_us then return times end
+  times.tuning_us = math.max(0, now_us - (best_us or now_us)) * kernel.calls
+  times.win_us = math.max(times.tuning_us, (now_us - (limit_us or now_us)) * kernel.calls)
+  return times
+end
+
+---@param kernel table
+---@param r table
+---@param more_fields ks.MetricField[]
+---@return table
+local function result_view(kernel, r, more_fields)
+  local shown = {}
+  for name, value in pairs(r.config) do
+    shown[name] = config.text_of(value)
+  end
+  return {
+    config = json.object(shown),
+    time_us = r.time_us,
+    interval_us = r.interval_us,
+    values = util.map(more_fields, function(field)
+      return r[field.name] or json.null
+    end),
+    status = tabulate.status(r),
+    is_default = has_config(r, kernel.default),
+    is_best = has_config(r, kernel.best),
+  }
+end
+
+---@param field ks.MetricField
+---@return table # without `digits`, the page shows four significant ones
+local function field_view(field)
+  return { title = field.title, digits = math.tointeger(field.format:match("%.(%d+)f")) }
+end
+
+---@param kernel table
+---@return { name: string, values: string[] }[] # those that were tried
+local function params_of(kernel)
+  local values = {}
+  for _, r in ipairs(kernel.results) do
+    for name, value in pairs(r.config) do
+      values[name] = values[name] or {}
+      values[name][value] = true
+    end
+  end
+  return util.map(util.sorted_keys(values), function(name)
+    return { name = name, values = util.map(util.sorted_keys(values[name]), config.text_of) }
+  end)
+end
+
+---@param kernel table
+---@return string[]
+local function notes_of(kernel)
+  local lines = util.extend({}, kernel.notes or {})
+  if kernel.unsupported then table.insert(lines, "not run: " .. kernel.unsupported) end
+  lines[#lines + 1] = kernel.error
+  lines[#lines + 1] = notes.CHECKS[kernel.check]
+  if kernel.bytes_upper_bound then table.insert(lines, "its bytes, and so its GB/s, are an upper bound") end
+  return lines
 end
 
 ---@param kernel table
 ---@param position integer
 ---@return table
 local function kernel_view(kernel, position)
-  local values, params = {}, {}
-  local results = util.map(kernel.results, function(r)
-    local shown = {}
-    for name, value in pairs(r.config) do
-      values[name] = values[name] or {}
-      values[name][value], shown[name] = true, config.text_of(value)
-    end
-    return { config = json.object(shown), time_us = r.time_us, interval_us = r.interval_us, gbps = r.gbps,
-      tflops = r.tflops, regs = r.regs, spills = r.spills, shared = r.shared, status = tabulate.status(r),
-      is_default = kernel.default ~= json.null and config.same(r.config, kernel.default),
-      is_best = kernel.best ~= json.null and config.same(r.config, kernel.best) }
-  end)
-  for i, name in ipairs(util.sorted_keys(values)) do
-    params[i] = { name = name, values = util.map(util.sorted_keys(values[name]), config.text_of) }
-  end
-  local notes = util.extend({}, kernel.notes or {})
-  notes[#notes + 1] = kernel.unsupported and "not run: " .. kernel.unsupported
-  notes[#notes + 1] = kernel.error
-  notes[#notes + 1] = document.CHECKS[kernel.check]
-  notes[#notes + 1] = kernel.bytes_upper_bound and "its bytes, and so its GB/s, are an upper bound" or nil
-  return util.merge(standing(kernel), { position = position, name = kernel.name, key = util.short_key(kernel.key),
-    shape = config.format(kernel.shape), calls = kernel.calls, bytes = kernel.bytes, notes = notes, params = params,
-    in_model_us = kernel.in_model_us, results = results, outcome = kernel.finish and kernel.finish.outcome })
+  local more_fields = document.fields_beside_time(kernel)
+  return util.merge(standing(kernel), {
+    position = position,
+    name = kernel.name,
+    key = util.short_key(kernel.key),
+    shape = config.format(kernel.shape),
+    calls = kernel.calls,
+    bytes = kernel.bytes,
+    in_model_us = kernel.in_model_us,
+    outcome = kernel.finish and kernel.finish.outcome,
+    notes = notes_of(kernel),
+    params = params_of(kernel),
+    fields = util.map(more_fields, field_view),
+    results = util.map(kernel.results, function(r)
+      return result_view(kernel, r, more_fields)
+    end),
+  })
 end
 
 ---Floors of one size differ by how much of it is written, so the curve takes the median one of each octave.
 ---@param report table
 ---@return { bytes: number, time_us: number }[] # points that were measured, by size
 local function floor_curve(report)
-  local points, octaves = util.extend({}, report.floor_curve or {}), {}
+  local points = util.extend({}, report.floor_curve or {})
   for _, kernel in ipairs(report.kernels) do
-    points[#points + 1] = kernel.floor and kernel.bytes and { bytes = kernel.bytes, time_us = kernel.floor.time_us }
+    if kernel.floor and kernel.bytes then
+      table.insert(points, { bytes = kernel.bytes, time_us = kernel.floor.time_us })
+    end
   end
+  local octaves = {}
   for _, point in ipairs(points) do
     if point.bytes > 0 and point.time_us > 0 then
       local octave = math.floor(math.log(point.bytes, 2) + 0.5)
@@ -83,20 +150,36 @@ local function floor_curve(report)
   end)
 end
 
+---@param value any
+---@return any
+local function cell_of(value)
+  if value == nil then return json.null end
+  if type(value) == "table" then return config.format(value) end
+  return value
+end
+
+---@param report table
+---@return any[][] # of the table that a recipe made
+local function rows_of(report)
+  if not (report.columns and report.rows) then return {} end
+  return util.map(report.rows, function(row)
+    return util.map(report.columns, function(name)
+      return cell_of(row[name])
+    end)
+  end)
+end
+
 ---@param report table
 ---@return table
 local function view_of(report)
-  local view = { summary = "", warnings = report.warnings or {}, kernels = {}, floor = {},
-    columns = report.columns or {} }
-  view.rows = util.map(report.columns and report.rows or {}, function(row)
-    return util.map(report.columns, function(name)
-      local value = row[name]
-      return value == nil and json.null or type(value) == "table" and config.format(value) or value
-    end)
-  end)
+  local view = { summary = "", warnings = report.warnings or {}, kernels = {}, floor = {} }
+  view.columns = report.columns or {}
+  view.rows = rows_of(report)
   if not report.kernels then return view end
-  view.summary = document.summary(report) .. (report.stopped and "; stopped early: " .. report.stopped or "")
-  view.kernels, view.floor = util.map(report.kernels, kernel_view), floor_curve(report)
+  view.summary = summary(report)
+  if report.stopped then view.summary = view.summary .. "; stopped early: " .. report.stopped end
+  view.kernels = util.map(report.kernels, kernel_view)
+  view.floor = floor_curve(report)
   table.sort(view.kernels, function(a, b)
     if a.win_us ~= b.win_us then return (a.win_us or -1) > (b.win_us or -1) end
     return a.position < b.position

@@ -1,4 +1,5 @@
 -- A kernel's results in T4, the results format that several tuners share.
+local document = require("kscript.report.document")
 local json = require("kscript.json")
 local util = require("kscript.base.util")
 
@@ -12,12 +13,15 @@ for invalidity, status in pairs(t4.STATUSES) do
 end
 
 ---@param r table
+---@param more_fields ks.MetricField[]
+---@param objective string
 ---@return table
-local function entry_of(r)
-  local time = r.time_us and r.time_us / 1e3 or r.message or r.status
+local function entry_of(r, more_fields, objective)
+  local time = r.message or r.status -- text in its place marks a failure
+  if r.time_us then time = r.time_us / 1e3 end
   local measurements = { { name = "time", value = time, unit = "ms" } }
-  for _, name in ipairs({ "gbps", "tflops", "regs", "spills", "shared" }) do
-    measurements[#measurements + 1] = r[name] and { name = name, value = r[name], unit = "" }
+  for _, field in ipairs(more_fields) do
+    if r[field.name] then table.insert(measurements, { name = field.name, value = r[field.name], unit = "" }) end
   end
   return {
     configuration = r.config,
@@ -25,7 +29,7 @@ local function entry_of(r)
     invalidity = INVALIDITIES[r.status],
     correctness = r.status == "ok" and 1 or 0,
     measurements = measurements,
-    objectives = { "time" },
+    objectives = { objective },
   }
 end
 
@@ -34,11 +38,16 @@ end
 ---@return string
 function t4.text(report, kernel)
   local device = (kernel.recorded or report).device
+  local more_fields = document.fields_beside_time(kernel)
+  local objective = report.objective or "time"
+  if objective == "time_us" then objective = "time" end
   return json.encode({
     schema_version = "1.0.0",
     metadata = { timeunit = "milliseconds", kernel_name = kernel.name, device_name = device.name,
       default_config = kernel.default },
-    results = util.map(kernel.results, entry_of),
+    results = util.map(kernel.results, function(r)
+      return entry_of(r, more_fields, objective)
+    end),
   }, true) .. "\n"
 end
 

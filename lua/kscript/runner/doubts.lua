@@ -1,6 +1,7 @@
 -- What a kernel's configs show only together: that the config which they are checked against may be the wrong one,
 -- and that a param has no effect.
 local config = require("kscript.data.config")
+local kernel_type = require("kscript.data.kernel")
 local util = require("kscript.base.util")
 
 local doubts = {}
@@ -49,14 +50,15 @@ end
 ---@return string # to follow the message of a config that differs from it
 function doubts.caveat(session, c)
   local baseline = config.same(c, session.kernel.default) and "the default config" or config.format(c)
-  local advice = session.lowering.place and "; a reference in the module would tell" or ""
+  local advice = kernel_type.advice(session.kernel) and "; a reference in the module would tell" or ""
   return ("; that is against %s, which may be the wrong one%s"):format(baseline, advice)
 end
 
 ---@param session ks.Session
 ---@return string? # if configs that agree with each other were rejected
 function doubts.about_default(session)
-  local all, largest = dissenters(session), {}
+  local all = dissenters(session)
+  local largest = {}
   for _, one in ipairs(all) do
     local alike = util.filter(all, function(other)
       return agree(one.outcome.dissent, other.outcome.dissent)
@@ -64,7 +66,7 @@ function doubts.about_default(session)
     if #alike > #largest then largest = alike end
   end
   if #largest < 2 then return nil end
-  local advice = session.lowering.place and "; give the module a reference to settle it" or ""
+  local advice = kernel_type.advice(session.kernel) and "; give the module a reference to settle it" or ""
   local text = "the default may be the config that is wrong: %d configs that differ from it agree with each other, "
     .. "such as %s and %s%s"
   return text:format(#largest, config.format(largest[1].config), config.format(largest[2].config), advice)
@@ -75,7 +77,8 @@ end
 ---@param axis { name: string, values: ks.Value[] }
 ---@return boolean # whether all those pairs had the same code and launch
 local function has_no_effect(session, axis)
-  local first_of, is_compared = {}, {}
+  local first_of = {}
+  local is_compared = {}
   for _, job in pairs(session.jobs) do
     if job.identity then
       local others = util.merge(job.config)
@@ -96,10 +99,12 @@ end
 ---@param session ks.Session
 ---@return string[] # for each of a module's params that has no effect
 function doubts.about_params(session)
-  local found, locate = {}, session.lowering.locate_param
-  for _, axis in ipairs(locate and session.kernel.space.axes or {}) do
+  local advice = kernel_type.advice(session.kernel)
+  if not advice then return {} end
+  local found = {}
+  for _, axis in ipairs(session.kernel.space.axes) do
     if has_no_effect(session, axis) then
-      local place = assert(locate)(axis.name)
+      local place = advice.locate_param(axis.name)
       local text = "%s:%d: changing %s changed neither the code nor the launch of any config that was tried"
       table.insert(found, text:format(place.file, place.line, axis.name))
     end

@@ -1,180 +1,260 @@
--- A session's methods for its GPUs: having each set the kernel up against a baseline, and sending it jobs.
-local Compilers = require("kscript.workers.compile_queue")
+-- One kernel's compiled jobs on their way to the GPUs. Each GPU first sets the kernel up against a baseline.
+local Baselines = require("kscript.runner.baselines")
+local built = require("kscript.compilers.built")
+local compiling = require("kscript.runner.compiling")
 local config = require("kscript.data.config")
 local doubts = require("kscript.runner.doubts")
+local errors = require("kscript.base.errors")
+local kernel_type = require("kscript.data.kernel")
+local metrics = require("kscript.metrics")
+local Queue = require("kscript.base.queue")
 local util = require("kscript.base.util")
 
----@class ks.Feeding
-local feeding = {}
+---A request for the GPU worker in place of checking and timing, and whether the inputs are to be positive.
+---@alias ks.Inspection { request: table, positive: boolean? }
 
----Compiles the baseline that is next in line, which waits until something is to be measured.
----@param self ks.Session
-function feeding.start_baseline(self)
-  local baseline = self.baselines:peek()
-  if baseline and not baseline.is_begun then self:guarded(self.compile, baseline) end
+---@class ks.GpuQueue: ks.GpuClient
+---@field checking? ks.Checking once a GPU has set the kernel up
+---@field kills? integer
+---@field private session ks.Session
+---@field private inspection? ks.Inspection
+---@field private jobs ks.Queue
+---@field private refusals table<ks.GpuWorker, ks.Outcome> of the GPUs that could not set it up
+---@field private known_baselines? ks.Baselines
+local GpuQueue = {}
+GpuQueue.__index = GpuQueue
+
+---@param session ks.Session
+---@param inspection? ks.Inspection
+---@return ks.GpuQueue
+function GpuQueue.new(session, inspection)
+  local self = { session = session, inspection = inspection, jobs = Queue.new(), refusals = {} }
+  return setmetatable(self, GpuQueue)
 end
 
----Drops the baselines that have failed.
----@param self ks.Session
----@return boolean # whether the kernel can be set up
-local function has_baseline(self)
-  while true do
-    self:start_baseline()
-    local baseline = self.baselines:peek()
-    if not (baseline and baseline.outcome and baseline.outcome.status ~= "ok") then
-      return not self.failure and (not baseline or baseline.launch ~= nil)
-    end
-    if baseline.is_reference then
-      self:guarded(function()
-        self.lowering.blame_reference(baseline.outcome)
-      end)
-      return false
-    end
-    self.baselines:pop()
-  end
+---@private
+---@return ks.Setup
+---@return table<string, string> blobs
+function GpuQueue:setup()
+  local setup, blobs = self.session:setup()
+  if self.inspection then setup = util.merge(setup, { positive = self.inspection.positive, check = "off" }) end
+  return setup, blobs
 end
 
----@param self ks.Session
----@return table? # the outcome of every job, once no GPU has been able to hold the arguments
-local function refusal(self)
+---@return ks.Baselines
+function GpuQueue:baselines()
+  self.known_baselines = self.known_baselines or Baselines.new(self.session, self:setup().check)
+  return self.known_baselines
+end
+
+---@param job ks.Job that has its code
+function GpuQueue:push(job)
+  self.jobs:push(job)
+end
+
+function GpuQueue:clear()
+  self.jobs = Queue.new()
+end
+
+---@private
+---@return ks.Outcome? # that of every job, once no GPU has been able to hold the arguments
+function GpuQueue:refusal_of_all()
   local outcome
-  for _, gpu in ipairs(self.runner.gpus.usable) do
+  for _, gpu in ipairs(self.session.runner.gpus.usable) do
     outcome = self.refusals[gpu]
     if not outcome then return nil end
   end
   return outcome
 end
 
----@param self ks.Session
----@param gpu ks.Gpu
----@return boolean # whether that GPU can be given something
-function feeding.has_work(self, gpu)
-  local unusable = refusal(self)
-  while self.ready:peek() and (self.ready:peek().outcome or unusable) do
-    self:guarded(self.finish, self.ready:pop(), unusable)
+---@private
+---@return ks.Job? # the first that is still to be run
+function GpuQueue:next_job()
+  local refusal = self.jobs:peek() and self:refusal_of_all()
+  while self.jobs:peek() and (refusal or self.jobs:peek().state == "done") do
+    self.session:guarded(self.session.finish, self.session, self.jobs:pop(), refusal)
   end
-  if not self.ready:peek() or self.refusals[gpu] or not has_baseline(self) then return false end
-  local heat = self.ready:peek().batch.heat
-  return not (heat and heat.gpu) or heat.gpu == gpu or heat.gpu.lost ~= nil or self.refusals[heat.gpu] ~= nil
+  return self.jobs:peek()
 end
 
----A job's part of a request. If the cache has lost its code, the job is compiled again.
----@param self ks.Session
----@param job ks.Job
----@param blobs table<string, string>
----@return table?
-local function payload(self, job, blobs)
+---@param gpu ks.GpuWorker
+---@return boolean
+function GpuQueue:has_work(gpu)
+  local job = self:next_job()
+  if not job or self.refusals[gpu] or not self:baselines():is_ready() then return false end
+  -- Rounds stay on one GPU for as long as that works.
+  local timing_gpu = job.batch.rounds and job.batch.rounds.gpu
+  if not timing_gpu or timing_gpu == gpu then return true end
+  return timing_gpu.lost ~= nil or self.refusals[timing_gpu] ~= nil
+end
+
+---@param compiled ks.Compiled
+---@param blobs table<string, string> receives its cubins
+---@return table? # its part of a request; nil if the compile cache has lost its code
+local function payload_of(compiled, blobs)
   local hashes = {}
-  for i, built in ipairs(job.built) do
-    hashes[i] = built.facts.cubin
-    blobs[hashes[i]] = Compilers.cubin(built)
-    if not blobs[hashes[i]] then return self:guarded(self.compile, job) end
+  for i, one in ipairs(compiled.built) do
+    hashes[i] = one.facts.cubin
+    blobs[hashes[i]] = built.cubin(one)
+    if not blobs[hashes[i]] then return nil end
   end
-  return { launch = job.launch, cubins = hashes }
-end
-
----@param self ks.Session
----@param baseline? ks.Job
----@param reply table
-local function prepared(self, baseline, reply)
-  local has_outputs = util.filter(self.setup.views, function(view)
-    return view.role ~= "input"
-  end)[1]
-  local checking = { notes = reply.notes or {}, positive = reply.positive }
-  checking.check = self.setup.check == "off" and "off" or not has_outputs and "none" or reply.weak and "weak"
-    or self.setup.check
-  local hint = reply.has_zeros and self.lowering.why_zero
-  checking.weak = reply.weak and ("the check is weak: %s%s"):format(reply.weak, hint and "; " .. hint or "")
-  checking.notes[#checking.notes + 1] = checking.weak
-  if has_outputs and baseline and not config.same(baseline.config, self.kernel.default) then
-    table.insert(checking.notes, "the default config failed, so outputs are checked against "
-      .. config.format(baseline.config))
-  end
-  self.is_prepared = true
-  self:learn(checking)
-  if self.account then self.account:keep_checking(checking) end
+  return { launch = compiled.launch, cubins = hashes }
 end
 
 ---@param reply table
----@return table # an outcome, which is transient if it may be gone the next time
+---@return ks.Outcome
 local function failure_of(reply)
   local transient = reply.transient or reply.message:find("^out of GPU memory") ~= nil
   return { status = reply.status, message = reply.message, limits = reply.limits, transient = transient }
 end
 
----@param self ks.Session
----@param baseline ks.Job
----@param outcome table
-local function baseline_failed(self, baseline, outcome)
-  local twin = not baseline.is_reference and self.jobs[config.key(baseline.config)]
-  baseline.outcome = baseline.batch and baseline.outcome
-  if twin and twin.is_begun and not twin.outcome then
-    twin.facts = twin.facts or baseline.facts
-    self:finish(twin, outcome)
+---@param setup ks.Setup
+---@return boolean
+local function has_outputs(setup)
+  for _, view in ipairs(setup.views) do
+    if view.role ~= "input" then return true end
   end
-  baseline.outcome = outcome
+  return false
 end
 
----@param self ks.Session
----@param gpu ks.Gpu
-local function prepare(self, gpu)
-  local baseline, blobs = self.baselines:peek(), util.merge(self.blobs)
-  local message = { op = "prepare", setup = self.setup, baseline = baseline and payload(self, baseline, blobs) }
-  if baseline and not message.baseline then return end
-  gpu.is_preparing, gpu.holding = true, self
+---@private
+---@param baseline? ks.Baseline
+---@param reply table of a GPU that has set the kernel up
+---@return ks.Checking
+function GpuQueue:checking_of(baseline, reply)
+  local setup = self:setup()
+  local kernel = self.session.kernel
+  local checking = { check = setup.check, notes = reply.notes or {}, positive = reply.positive }
+  if setup.check ~= "off" and not has_outputs(setup) then checking.check = "none" end
+  if reply.weak then
+    local advice = reply.has_zeros and kernel_type.advice(kernel)
+    checking.check = "weak"
+    checking.weak = "the check is weak: " .. reply.weak .. (advice and "; " .. advice.why_zero or "")
+    table.insert(checking.notes, checking.weak)
+  end
+  if has_outputs(setup) and baseline and not config.same(baseline.config, kernel.default) then
+    local text = "the default config failed, so outputs are checked against " .. config.format(baseline.config)
+    table.insert(checking.notes, text)
+  end
+  return checking
+end
+
+---@private
+---@param gpu ks.GpuWorker
+---@param baseline? ks.Baseline
+---@param reply table
+---@param stage? string
+function GpuQueue:hear_prepared(gpu, baseline, reply, stage)
+  gpu.is_preparing = false
+  if not reply.status then
+    self.is_prepared = true
+    self.checking = self:checking_of(baseline, reply)
+    return self.session:learn(self.checking)
+  end
+  gpu.holding = nil
+  local has_worked_elsewhere = self.is_prepared and self.session.runner.gpus.usable[2]
+  if baseline and stage == "baseline" and not has_worked_elsewhere then
+    return self:baselines():fail(baseline, failure_of(reply))
+  end
+  self.refusals[gpu] = util.merge(failure_of(reply), { transient = true })
+end
+
+---@private
+---@param gpu ks.GpuWorker
+function GpuQueue:prepare(gpu)
+  local setup, data = self:setup()
+  local blobs = util.merge(data)
+  local message = { op = "prepare", setup = setup }
+  local baselines = self:baselines()
+  local baseline = baselines:current()
+  if baseline then
+    message.baseline = payload_of(baseline.compiled, blobs)
+    if not message.baseline then return self.session:guarded(baselines.compile, baselines, baseline) end
+  end
+  gpu.is_preparing = true
+  gpu.holding = self
   gpu:send({
     message = message,
     blobs = blobs,
     owner = baseline or self,
     answered = function(reply, stage)
-      gpu.is_preparing = false
-      if not reply.status then return prepared(self, baseline, reply) end
-      gpu.holding = nil
-      -- A baseline that has worked on another GPU is not to blame.
-      local is_own_fault = stage == "baseline" and not (self.is_prepared and self.runner.gpus.usable[2])
-      if is_own_fault then return baseline_failed(self, baseline, failure_of(reply)) end
-      self.refusals[gpu] = util.merge(failure_of(reply), { transient = true })
+      self:hear_prepared(gpu, baseline, reply, stage)
     end,
     returned = function() end,
   })
 end
 
----Sends a GPU its next request for this kernel.
----@param self ks.Session
----@param gpu ks.Gpu
-function feeding.feed(self, gpu)
-  if gpu.holding ~= self then return prepare(self, gpu) end
-  local job, blobs = self.ready:pop(), {}
-  local message = job.built and payload(self, job, blobs)
-  if not message then return end
-  local batch, heat = job.batch, job.batch.heat
-  local give_up = batch.give_up and self.fastest and self.fastest < math.huge and batch.give_up * self.fastest
-  local measure = { op = "measure", give_up_us = give_up or nil, brief = heat ~= nil, fastest_us = self.fastest,
-    is_finalist = batch.is_first_round }
-  message = util.merge(message, self.unchecked and self.unchecked.request or measure)
-  local baseline = self.setup.check == "default" and self.baselines:peek()
-  if heat then heat.gpu, heat.is_split = gpu, heat.is_split or (heat.gpu or gpu) ~= gpu end
-  if self.is_bitwise then
-    message.digest = config.same(job.config, self.kernel.default) or self.digest
+---@private
+---@param job ks.Job
+---@return table # a ks.MeasureRequest, but for its code
+function GpuQueue:measure_request(job)
+  local session = self.session
+  local batch = job.batch
+  local request = { op = "measure", brief = batch.rounds ~= nil, is_finalist = batch.is_first_round }
+  request.fastest_us = session.fastest_us
+  if batch.give_up and session.fastest_us then request.give_up_us = batch.give_up * session.fastest_us end
+  if session:is_bitwise() then request.digest = config.same(job.config, session.kernel.default) or session.digest end
+  -- A metric can take far longer than a round, so rounds measure it only if it can decide them.
+  local measuring = metrics.measuring(session.metrics)
+  if measuring[1] and (not batch.rounds or session:scores_by_metrics()) then
+    request.metrics = util.map(measuring, function(metric)
+      return metric.source
+    end)
   end
+  return request
+end
+
+---@private
+---@param gpu ks.GpuWorker
+---@param job ks.Job
+---@param baseline? ks.Baseline that it was checked against
+---@param reply table
+function GpuQueue:hear_measured(gpu, job, baseline, reply)
+  local session = self.session
+  if reply.metric_error then return session:fail(errors.new(reply.code, "%s", reply.metric_error)) end
+  local outcome = reply.message and failure_of(reply) or reply
+  local is_against_config = baseline and not baseline.reference and not config.same(baseline.config, job.config)
+  if reply.dissent and baseline and is_against_config then
+    outcome.message = outcome.message .. doubts.caveat(session, baseline.config)
+    outcome.dissent = reply.dissent
+  end
+  if session.runner.gpus:are_several() then outcome.device = gpu.number end
+  gpu.measured = gpu.measured + 1
+  session.runner:note_timing(reply)
+  session:finish(job, outcome)
+end
+
+---Sends a GPU its next request for this kernel.
+---@param gpu ks.GpuWorker
+function GpuQueue:send_next(gpu)
+  if gpu.holding ~= self then return self:prepare(gpu) end
+  local session = self.session
+  local job = self.jobs:pop()
+  local blobs = {}
+  local payload = payload_of(job.compiled, blobs)
+  if not payload then
+    return session:guarded(compiling.start_job, session, job, nil, function()
+      self:push(job)
+    end)
+  end
+  local rounds = job.batch.rounds
+  if rounds then
+    if rounds.gpu and rounds.gpu ~= gpu then rounds.is_split = true end
+    rounds.gpu = gpu
+  end
+  local baseline = self:baselines():current()
+  local request = self.inspection and self.inspection.request or self:measure_request(job)
   gpu:send({
-    message = message,
+    message = util.merge(payload, request),
     blobs = blobs,
     owner = job,
     answered = function(reply)
-      local outcome = reply.message and failure_of(reply) or reply
-      if reply.dissent and baseline and not config.same(baseline.config, job.config) then
-        outcome.message = outcome.message .. doubts.caveat(self, baseline.config)
-        outcome.dissent = reply.dissent
-      end
-      outcome.device, gpu.measured = self.runner.gpus:are_several() and gpu.number or nil, gpu.measured + 1
-      self.runner:account(reply)
-      self:finish(job, outcome)
+      self:hear_measured(gpu, job, baseline, reply)
     end,
     returned = function()
-      if not self.failure then self.ready:push_front(job) end
+      if not session.failure then self.jobs:push_front(job) end
     end,
   })
 end
 
-return feeding
+return GpuQueue

@@ -1,113 +1,118 @@
 -- The runner: runs each kernel's task as a coroutine, and keeps the workers busy meanwhile. It
 -- never touches the GPU itself.
 local Cluster = require("kscript.workers.ray")
-local Compilers = require("kscript.workers.compile_queue")
-local config = require("kscript.data.config")
+local CompileQueue = require("kscript.workers.compile_queue")
 local core = require("kscript.core")
-local document = require("kscript.report.document")
 local errors = require("kscript.base.errors")
-local Gpus = require("kscript.workers.gpu_pool")
-local group = require("kscript.search.group")
-local inspecting = require("kscript.runner.inspection")
-local Ledger = require("kscript.runner.ledger")
-local limits = require("kscript.runner.roofline")
+local GpuPool = require("kscript.workers.gpu_pool")
+local kernel_type = require("kscript.data.kernel")
 local log = require("kscript.base.log")
-local measuring = require("kscript.runner.measuring")
 local Process = require("kscript.base.process")
 local Progress = require("kscript.runner.progress")
 local Queue = require("kscript.base.queue")
-local ranging = require("kscript.search.dispatch")
-local result = require("kscript.data.result")
-local sanitizing = require("kscript.search.sanitize")
 local Session = require("kscript.runner.session")
 local settings = require("kscript.runner.settings")
 local Stopwatch = require("kscript.base.stopwatch")
-local tuning = require("kscript.search.tuning")
+local Store = require("kscript.store")
 local util = require("kscript.base.util")
 local uv = require("luv")
 local watchdog = require("kscript.base.watchdog")
 
-local BEGIN_AT_ONCE = 8 -- jobs lowered between two looks at the workers
-local MOST_IN_FLIGHT = 512 -- jobs lowered and not finished; it bounds the runner's memory
-local MOST_RESERVED, SHARE_RESERVED = 15, 0.25 -- of a time limit, kept from searches for their finish
+local BEGIN_AT_ONCE = 8 -- jobs begun between two looks at the workers
+local MOST_IN_FLIGHT = 512 -- jobs begun and not finished; it bounds the runner's memory
+-- Of a time limit, this is kept from searches for their final rounds.
+local MOST_RESERVED_SECONDS = 15
+local SHARE_RESERVED = 0.25
 
----@class ks.Runner: ks.Measuring, ks.Tuning, ks.Ranging, ks.Limits, ks.Inspecting
+---@alias ks.Task { thread: thread, wake: (fun(): any)? } it has no `wake` while it runs, or once it has ended
+
+---@class ks.Runner
 ---@field options ks.RunnerOptions
----@field compilers ks.Compilers
+---@field metrics ks.Metric[] that were asked for
+---@field compile_queue ks.CompileQueue
+---@field gpus ks.GpuPool
+---@field store fun(): ks.RunStore opens it on first use
+---@field twins table<string, ks.Twins> by the store's subject
 ---@field progress ks.Progress
----@field gpus ks.Gpus
----@field ledger ks.Ledger
----@field intake ks.Queue of jobs to begin
----@field probes table<ks.Kernel, table<string, ks.Kernel|string>> a kernel at other sizes, or why there is none
----@field closed? boolean
 ---@field sessions ks.Session[]
----@field yardsticks table<string, ks.Kernel>
+---@field probes table<ks.Kernel, table<string, ks.Kernel|string>> a kernel at other sizes, or why there is none
+---@field roofline_kernels table<string, ks.Kernel>
 ---@field floor_curve? ks.Limit[]
+---@field started number
 ---@field seconds table<string, number>
----@field stopped? string why the run ended early
----@field no_counters? string why none can be read
 ---@field timer? string the one that results came from
+---@field no_counters? string why none can be read
+---@field stopped? string why the run ended early
+---@field closed? boolean
 ---@field watch ks.Watch
 ---@field private watching table keeps `watch` in force while the runner is open
+---@field private open_store? ks.RunStore
+---@field private intake ks.Queue of jobs to begin
 ---@field private session_of table<ks.Kernel, ks.Session>
 ---@field private cluster? ks.Cluster
----@field private tasks table<thread, { wake: (fun(): boolean)? }>
+---@field private tasks ks.Task[]
 ---@field private needs_device? boolean
 ---@field private target? table the device, as modules see it
 ---@field private code integer the worst error so far
----@field private started number
-local Runner = util.merge(measuring, tuning, ranging, limits, inspecting, { __name = "kscript.Runner" })
+local Runner = {}
 Runner.__index = Runner
-
----@type ks.Runner[]
-local open_runners = {}
 
 local clock = Stopwatch.now
 
----@param options? table
+---@param given? table
 ---@return ks.Runner
-function Runner.new(options)
-  local self = setmetatable({ options = settings.resolve(options), started = clock(), code = 0 }, Runner)
-  self.cluster, self.ledger = self.options.ray and Cluster.new(self.options.ray), Ledger.new(self.options)
-  self.compilers = Compilers.new(self.options, self.cluster)
-  self.gpus = Gpus.new(self.options, self.cluster, self.ledger)
-  self.progress, self.intake = Progress.new(), Queue.new()
-  self.sessions, self.session_of, self.tasks, self.seconds = {}, {}, {}, { checking = 0, timing = 0 }
-  self.yardsticks, self.probes = {}, {}
-  self.watch = { deadline = self.started + self.options.time_limit, give_way = function() return self:give_way() end }
+function Runner.new(given)
+  local options = settings.resolve(given)
+  local self = { options = options, started = clock(), code = 0, seconds = { checking = 0, timing = 0 }, twins = {},
+    sessions = {}, session_of = {}, tasks = {}, probes = {}, roofline_kernels = {} }
+  setmetatable(self, Runner)
+  self.metrics = settings.metrics(options)
+  self.progress = Progress.new()
+  self.intake = Queue.new()
+  self.store = function()
+    self.open_store = self.open_store or Store.open(options.store, options.store_only)
+    return self.open_store
+  end
+  self.cluster = options.ray and Cluster.new(options.ray)
+  self.compile_queue = CompileQueue.new(options, self.cluster)
+  self.gpus = GpuPool.new(options, self.cluster, self.store)
+  self.watch = { deadline = self.started + options.time_limit }
+  self.watch.give_way = function()
+    return self:give_way()
+  end
   self.watching = watchdog.enter(self.watch)
-  table.insert(open_runners, self)
-  core.defer_interrupts(true)
   core.survive_broken_pipes() -- a closed stdout must not keep the results from being saved
   return self
 end
 
 ---@param kernel ks.Kernel
+---@param role? ks.Role if the session is new; "own" by default
 ---@return ks.Session
-function Runner:session(kernel)
+function Runner:session(kernel, role)
   if not self.session_of[kernel] then
-    table.insert(self.sessions, Session.new(self, kernel))
-    self.session_of[kernel] = self.sessions[#self.sessions]
+    self.session_of[kernel] = Session.new(self, kernel, role or "own")
+    table.insert(self.sessions, self.session_of[kernel])
   end
   return self.session_of[kernel]
 end
 
----@return table? # the device that configs are lowered for
+---@return ks.Session[] # those of the recipe's kernels
+function Runner:own_sessions()
+  return util.filter(self.sessions, function(session)
+    return session.role == "own"
+  end)
+end
+
+---@return table? # the device that configs are planned for
 function Runner:device_if_known()
+  if self.target then return self.target end
   local options = self.options
-  if not self.target and options.compile_only and options.arch then
+  if options.compile_only and options.arch then
     self.target = util.freeze(settings.absent_device(options.arch))
-  elseif not self.target and self.gpus.device then
+  elseif self.gpus.device then
     self.target = util.freeze(util.merge(self.gpus.device, { arch = options.arch }))
   end
   return self.target
-end
-
----@return ks.Session[] # without those of yardsticks and probes
-function Runner:own_sessions()
-  return util.filter(self.sessions, function(session)
-    return session.is_own and not session.is_probe
-  end)
 end
 
 ---@return table? # nil if the run was stopped
@@ -122,23 +127,38 @@ function Runner:device()
 end
 
 ---@param reply table a GPU worker's answer for one config
-function Runner:account(reply)
+function Runner:note_timing(reply)
   for stage, seconds in pairs(reply.seconds or {}) do
     self.seconds[stage] = self.seconds[stage] + seconds
   end
   if reply.fallback then log.warn("timing with events, which read about 3 us high: %s", reply.fallback) end
-  self.timer = reply.timer and (self.timer or reply.timer) ~= reply.timer and "mixed" or reply.timer or self.timer
+  if reply.timer then
+    local has_changed = self.timer ~= nil and self.timer ~= reply.timer
+    self.timer = has_changed and "mixed" or reply.timer
+  end
+end
+
+---Has the session's evaluator begin a job, once the GPU is known and there is room.
+---@param session ks.Session
+---@param job ks.Job
+function Runner:queue_job(session, job)
+  job.state = "queued"
+  self.intake:push({ session = session, job = job })
 end
 
 ---@private
 ---@return boolean # whether more could be begun at once
 function Runner:begin_jobs()
-  if (self.needs_device or self.intake:peek()) and not self:device_if_known() then self.gpus:start() end
+  if not self:device_if_known() then
+    if self.needs_device or self.intake:peek() then self.gpus:start() end
+    if not self:device_if_known() then return false end
+  end
   for _ = 1, BEGIN_AT_ONCE do
     local in_flight = self.progress.total - self.progress.done - self.intake:size()
-    if not (self.intake:peek() and self:device_if_known()) or in_flight >= MOST_IN_FLIGHT then return false end
+    if not self.intake:peek() or in_flight >= MOST_IN_FLIGHT then return false end
     local entry = self.intake:pop()
-    entry.session:guarded(Session.begin, entry.job)
+    local evaluator = entry.session.evaluator
+    entry.session:guarded(evaluator.begin, evaluator, entry.job)
     if core.interrupted() or clock() > self.watch.deadline then return true end -- a module's functions can be slow
   end
   return true
@@ -157,7 +177,8 @@ function Runner:resume_tasks()
   for _, task in ipairs(self.tasks) do
     if self.watch.stuck then break end
     if task.wake and task.wake() then
-      task.wake, ran = nil, true
+      task.wake = nil
+      ran = true
       local _, ok, failure = coroutine.resume(task.thread)
       if ok == false then self:report_failure(failure) end
     end
@@ -173,9 +194,10 @@ function Runner:step(now)
   self.gpus:step(now)
   local more = self:begin_jobs()
   local waiting = self.intake:size() -- a job that ends can release a twin's
-  self.compilers:step(now)
-  self.gpus:feed(self.sessions)
-  return self:resume_tasks() or more or self.intake:size() > waiting
+  self.compile_queue:step(now)
+  self.gpus:hand_out_work()
+  local has_run_tasks = self:resume_tasks()
+  return has_run_tasks or more or self.intake:size() > waiting
 end
 
 ---Works until `finished` says so, or the run is stopped.
@@ -210,10 +232,10 @@ function Runner:drive(finished)
   log.status()
 end
 
----@return boolean # whether searches should end, so that their finish comes within the time limit
+---@return boolean # whether searches should end, so that their final rounds come within the time limit
 function Runner:is_short_of_time()
   local limit = self.options.time_limit
-  return clock() - self.started > limit - math.min(MOST_RESERVED, SHARE_RESERVED * limit)
+  return clock() - self.started > limit - math.min(MOST_RESERVED_SECONDS, SHARE_RESERVED * limit)
 end
 
 ---@private
@@ -222,11 +244,14 @@ function Runner:stop(reason)
   self.stopped = reason
   self.watch.is_over = true
   self.gpus:stop()
-  self.compilers:stop()
-  if reason ~= "error" then
-    log.say("%s after %d of %d configs", reason == "interrupted" and reason or "out of time", self.progress.done,
-      self.progress.total)
-  end
+  self.compile_queue:stop()
+  if reason == "error" then return end
+  local cause = reason == "interrupted" and reason or "out of time"
+  log.say("%s after %d of %d configs", cause, self.progress.done, self.progress.total)
+end
+
+local function always()
+  return true
 end
 
 local function rejects_all()
@@ -251,36 +276,30 @@ function Runner:stop_for_stuck_call()
   end
 end
 
----Runs `work(kernel)` for all the kernels side by side. Returns early if the run is stopped.
----@generic K: ks.Kernel|ks.Kernel[]
----@param kernels K[] kernels, or groups of them
----@param work fun(kernel: K)
-function Runner:each(kernels, work)
+---Runs `work(item)` for all the items side by side. Returns early if the run is stopped.
+---@generic T
+---@param items T[]
+---@param work fun(item: T)
+function Runner:run_tasks(items, work)
   if self.tasks[1] then errors.blame("runner:each cannot be used inside itself") end
-  for _, kernel in ipairs(group.members(kernels)) do
-    self:session(kernel)
-  end
-  self.tasks = util.map(kernels, function(kernel)
+  self.tasks = util.map(items, function(item)
     local thread = coroutine.create(function()
-      return xpcall(function()
-        work(kernel)
-        sanitizing.settle_best(self, group.members({ kernel }))
-        if self.options.floors then self:measure_limits(group.members({ kernel })) end
-      end, errors.adopt_with_callers)
+      return xpcall(work, errors.adopt_with_callers, item)
     end)
-    return { thread = thread, wake = clock }
+    return { thread = thread, wake = always }
   end)
   local ok, failure = pcall(self.drive, self, function()
-    return not util.filter(self.tasks, function(task)
-      return task.wake
-    end)[1]
+    for _, task in ipairs(self.tasks) do
+      if task.wake then return false end
+    end
+    return true
   end)
   self.tasks = {}
   if not ok then error(failure, 0) end
 end
 
 ---@private
----@return { wake: (fun(): boolean)? }?
+---@return ks.Task?
 function Runner:running_task()
   for _, task in ipairs(self.tasks) do
     if task.thread == coroutine.running() then return task end
@@ -301,9 +320,7 @@ end
 ---@return boolean # false outside a task
 function Runner:give_way()
   if not (self:running_task() and coroutine.isyieldable()) then return false end
-  self:wait(function()
-    return true
-  end)
+  self:wait(always)
   return true
 end
 
@@ -312,7 +329,7 @@ end
 ---@return ks.Built[]? # nil if the run was stopped
 function Runner:build(builds)
   local all
-  self.compilers:submit_all(builds, function(built)
+  self.compile_queue:submit_all(builds, function(built)
     all = built
   end)
   if all then return all end
@@ -322,80 +339,36 @@ function Runner:build(builds)
   return all
 end
 
----@return ks.Runner? # a new one to close, unless one is open: its workers then last over several calls of `compile`
-function Runner.borrow()
-  return not open_runners[1] and Runner.new() or nil
-end
-
----Compiles with the workers of the open runner, if there is one.
----@param builds ks.Build[]
----@return ks.Built[]? # nil if the run was stopped
-function Runner.compile(builds)
-  local _ <close> = Runner.borrow()
-  return open_runners[#open_runners]:build(builds)
-end
-
----Closes the runners that were stopped, for a program that goes on after that.
----@return boolean # whether there were any
-function Runner.close_stopped()
-  local stopped = util.filter(open_runners, function(runner)
-    return runner.stopped
-  end)
-  util.map(stopped, Runner.close)
-  return stopped[1] ~= nil
-end
-
+---Compiles, checks and measures the configs.
 ---@param kernel ks.Kernel
----@param c ks.Config
----@return ks.Result?
-function Runner:result(kernel, c)
-  return self:session(kernel).results[config.key(c)]
+---@param configs ks.Config[]
+---@param options? ks.MeasureOptions
+---@return ks.Result[]? # in the order asked; nil if the run was stopped
+function Runner:measure(kernel, configs, options)
+  if self.closed then errors.blame("the runner is closed") end
+  return self:session(kernel):measure(configs, options or {})
 end
 
----@param kernel ks.Kernel
----@return ks.Result[] # all so far, in the order they were first asked for
-function Runner:results(kernel)
-  local session, results = self:session(kernel), {}
-  for _, key in ipairs(session.asked) do
-    results[#results + 1] = session.results[key]
+---@param session ks.Session
+---@return boolean # whether all that it asked for is done, and none of that worked
+local function has_all_failed(session)
+  if not session.asked[1] or session.unfinished > 0 then return false end
+  for _, r in pairs(session.results) do
+    local is_only_compiled = r.status == "compiled" and not util.find(r.flags, "filtered")
+    if r.score < math.huge or is_only_compiled then return false end
   end
-  return results
-end
-
----@param kernel ks.Kernel
----@return ks.Result? # the pick of a search; otherwise the lowest score, or the default if none is lower
-function Runner:best(kernel)
-  local session = self:session(kernel)
-  if session.group or session.verdict then return self:verdict(kernel).result end
-  local best = result.fastest_first(self:results(kernel))[1]
-  if not (best and best.score < math.huge) then return nil end
-  local default = kernel.default and self:result(kernel, kernel.default)
-  return default and default.score <= best.score and default or best
-end
-
----@param kernel ks.Kernel
----@return string[] # how it was checked, and whatever else qualifies its results
-function Runner:notes(kernel)
-  return document.notes(self:session(kernel))
-end
-
----@return table # the results as plain data, in the form of the JSON file
-function Runner:report()
-  return document.build(self, clock() - self.started)
+  return true
 end
 
 ---@return integer
 function Runner:exit_code()
   if core.interrupted() then return errors.INTERRUPTED end
-  local code = self.code
   for _, session in ipairs(self:own_sessions()) do
-    local working = util.filter(self:results(session.kernel), function(r)
-      return r.score < math.huge or r.status == "compiled" and not util.find(r.flags, "filtered")
-    end)
-    local all_failed = session.asked[1] and session.unfinished == 0 and not working[1]
-    if all_failed or session.lowering.is_unreadable then code = math.max(code, errors.FAILED) end
+    if has_all_failed(session) or kernel_type.is_unreadable(session.kernel) then
+      return math.max(self.code, errors.FAILED)
+    end
   end
-  return code
+  return self.code
 end
 
 ---Ends the workers, and waits until they are gone.
@@ -403,15 +376,13 @@ function Runner:close()
   if self.closed then return end
   self.closed = true
   local _ <close> = self.watching
-  table.remove(open_runners, util.find(open_runners, self))
   log.status()
   io.stdout:flush()
   self.gpus:stop()
-  self.ledger:close()
-  self.compilers:close()
+  if self.open_store then self.open_store:close() end
+  self.compile_queue:close()
   self.gpus:close()
   if self.cluster then self.cluster:close() end
-  core.defer_interrupts(open_runners[1] ~= nil)
 end
 Runner.__close = Runner.close
 

@@ -1,6 +1,6 @@
--- The runner's methods for looking at one config: the code that it compiles to, what it writes, and its counters.
+-- Looking at one config: the code that it compiles to, what it writes, and its counters.
 local Buffer = require("kscript.gpu.buffer")
-local Compilers = require("kscript.workers.compile_queue")
+local built = require("kscript.compilers.built")
 local config = require("kscript.data.config")
 local core = require("kscript.core")
 local counters = require("kscript.gpu.counters")
@@ -11,50 +11,52 @@ local sass = require("kscript.toolchain.sass")
 local Session = require("kscript.runner.session")
 local util = require("kscript.base.util")
 
----@class ks.Inspecting
-local inspecting = {}
+local inspection = {}
 
 ---@param runner ks.Runner
 ---@param kernel ks.Kernel
 ---@param given? ks.Config
----@param with_ptx boolean
----@param text_of fun(built: ks.Built, launch: ks.Launch): string
+---@param more table to add to each build's request
+---@param text_of fun(one: ks.Built, launch: ks.Launch): string
 ---@return string? # of each program that it launches; nil if the run was stopped
-local function listing(runner, kernel, given, with_ptx, text_of)
-  local c, device = kernel_type.runnable(kernel, given), runner:device()
+local function listing(runner, kernel, given, more, text_of)
+  local c = kernel_type.config_to_run(kernel, given)
+  local device = runner:device()
   if not device then return nil end
-  local plan = kernel_type.lowering(kernel).plan(c, device)
-  local built = runner:build(util.map(plan.builds, function(build)
-    return with_ptx and util.merge(build, { request = util.merge(build.request, { ptx = true }) }) or build
+  local plan = kernel_type.runnable(kernel).plan(c, device)
+  local all = runner:build(util.map(plan.builds, function(build)
+    return util.merge(build, { request = util.merge(build.request, more) })
   end))
-  if not built then return nil end
-  local launch = plan.lower(kernel_type.facts_of(kernel, c, plan, built))
-  return table.concat(util.map(built, function(one)
+  if not all then return nil end
+  local launch = built.launch(kernel, c, plan, all)
+  local texts = util.map(all, function(one)
     return text_of(one, launch)
-  end), "\n")
+  end)
+  return table.concat(texts, "\n")
 end
 
----@param self ks.Runner
+---@param runner ks.Runner
 ---@param kernel ks.Kernel
 ---@param c? ks.Config
 ---@return string?
-function inspecting.ptx(self, kernel, c)
-  return listing(self, kernel, c, true, function(built)
-    return built.facts.ptx
+function inspection.ptx(runner, kernel, c)
+  return listing(runner, kernel, c, { ptx = true }, function(one)
+    return one.facts.ptx
   end)
 end
 
----@param self ks.Runner
+---@param runner ks.Runner
 ---@param kernel ks.Kernel
 ---@param c? ks.Config
 ---@return string?
-function inspecting.sass(self, kernel, c)
-  return listing(self, kernel, c, false, function(built, launch)
-    local others = util.merge(built.facts.kernels)
+function inspection.sass(runner, kernel, c)
+  return listing(runner, kernel, c, {}, function(one, launch)
+    local others = util.merge(one.facts.kernels)
     for _, step in ipairs(launch.steps) do
       others[step.symbol] = nil
     end
-    return sass(Compilers.cubin(built) or errors.missing("the cache was cleared just now; try again"), others)
+    local cubin = built.cubin(one) or errors.missing("the cache was cleared just now; try again")
+    return sass(cubin, others)
   end)
 end
 
@@ -63,27 +65,27 @@ end
 ---@param kernel ks.Kernel
 ---@param c ks.Config
 ---@param request table for the GPU worker
----@return table? outcome nil if the run was stopped
-function inspecting.run_unchecked(runner, kernel, c, request)
+---@return ks.Outcome? # nil if the run was stopped
+function inspection.run_unchecked(runner, kernel, c, request)
   if not runner:measure(kernel, { kernel.default }) then return nil end
-  local session = Session.new(runner, kernel, { request = request, positive = runner:session(kernel).positive })
-  table.insert(runner.sessions, session)
-  local jobs = runner:submit(session, { c }, {})
-  runner:collect(session, jobs)
-  table.remove(runner.sessions, util.find(runner.sessions, session))
+  local positive = runner:session(kernel).positive
+  local session = Session.new(runner, kernel, "helper", { request = request, positive = positive })
+  local jobs = session:submit({ c }, {})
+  session:collect(jobs)
+  session.evaluator:abandon()
   return jobs[1].outcome
 end
 
 ---Runs a config once in the worker, unchecked, so that a wrong result can be looked at too.
----@param self ks.Runner
+---@param runner ks.Runner
 ---@param kernel ks.Kernel
 ---@param given? ks.Config
 ---@return ks.Buffer[]? # on the host; nil if the run was stopped
-function inspecting.outputs(self, kernel, given)
-  local c = kernel_type.runnable(kernel, given)
-  if self.options.compile_only then errors.input("--compile-only runs nothing, so there are no outputs") end
-  if self.options.cache_only then errors.input("--cache-only runs nothing, and the store holds no outputs") end
-  local outcome = self:run_unchecked(kernel, c, { op = "outputs" })
+function inspection.outputs(runner, kernel, given)
+  local c = kernel_type.config_to_run(kernel, given)
+  local reason = runner:session(kernel).evaluator:why_no("outputs")
+  if reason then errors.input("%s", reason) end
+  local outcome = inspection.run_unchecked(runner, kernel, c, { op = "outputs" })
   if not outcome then return nil end
   if outcome.message then
     errors.missing("%s with %s: %s: %s", kernel.name, config.format(c), outcome.status, outcome.message)
@@ -96,27 +98,31 @@ function inspecting.outputs(self, kernel, given)
 end
 
 ---Reads hardware counters for a config that works. What keeps this machine from it is said once, and is no error.
----@param self ks.Runner
+---@param runner ks.Runner
 ---@param kernel ks.Kernel
 ---@param given? ks.Config
----@param metrics? string[]
+---@param wanted? string[]
 ---@return table<string, number>? values
 ---@return string? reason
-function inspecting.counters(self, kernel, given, metrics)
-  local names, options = counters.names(metrics), self.options
-  local reason = self.no_counters or kernel_type.lowering(kernel).replay and "a recording holds no counters"
-    or (options.compile_only or options.cache_only) and "nothing is run, so there are no counters"
-  if reason then log.warn("%s", reason) end
-  if reason or kernel.unsupported then return nil, reason or kernel.unsupported end
-  local c = kernel_type.runnable(kernel, given)
-  local timed = (self:measure(kernel, { c }) or {})[1]
-  if timed and timed.message then return nil, timed.message end
-  local outcome = timed and self:run_unchecked(kernel, c, { op = "counters", metrics = names })
-  if not outcome then return nil, self.stopped end
-  local values, failure = counters.accept(outcome.reading or { reason = "no counters: " .. outcome.message })
+function inspection.counters(runner, kernel, given, wanted)
+  local names = counters.names(wanted)
+  local reason = runner.no_counters or runner:session(kernel).evaluator:why_no("counters")
+  if reason then
+    log.warn("%s", reason)
+    return nil, reason
+  end
+  if kernel.unsupported then return nil, kernel.unsupported end
+  local c = kernel_type.config_to_run(kernel, given)
+  local results = runner:measure(kernel, { c })
+  if not results then return nil, runner.stopped end
+  if results[1].message then return nil, results[1].message end
+  local outcome = inspection.run_unchecked(runner, kernel, c, { op = "counters", metrics = names })
+  if not outcome then return nil, runner.stopped end
+  local reading = outcome.reading or { reason = "no counters: " .. outcome.message }
+  local values, failure = counters.accept(reading)
   if failure then log.warn("%s", failure) end
-  self.no_counters = self.no_counters or outcome.reading and outcome.reading.kind == "denied" and failure or nil
+  if reading.kind == "denied" then runner.no_counters = failure end
   return values, failure
 end
 
-return inspecting
+return inspection

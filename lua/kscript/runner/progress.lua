@@ -33,13 +33,14 @@ end
 
 ---@param now number
 function Progress:draw(now)
-  self.first = self.first or self.done > 0 and { time = now, done = self.done } or nil
+  if not self.first and self.done > 0 then self.first = { time = now, done = self.done } end
   if not self.visible or now - self.drawn < REDRAW_SECONDS then return end
   local text = ("%d of %d configs"):format(self.done, self.total)
   local since = self.first and self.done - self.first.done or 0
   if since >= FEWEST_FOR_ESTIMATE then
     local left = math.ceil((self.total - self.done) * (now - self.first.time) / since)
-    text = text .. (left < 120 and (", about %d s left"):format(left) or (", about %d min left"):format(left // 60))
+    local estimate = left < 120 and ("%d s"):format(left) or ("%d min"):format(left // 60)
+    text = ("%s, about %s left"):format(text, estimate)
   end
   self.drawn = now
   log.status(text)

@@ -9,9 +9,10 @@ local Space = require("kscript.data.space")
 local triton = require("kscript.compilers.triton.build")
 local util = require("kscript.base.util")
 
-local yardsticks = {}
+local roofline_kernels = {}
 
-local VECTOR_BYTES, LINE_VECTORS = 16, 8
+local VECTOR_BYTES = 16
+local LINE_VECTORS = 8
 -- For the smallest streams, for those of equal reads and writes, and for lopsided ones.
 local STREAMS = { { threads = 128, vectors = 1 }, { threads = 128, vectors = 2 }, { threads = 256, vectors = 4 } }
 local MULTIPLY = { blocks_per_sm = 16, threads = 256, chains = 8, steps = 2048 }
@@ -23,8 +24,20 @@ local DOT = { blocks_per_sm = 4, row_bytes = 128, steps = 256 }
 ---@param count integer
 ---@return ks.View
 local function view_of(name, role, count)
-  return { name = role, role = role, storage = role == "input" and 1 or 2, dtype = name, shape = { count },
-    strides = { 1 }, offset = 0, fill = role == "input" and dtype.is_float(name) and fill.default(name) or nil }
+  local view = { name = role, role = role, dtype = name, shape = { count }, strides = { 1 }, offset = 0 }
+  view.storage = role == "input" and 1 or 2
+  if role == "input" and dtype.is_float(name) then view.fill = fill.default(name) end
+  return view
+end
+
+---@param builds ks.Build[]
+---@param lower fun(facts: ks.Facts[]): ks.Launch
+---@return ks.Plan # whose launch follows from its kernel's name, sizes and config
+local function plan_of(builds, lower)
+  local function outline()
+    return {}
+  end
+  return { builds = builds, lower = lower, outline = outline }
 end
 
 ---@param fields table
@@ -32,19 +45,20 @@ end
 ---@param views ks.View[]
 ---@param plan fun(c: table<string, integer>, device: table): ks.Plan
 ---@return ks.Kernel
-local function yardstick(fields, configs, views, plan)
+local function new_kernel(fields, configs, views, plan)
   return kernel.new(util.merge(fields, { key = fields.name, space = Space.of(configs), default = configs[1] }), {
-    is_yardstick = true,
     candidates = function()
       return configs
     end,
-    setup = function()
-      return { storages = util.map(views, layout.finish), views = views, check = "off" }, {}
-    end,
-    parameters = function()
-      return views
-    end,
-    plan = plan,
+    runnable = {
+      setup = function()
+        return { storages = util.map(views, layout.finish), views = views, check = "off" }, {}
+      end,
+      parameters = function()
+        return views
+      end,
+      plan = plan,
+    },
   })
 end
 
@@ -56,19 +70,18 @@ end
 ---@return ks.Plan
 local function cuda_plan(symbol, device, blocks, threads, params)
   local step = { program = 1, symbol = symbol, grid = { blocks }, block = { threads }, shared = 0, params = params }
-  local function lower()
+  return plan_of({ cuda.own_build("roofline.cu", device.arch) }, function()
     return { steps = { step }, scratch = { storages = {}, views = {} }, constants = {} }
-  end
-  return { builds = { cuda.own_build("roofline.cu", device.arch) }, lower = lower }
+  end)
 end
 
 ---@param read number bytes
 ---@param written number
 ---@return ks.Kernel
-function yardsticks.stream(read, written)
+function roofline_kernels.stream(read, written)
   local counts = { math.ceil(read / VECTOR_BYTES), math.ceil(written / VECTOR_BYTES) }
   local views = { view_of("u64", "input", 2 * counts[1]), view_of("u64", "output", 2 * (counts[2] + 1)) }
-  return yardstick({ name = "stream", bytes = read + written }, STREAMS, views, function(c, device)
+  return new_kernel({ name = "stream", bytes = read + written }, STREAMS, views, function(c, device)
     local blocks = util.cdiv(math.max(counts[1], counts[2]), c.threads * c.vectors)
     local params = { { pointer = views[1] }, { pointer = views[2] } }
     for _, count in ipairs(counts) do
@@ -83,9 +96,10 @@ end
 ---@param sm_count integer
 ---@return ks.Kernel
 local function multiply_adds(unit, sm_count)
-  local views, blocks = { view_of(unit, "input", 16), view_of(unit, "output", 1) }, sm_count * MULTIPLY.blocks_per_sm
+  local views = { view_of(unit, "input", 16), view_of(unit, "output", 1) }
+  local blocks = sm_count * MULTIPLY.blocks_per_sm
   local flops = 2 * blocks * MULTIPLY.threads * MULTIPLY.chains * MULTIPLY.steps
-  return yardstick({ name = unit, flops = flops }, { {} }, views, function(_, device)
+  return new_kernel({ name = unit, flops = flops }, { {} }, views, function(_, device)
     local params = { { pointer = views[1] }, { pointer = views[2] }, dtype.param("i32", MULTIPLY.steps) }
     return cuda_plan("ks_multiply_" .. unit, device, blocks, MULTIPLY.threads, params)
   end)
@@ -95,14 +109,16 @@ end
 ---@param sm_count integer
 ---@return ks.Kernel
 local function tensor_cores(unit, sm_count)
-  local name, largest = unit == "tf32" and "f32" or unit, TILES[#TILES]
-  local depth, outputs = DOT.row_bytes // dtype.get(name).size, sm_count * DOT.blocks_per_sm * largest.M * largest.N
+  local name = unit == "tf32" and "f32" or unit
+  local largest = TILES[#TILES]
+  local depth = DOT.row_bytes // dtype.get(name).size
+  local outputs = sm_count * DOT.blocks_per_sm * largest.M * largest.N
   local views = { view_of(name, "input", largest.N * depth), view_of("f32", "output", 1) }
   local source = triton.source("tensor_cores.py", core.embedded("core/kernels/")["tensor_cores.py"])
   local arguments = util.map({ "*" .. dtype.get(name).triton, "*fp32", "i32" }, function(kind)
     return { type = kind, aligned = true }
   end)
-  return yardstick({ name = unit, flops = 2 * outputs * depth * DOT.steps }, TILES, views, function(c, device)
+  return new_kernel({ name = unit, flops = 2 * outputs * depth * DOT.steps }, TILES, views, function(c, device)
     local function lower(facts)
       local params = { { pointer = views[1] }, { pointer = views[2] }, dtype.param("i32", DOT.steps) }
       local scratch = { storages = {}, views = {} }
@@ -111,22 +127,23 @@ local function tensor_cores(unit, sm_count)
     end
     local request = { entry = "multiply", arguments = arguments, options = {}, arch = device.arch }
     request.values = util.merge(c, { K = depth })
-    return { builds = { triton.build(source, request) }, lower = lower }
+    return plan_of({ triton.build(source, request) }, lower)
   end)
 end
 
 ---@param unit string a dtype, or "tf32"
 ---@param sm_count integer
 ---@return ks.Kernel
-function yardsticks.arithmetic(unit, sm_count)
-  return ((unit == "f32" or unit == "f64") and multiply_adds or tensor_cores)(unit, sm_count)
+function roofline_kernels.arithmetic(unit, sm_count)
+  if unit == "f32" or unit == "f64" then return multiply_adds(unit, sm_count) end
+  return tensor_cores(unit, sm_count)
 end
 
 ---The fastest arithmetic that a kernel with these inputs could be using.
 ---@param views ks.View[]
 ---@param allows_tf32 any
 ---@return string unit
-function yardsticks.unit_for(views, allows_tf32)
+function roofline_kernels.unit_for(views, allows_tf32)
   local inputs = util.filter(views, function(view)
     return view.role ~= "output"
   end)
@@ -136,7 +153,8 @@ function yardsticks.unit_for(views, allows_tf32)
     local is_narrower = not narrowest or dtype.get(view.dtype).size < dtype.get(narrowest).size
     if dtype.is_float(view.dtype) and is_narrower then narrowest = view.dtype end
   end
-  return (narrowest or "f32") == "f32" and (allows_tf32 and "tf32" or "f32") or narrowest
+  if narrowest and narrowest ~= "f32" then return narrowest end
+  return allows_tf32 and "tf32" or "f32"
 end
 
-return yardsticks
+return roofline_kernels

@@ -1,113 +1,156 @@
--- One kernel's way through the runner: its jobs, from config to result.
-local Account = require("kscript.store.stored_results")
-local cache = require("kscript.base.cache")
+-- One kernel's part of a run: the configs that were asked for, their results, and the notes that qualify them.
+-- Its evaluator finds the outcomes.
 local config = require("kscript.data.config")
-local doubts = require("kscript.runner.doubts")
 local errors = require("kscript.base.errors")
-local feeding = require("kscript.runner.gpu_queue")
+local evaluators = require("kscript.runner.evaluators")
+local fields = require("kscript.data.fields")
 local kernel_type = require("kscript.data.kernel")
 local log = require("kscript.base.log")
-local Queue = require("kscript.base.queue")
+local metrics = require("kscript.metrics")
+local objective = require("kscript.runner.objective")
 local result = require("kscript.data.result")
-local sanitizing = require("kscript.search.sanitize")
 local util = require("kscript.base.util")
 
+---@alias ks.JobState
+---| "queued" # it waits to be begun
+---| "waiting" # a twin kernel is measuring the same
+---| "compiling"
+---| "compiled" # it waits for a GPU or for its leader, or is on a GPU
+---| "done"
+
+---One measurement of one config.
 ---@class ks.Job
 ---@field config ks.Config
----@field batch? ks.Batch absent for a job that is only a baseline
----@field is_reference? boolean
----@field code? string its key in the store
+---@field batch ks.Batch
+---@field state ks.JobState
+---@field store_key? string
 ---@field is_recalled? boolean its outcome is from the store, or from a twin
----@field is_begun? boolean it has gone to be compiled
----@field kills? integer
----@field built? ks.Built[]
----@field launch? ks.Launch
+---@field compiled? ks.Compiled
 ---@field identity? string the hash of its code and launch
----@field facts? table registers, spills and shared memory
 ---@field followers? ks.Job[] jobs with the same code and launch, which share this one's outcome
----@field filtered? boolean by the recipe
----@field outcome? table
----@field result? ks.Result
+---@field is_filtered? boolean by the recipe
+---@field kills? integer
+---@field outcome? ks.Outcome once it is done
+---@field result? ks.Result likewise
 
----The jobs of one call to `measure`.
+---The jobs of one call to `measure`, or of one round.
 ---@class ks.Batch
 ---@field leaders table<string, ks.Job> by the hash of their code and launch
 ---@field give_up? number
 ---@field reuses? boolean what is known already need not be measured
----@field is_first_round? boolean of a heat; its configs get the hardest check
----@field heat? { gpu: ks.Gpu?, is_split: boolean? } of rounds: short measurements on one GPU, which replace no result
+---@field rounds? ks.Rounds that it is one of. Those are brief, and replace no result
+---@field is_first_round? boolean its configs get the hardest check
+
+---@alias ks.Rounds { gpu: ks.GpuWorker?, is_split: boolean? } the GPU that times them, and whether another did before
 
 ---How a kernel's configs are checked, as its baseline showed.
 ---@class ks.Checking
 ---@field check string
 ---@field notes string[]
 ---@field weak? string
----@field positive? boolean
+---@field positive? boolean the inputs were refilled with positive values
 
----A request for the GPU worker in place of checking and timing, and whether the inputs are to be positive.
----@alias ks.Errand { request: table, positive: boolean? }
+---@alias ks.Role
+---| "own" # one of the recipe's kernels: it is scored, filtered, stored and reported
+---| "probe" # likewise, but at a size that a dispatch table asked about, and so not reported
+---| "helper" # kscript's own, and only run
 
----@class ks.Session: ks.Feeding
+---@class ks.Session
+---@field runner ks.Runner
 ---@field kernel ks.Kernel
----@field lowering ks.Lowering
+---@field role ks.Role
+---@field evaluator ks.Evaluator
+---@field metrics ks.Metric[] that the run asked for
+---@field extra_fields ks.MetricField[] theirs, and a recording's
+---@field objective_field? ks.MetricField
 ---@field asked string[] config keys, in the order they were first asked for
----@field jobs table<string, ks.Job>
+---@field jobs table<string, ks.Job> the latest of each config
 ---@field results table<string, ks.Result>
----@field leaders table<string, ks.Job>
----@field notes string[]
----@field setup? ks.Setup
----@field check? string
----@field failure? ks.Error a mistake in the module, which ends the session
 ---@field unfinished integer
+---@field fastest_us? number
+---@field digest? string of the default's outputs, for --bitwise
+---@field notes string[]
+---@field check? string
+---@field positive? boolean checking refilled the inputs with positive values
+---@field failure? ks.Error a mistake in the module or in a metric, which ends the session
 ---@field group? ks.Kernel[] the kernels that it was searched with
 ---@field verdict? ks.Verdict
----@field floor? ks.Limit
----@field ceiling? ks.Limit
----@field is_own boolean one of the recipe's kernels: its results are reported, scored and filtered
----@field unchecked? ks.Errand all that it is for
----@field positive? boolean checking refilled the inputs with positive values
----@field is_bitwise? boolean
----@field digest? string of the default's outputs, for --bitwise
----@field is_probe? boolean at a size that a dispatch table asked about: scored and filtered, but not reported
+---@field roofline { floor: ks.Limit?, ceiling: ks.Limit?, curve: ks.Limit[]? }
 ---@field sanitized table<string, { obstacle: string? }> by config: those that --sanitize has not rejected
----@field account? ks.Account
----@field runner ks.Runner
----@field ready ks.Queue compiled, and waiting for a GPU
----@field baselines ks.Queue the first that has not failed is the one
----@field blobs? table<string, string>
----@field is_prepared? boolean some GPU has set it up
----@field refusals table<ks.Gpu, table> the outcomes of the GPUs that could not
----@field fastest? number
----@field kills? integer
----@field private has_recalled? boolean
-local Session = util.merge(feeding)
+---@field private leaders table<string, ks.Job>
+---@field private scoring ks.Scoring
+---@field private arguments? { setup: ks.Setup, blobs: table<string, string> }
+local Session = {}
 Session.__index = Session
 
 ---@param runner ks.Runner
 ---@param kernel ks.Kernel
----@param unchecked? ks.Errand
+---@param role ks.Role
+---@param inspection? ks.Inspection for a helper that does only this
 ---@return ks.Session
-function Session.new(runner, kernel, unchecked)
-  local lowering = kernel_type.lowering(kernel)
-  local self = { runner = runner, kernel = kernel, lowering = lowering, unfinished = 0, refusals = {} }
-  self.sanitized = {}
-  self.asked, self.jobs, self.results, self.leaders, self.notes = {}, {}, {}, {}, util.plain(lowering.notes or {})
-  self.ready, self.baselines, self.check = Queue.new(), Queue.new(), lowering.recorded and lowering.recorded.check
-  self.unchecked, self.is_own = unchecked, not (unchecked or lowering.is_yardstick)
-  self.is_bitwise = runner.options.bitwise and self.is_own and not runner.options.compile_only
-  self.floor, self.ceiling = (lowering.limits or {}).floor, (lowering.limits or {}).ceiling
-  return setmetatable(self, Session)
+function Session.new(runner, kernel, role, inspection)
+  local self = { runner = runner, kernel = kernel, role = role, notes = kernel_type.notes(kernel), unfinished = 0,
+    asked = {}, jobs = {}, results = {}, leaders = {}, sanitized = {}, roofline = {} }
+  setmetatable(self, Session)
+  self.metrics = role == "helper" and {} or runner.metrics
+  self.extra_fields = metrics.fields_of(self.metrics)
+  self.evaluator = evaluators.choose(self, inspection)
+  self:set_scoring()
+  return self
 end
 
----Runs a step that calls the module's code. A mistake there ends this kernel, and no other.
+---@package
+function Session:set_scoring()
+  self.scoring = metrics.scoring(self.metrics, self.extra_fields)
+  if self.role == "helper" then return end
+  self.scoring.device = function()
+    return self.evaluator:device()
+  end
+  local name = self.runner.options.objective
+  if type(name) == "string" then
+    self.objective_field = objective.field(name, self.scoring.fields)
+    self.scoring.objective = objective.of(self.objective_field)
+  end
+end
+
+---@return boolean # whether a score can depend on the metrics that were asked for
+function Session:scores_by_metrics()
+  if not (self.runner.options.objective or self.runner.options.combine) then return false end
+  local field = self.objective_field
+  local is_standard = field and fields.named(metrics.standard_fields, field.name)
+  return not is_standard and metrics.measuring(self.metrics)[1] ~= nil
+end
+
+---@return boolean # whether its outputs must match the default's to the bit
+function Session:is_bitwise()
+  return self.runner.options.bitwise == true and self.role ~= "helper" and self.evaluator.has_times
+end
+
+---@return ks.Setup
+---@return table<string, string> blobs
+function Session:setup()
+  if not self.arguments then
+    local setup, blobs = kernel_type.runnable(self.kernel).setup()
+    self.arguments = { setup = setup, blobs = blobs }
+  end
+  return self.arguments.setup, self.arguments.blobs
+end
+
+---Ends this kernel, and no other.
+---@param failure ks.Error
+function Session:fail(failure)
+  if self.failure then return end
+  self.failure = failure
+  self.runner.progress:abandon(self.unfinished)
+  self.evaluator:abandon()
+end
+
+---Runs a step that calls the module's code.
 ---@param step function
 function Session:guarded(step, ...)
   if self.failure then return end
-  local ok, failure = xpcall(step, errors.adopt, self, ...)
-  if ok then return end
-  self.failure, self.ready = failure, Queue.new()
-  self.runner.progress:abandon(self.unfinished)
-  if self.account then self.account:abandon() end
+  local ok, failure = xpcall(step, errors.adopt, ...)
+  if not ok then self:fail(failure) end
 end
 
 ---@param text string
@@ -121,25 +164,10 @@ function Session:warn(text)
   log.warn("%s: %s", self.kernel.name, text)
 end
 
----@return string[] # those so far, and what its results show together
-function Session:all_notes()
-  local found = util.extend({ doubts.about_default(self) }, doubts.about_params(self))
-  for _, text in ipairs(found) do
-    log.warn("%s: %s", self.kernel.name, text)
-  end
-  local _, sanitized = sanitizing.standing(self)
-  table.insert(found, sanitized)
-  return util.extend(util.plain(self.notes), found)
-end
-
----@return ks.Kernel? # an earlier kernel that differs only in its name, if this one's tuning shares its times
-function Session:twin()
-  return self.has_recalled and self.account:twin() or nil
-end
-
 ---@param checking ks.Checking
 function Session:learn(checking)
-  self.check, self.positive = checking.check, checking.positive
+  self.check = checking.check
+  self.positive = checking.positive
   for _, text in ipairs(checking.notes) do
     self:note(text)
   end
@@ -148,32 +176,58 @@ end
 
 ---@param c ks.Config
 ---@param outcome table
----@param filtered? boolean
+---@param is_filtered? boolean
 ---@return ks.Result
-function Session:result_of(c, outcome, filtered)
-  if filtered then outcome = util.merge(outcome, { flags = util.extend({ "filtered" }, outcome.flags or {}) }) end
-  return result.new(self.kernel, c, outcome, self.is_own and self.runner or nil)
+function Session:result_of(c, outcome, is_filtered)
+  if is_filtered then outcome = util.merge(outcome, { flags = util.extend({ "filtered" }, outcome.flags or {}) }) end
+  -- It is read each time, because the runner replaces one that is stuck.
+  local own_objective = self.runner.options.objective
+  if type(own_objective) == "function" and self.role ~= "helper" then self.scoring.objective = own_objective end
+  return result.new(self.kernel, c, outcome, self.scoring)
 end
 
+---@param c ks.Config
+---@param batch ks.Batch
+---@return ks.Job # which the session now waits for
+function Session:new_job(c, batch)
+  self.unfinished = self.unfinished + 1
+  self.runner.progress:add()
+  return { config = util.freeze(c), batch = batch, state = "queued" }
+end
+
+---For evaluators. A job that is done already stays as it is.
 ---@param job ks.Job
----@param outcome table
+---@param outcome ks.Outcome
 function Session:finish(job, outcome)
-  if job.outcome then return end
-  job.outcome, self.digest = outcome, self.digest or outcome.digest
-  if job.batch then
-    local fields = util.merge(job.facts, outcome)
-    if job.code and not job.is_recalled then self.account:keep(job, fields) end
-    if job.is_recalled then self.runner:account({ timer = outcome.timer }) end
-    job.result = self:result_of(job.config, fields, job.filtered)
-    if not job.batch.heat then self.results[config.key(job.config)] = job.result end
-    self.unfinished = self.unfinished - 1
-    self.fastest = math.min(self.fastest or math.huge, job.result.time_us or math.huge)
-    if not self.failure then self.runner.progress:finish() end
-  end
-  if job ~= self.baselines:peek() and outcome.status ~= "ok" then job.launch, job.built = nil, nil end
+  if job.state == "done" then return end
+  job.state = "done"
+  job.outcome = util.merge(job.compiled and job.compiled.values, outcome)
+  self.digest = self.digest or outcome.digest
+  self.evaluator:keep(job)
+  job.result = self:result_of(job.config, job.outcome, job.is_filtered)
+  if not job.batch.rounds then self.results[config.key(job.config)] = job.result end
+  self.unfinished = self.unfinished - 1
+  if not self.failure then self.runner.progress:finish() end
+  if outcome.time_us then self.fastest_us = math.min(self.fastest_us or math.huge, outcome.time_us) end
+  if outcome.status ~= "ok" then job.compiled = nil end
   for _, follower in ipairs(job.followers or {}) do
     self:finish(follower, util.merge(outcome, { same_as = job.config }))
   end
+end
+
+---Asks the recipe's filter. The default is timed whatever it says, since gains are counted from it.
+---@param job ks.Job
+---@param known table what is known of it so far
+---@return boolean # whether that has finished the job
+function Session:filter_out(job, known)
+  local filter = self.runner.options.filter
+  if not filter or self.role == "helper" then return false end
+  local values = metrics.compile_part(known)
+  local facts = util.freeze(util.merge(values, { config = job.config }))
+  job.is_filtered = not errors.guard(filter, facts, self.kernel)
+  if not job.is_filtered or config.same(job.config, self.kernel.default) then return false end
+  self:finish(job, util.merge(values, { status = "compiled", origin = known.origin }))
+  return true
 end
 
 ---Fails a config that had passed, and those that share its measurement, because a harder check has found it wrong.
@@ -182,186 +236,122 @@ end
 ---@param is_lasting boolean the store is to have it too
 function Session:reject(c, failure, is_lasting)
   local shared = self.results[config.key(c)].same_as or c
-  self.fastest = math.huge
+  self.fastest_us = nil
   for key, r in pairs(self.results) do
     if config.same(r.same_as or r.config, shared) then
-      local outcome = { status = failure.status, message = failure.message, same_as = util.plain(r.same_as) }
-      local fields = util.merge({ regs = r.regs, spills = r.spills, shared = r.shared }, outcome)
-      self.results[key] = self:result_of(r.config, fields)
+      local outcome = metrics.compile_part(r)
+      outcome.status = failure.status
+      outcome.message = failure.message
+      outcome.same_as = util.plain(r.same_as)
+      self.results[key] = self:result_of(r.config, outcome)
       local job = self.jobs[key]
-      if job.outcome then -- or it is being measured afresh
+      if job.state == "done" then -- or it is being measured afresh
         job.outcome = outcome
         job.result = self.results[key]
       end
-      if is_lasting and job.code then self.account:replace(job, fields) end
-    else
-      self.fastest = math.min(self.fastest, r.time_us or math.huge)
+      if is_lasting then self.evaluator:keep_rejection(job, outcome) end
+    elseif r.time_us then
+      self.fastest_us = math.min(self.fastest_us or math.huge, r.time_us)
     end
   end
 end
 
----@param c ks.Config
----@param batch ks.Batch
----@param fresh? boolean
----@return ks.Job job
----@return boolean is_new
-function Session:ask(c, batch, fresh)
-  local key = config.key(c)
-  local known = self.jobs[key]
-  if known and not (fresh and known.outcome and known.batch ~= batch) then return known, false end
-  if not known then table.insert(self.asked, key) end
-  self.jobs[key], self.unfinished = { config = util.freeze(c), batch = batch }, self.unfinished + 1
-  return self.jobs[key], true
-end
-
----Asks the recipe's filter. The default is timed whatever it says, as the yardstick.
----@private
----@param job ks.Job
----@param facts table
----@return boolean # whether that has finished the job
-function Session:screen(job, facts)
-  local filter = self.is_own and self.runner.options.filter
-  local seen = { config = job.config, regs = facts.regs, spills = facts.spills, shared = facts.shared }
-  job.filtered = filter and not errors.guard(filter, util.freeze(seen), self.kernel)
-  if not job.filtered or config.same(job.config, self.kernel.default) then return false end
-  self:finish(job, util.merge(seen, { status = "compiled", origin = facts.origin }))
-  return true
-end
-
----@param job ks.Job
-function Session:replay(job)
-  local outcome = self.lowering.replay(job.config)
-  if outcome.message or not self:screen(job, outcome) then self:finish(job, outcome) end
-end
-
----@param known ks.Job one that has worked
----@return ks.Job # that has its code and launch, or will have: a result from the store comes without
-function Session:with_code(known)
-  local job = known.launch and known or { config = known.config }
-  if not known.launch then self:guarded(self.compile, job) end
-  return job
-end
-
----Times a config once more, with the code and launch that it had.
----@param model ks.Job
----@param batch ks.Batch
----@return ks.Job
-function Session:again(model, batch)
-  local job = { config = model.config, batch = batch, built = model.built, launch = model.launch, facts = model.facts }
-  self.unfinished = self.unfinished + 1
-  self:guarded(model.launch and self.enqueue or self.finish, job, model.outcome)
-  return job
-end
-
----@private
----@param job ks.Job
-function Session:enqueue(job)
-  if not job.batch or job.outcome or self:screen(job, job.facts) then return end
-  local cubins = util.map(job.built, function(built)
-    return built.facts.cubin
-  end)
-  job.identity = cache.key({ cubins, job.launch })
-  if self.runner.options.compile_only then return self:finish(job, { status = "compiled" }) end
-  local leader = job.batch.leaders[job.identity]
-  if not leader or leader == job then
-    job.batch.leaders[job.identity] = job
-    self.ready:push(job)
-  elseif leader.outcome then
-    self:finish(job, util.merge(leader.outcome, { same_as = leader.config }))
-  else
-    leader.followers = util.extend(leader.followers or {}, { job })
-  end
-end
-
----@private
----@param job ks.Job
----@param plan ks.Plan
----@param built ks.Built[]
-function Session:compiled(job, plan, built)
-  for _, one in ipairs(built) do
-    if one.facts.failed then
-      local hint = plan.explain and not one.timed_out and plan.explain(one.facts)
-      local message = one.facts.log:match("^%s*(.-)%s*$") .. (hint and "\nhint: " .. hint or "")
-      local limits = one.timed_out and { compile_timeout = self.runner.options.compile_timeout } or nil
-      return self:finish(job, { status = limits and "timeout" or "compile_error", message = message, limits = limits,
-        transient = one.facts.transient and not limits })
+---@generic T
+---@param items T[]
+---@param is_settled fun(item: T): any
+---@return boolean # false if the run was stopped
+function Session:wait_for(items, is_settled)
+  local settled = 0
+  self.runner:wait(function()
+    while items[settled + 1] and is_settled(items[settled + 1]) do
+      settled = settled + 1
     end
-  end
-  local facts = util.map(built, function(one)
-    return one.facts
+    return settled == #items or self.failure ~= nil
   end)
-  job.built, job.launch = built, plan.lower(facts)
-  job.facts = result.compile_facts(job.launch, facts)
-  for _, text in ipairs(plan.warnings and plan.warnings(facts) or {}) do
-    self:warn(text)
-  end
-  self:enqueue(job)
+  if self.failure then error(self.failure) end
+  return settled == #items
 end
 
 ---@param job ks.Job
----@param plan? ks.Plan
-function Session:compile(job, plan)
-  local device = assert(self.runner:device_if_known())
-  plan = plan or job.is_reference and self.lowering.reference(device) or self.lowering.plan(job.config, device)
-  job.built, job.launch, job.is_begun = nil, nil, true
-  self.runner.compilers:submit_all(plan.builds, function(built)
-    self:guarded(self.compiled, job, plan, built)
+---@return ks.Result?
+local function result_of_job(job)
+  return job.result
+end
+
+---@param jobs ks.Job[]
+---@return ks.Result[]? # nil if the run was stopped
+function Session:collect(jobs)
+  if self:wait_for(jobs, result_of_job) then return util.map(jobs, result_of_job) end
+end
+
+---@class ks.MeasureOptions
+---@field fresh? boolean
+---@field give_up? number
+---@field stored? boolean
+
+---@param configs ks.Config[]
+---@param options ks.MeasureOptions
+---@return ks.Job[] # for each; one that was asked for before is not begun again, unless it is to be fresh
+function Session:submit(configs, options)
+  local batch = { leaders = options.fresh and {} or self.leaders, give_up = options.give_up }
+  batch.reuses = options.stored and not options.fresh
+  return util.map(kernel_type.members(self.kernel, configs), function(c)
+    local key = config.key(c)
+    local known = self.jobs[key]
+    local is_stale = known and options.fresh and known.state == "done" and known.batch ~= batch
+    if known and not is_stale then return known end
+    if not known then table.insert(self.asked, key) end
+    local job = self:new_job(c, batch)
+    self.jobs[key] = job
+    self.evaluator:submit(job)
+    return job
   end)
 end
 
+---For --bitwise, the default runs before anything that is held against it.
 ---@private
-function Session:settle()
-  local runner = self.runner
-  self.setup, self.blobs = self.lowering.setup()
-  if self.unchecked then self.setup = util.merge(self.setup, { positive = self.unchecked.positive, check = "off" }) end
-  local first = self.lowering.reference and { config = self.kernel.default, is_reference = true }
-  if self.setup.check == "default" and not runner.options.compile_only then first = { config = self.kernel.default } end
-  if first and self.setup.check ~= "off" then self.baselines:push(first) end
-  self.account = self.is_own and not runner.options.compile_only and Account.new(self, runner) or nil
-end
-
----Takes the outcome from the store or from a twin, or has the job wait for a twin.
----@private
----@param job ks.Job
----@param account ks.Account
----@return boolean # false if it has to be measured
-function Session:recall(job, account)
-  local outcome = account:recall(job)
-  self.has_recalled = true
-  if outcome then
-    job.is_recalled = true
-    self.runner.gpus:rest()
-    if account.book.checking then self:learn(account.book.checking) end
-    if outcome.regs and self:screen(job, outcome) then return true end
-    if outcome.status ~= "compiled" then
-      if outcome.status == "ok" and self.setup.check == "default" then self.baselines:push({ config = job.config }) end
-      self:finish(job, outcome)
-      return true
-    end
-    job.is_recalled = nil -- another recipe's filter kept it from being timed
+---@param stored? boolean
+function Session:learn_digest(stored)
+  local results = self:collect(self:submit({ self.kernel.default }, { stored = stored }))
+  if results and results[1] and not self.digest then
+    errors.missing("%s: --bitwise needs the default's output, but it failed: %s", self.kernel.name, results[1].message)
   end
-  if self.runner.options.cache_only then account:miss("the config " .. config.format(job.config)) end
-  return account:defers(job)
 end
 
----Queues a job to be begun.
----@param job ks.Job
-function Session:submit(job)
-  self.runner.intake:push({ session = self, job = job })
+---@param configs ks.Config[]
+---@param options ks.MeasureOptions
+---@return ks.Result[]? # in the order asked; nil if the run was stopped
+function Session:measure(configs, options)
+  if self.kernel.unsupported then return {} end
+  if self.failure then error(self.failure) end
+  if self:is_bitwise() and not self.digest then self:learn_digest(options.stored) end
+  return self:collect(self:submit(configs, options))
 end
 
----Starts a job. The first also settles the arguments.
----@param job ks.Job
-function Session:begin(job)
-  if job.outcome then return end
-  if not self.setup then self:settle() end
-  local plan, account = self.lowering.plan(job.config, assert(self.runner:device_if_known())), self.account
-  job.code = account and account:code(job.config, plan)
-  if account and job.batch.reuses and self:recall(job, account) then return end
-  if not self.runner.options.compile_only then self.runner.gpus:warm_up() end
-  self:start_baseline()
-  if self.setup.check == "default" then self.baselines:push(job) end
-  self:compile(job, plan)
+---Times configs that have worked, briefly and one after another, starting one further on in each round.
+---@param configs ks.Config[]
+---@param rounds integer
+---@param stored? boolean the same rounds, if they have been timed before, will do
+---@return ks.Result[][]? # by config and round; nil if the run was stopped, or nothing can be timed
+function Session:time_interleaved(configs, rounds, stored)
+  local finalists = util.map(configs, function(c)
+    return self.jobs[config.key(c)]
+  end)
+  local turns = self.evaluator:time_interleaved(finalists, rounds, stored)
+  if not turns then return nil end
+  local results = util.map(turns, result_of_job)
+  return util.map(configs, function(_, i)
+    return table.move(results, (i - 1) * rounds + 1, i * rounds, 1, {})
+  end)
+end
+
+---@return ks.Result[] # all so far, in the order they were first asked for
+function Session:all_results()
+  local results = {}
+  for _, key in ipairs(self.asked) do
+    results[#results + 1] = self.results[key]
+  end
+  return results
 end
 
 return Session

@@ -1,8 +1,8 @@
 -- A runner's options: their defaults and their limits.
 local cuda = require("kscript.compilers.nvrtc.build")
 local errors = require("kscript.base.errors")
+local metrics = require("kscript.metrics")
 local util = require("kscript.base.util")
-local uv = require("luv")
 
 local settings = {}
 
@@ -18,29 +18,61 @@ local settings = {}
 ---@field ray? string
 ---@field store? string
 ---@field refresh? boolean
----@field cache_only? boolean
+---@field store_only? boolean
 ---@field timer "cupti"|"events"
----@field cache "cold"|"hot"|"dirty"
+---@field l2 "cold"|"hot"|"dirty"
 ---@field precision? number
 ---@field bitwise? boolean
 ---@field sanitize? boolean
----@field floors? boolean `each` also measures the limits of its kernels, and the floor's curve
----@field objective? fun(result: ks.Result, kernel: ks.Kernel): number
+---@field floors? boolean `each` also measures the roofline of its kernels, and the floor's curve
+---@field measure string[] metrics, by name or by file
+---@field objective? string|fun(result: ks.Result, kernel: ks.Kernel): number a field's name, or a function
 ---@field filter? fun(facts: table, kernel: ks.Kernel): any
 ---@field combine? fun(parts: ks.Result[], kernels: ks.Kernel[]): number
 
 settings.TIMERS = { "cupti", "events" }
-settings.CACHES = { "cold", "hot", "dirty" }
-settings.NAMES = { "compile_only", "arch", "timeout", "compile_timeout", "time_limit", "jobs", "device", "timer",
-  "cache", "precision", "bitwise", "floors", "devices", "gpu", "ray", "store", "refresh", "cache_only", "sanitize" }
-local FUNCTIONS = { "objective", "filter", "combine" }
-local MOST_JOBS = 4096
-local EXCLUSIVE = { { "refresh", "cache_only" }, { "compile_only", "cache_only" }, { "ray", "cache_only" },
-  { "sanitize", "cache_only" }, { "sanitize", "compile_only" } }
+settings.L2_STATES = { "cold", "hot", "dirty" }
+-- Those that the command line can give.
+settings.NAMES = { "compile_only", "arch", "timeout", "compile_timeout", "time_limit", "jobs", "device", "timer", "l2",
+  "precision", "bitwise", "floors", "devices", "gpu", "ray", "store", "refresh", "store_only", "sanitize", "measure",
+  "objective" }
+-- The names that earlier releases had for some of them.
+settings.OLDER_NAMES = { cache = "l2", cache_only = "store_only" }
 
----@return integer
-function settings.cores()
-  return uv.available_parallelism and uv.available_parallelism() or #uv.cpu_info()
+local FUNCTIONS = { "filter", "combine" }
+local DEFAULTS = { compile_only = false, timeout = 10, compile_timeout = 120, time_limit = math.huge, timer = "cupti",
+  l2 = "cold" }
+local MOST_JOBS = 4096
+local EXCLUSIVE = {
+  { "refresh", "store_only" },
+  { "compile_only", "store_only" },
+  { "ray", "store_only" },
+  { "sanitize", "store_only" },
+  { "sanitize", "compile_only" },
+  { "measure", "compile_only" },
+}
+
+---@param name string
+---@return string
+local function flag_of(name)
+  return "--" .. name:gsub("_", "-")
+end
+
+---@param given table
+---@return table # a copy, without the older names
+function settings.with_present_names(given)
+  if type(given) ~= "table" then errors.blame("the runner's options must be a table, not %s", type(given)) end
+  local options = util.merge(given)
+  for older, name in pairs(settings.OLDER_NAMES) do
+    if options[older] ~= nil then
+      if options[name] ~= nil and options[name] ~= options[older] then
+        errors.input("%s is the older name of %s; give only one of them", flag_of(older), flag_of(name))
+      end
+      options[name] = options[older]
+      options[older] = nil
+    end
+  end
+  return options
 end
 
 ---@param options table
@@ -56,14 +88,21 @@ local function devices_of(options)
   end)
 end
 
----@param given? table
----@return ks.RunnerOptions
-function settings.resolve(given)
-  errors.check_keys(given or {}, util.extend(util.plain(settings.NAMES), FUNCTIONS), "the runner's options")
-  local options = util.merge({ compile_only = false, timeout = 10, compile_timeout = 120, time_limit = math.huge,
-    timer = "cupti", cache = "cold" }, given)
+---@param given any a name, or a list of them
+---@return string[]? # nil if there are none
+local function metrics_of(given)
+  if given == nil then return nil end
+  local names = util.is_list(given) and given or { given }
+  for _, name in ipairs(names) do
+    if type(name) ~= "string" then errors.blame("measure must be a metric's name or file, or a list of those") end
+  end
+  if names[1] then return names end
+end
+
+---@param options table
+local function check_values(options)
   local function need(name, holds, wanted)
-    if not holds then errors.input("--%s must be %s, not '%s'", name:gsub("_", "-"), wanted, options[name]) end
+    if not holds then errors.input("%s must be %s, not '%s'", flag_of(name), wanted, options[name]) end
   end
   for _, name in ipairs({ "timeout", "compile_timeout", "time_limit", options.precision and "precision" }) do
     need(name, type(options[name]) == "number" and options[name] > 0, "a number above 0")
@@ -71,21 +110,45 @@ function settings.resolve(given)
   need("jobs", options.jobs == nil or (util.whole(options.jobs) or 0) >= 1, "a whole number from 1")
   need("device", (util.whole(options.device or 0) or -1) >= 0, "a whole number from 0")
   for _, name in ipairs({ "gpu", "ray", "store" }) do
-    need(name, options[name] == nil or type(options[name]) == "string" and options[name] ~= "", "some text")
+    local is_text = type(options[name]) == "string" and options[name] ~= ""
+    need(name, options[name] == nil or is_text, "some text")
   end
-  for _, pair in ipairs(EXCLUSIVE) do
-    if options[pair[1]] and options[pair[2]] then
-      errors.input("--%s and --%s cannot go together", pair[1]:gsub("_", "-"), (pair[2]:gsub("_", "-")))
-    end
-  end
-  options.jobs, options.devices = options.jobs and math.min(options.jobs, MOST_JOBS), devices_of(options)
   need("timer", util.find(settings.TIMERS, options.timer), table.concat(settings.TIMERS, " or "))
-  need("cache", util.find(settings.CACHES, options.cache), table.concat(settings.CACHES, " or "))
+  need("l2", util.find(settings.L2_STATES, options.l2), table.concat(settings.L2_STATES, " or "))
   need("arch", not options.arch or tostring(options.arch):find(cuda.ARCH_PATTERN), "like sm_90")
   for _, name in ipairs(FUNCTIONS) do
     if options[name] and type(options[name]) ~= "function" then errors.blame("%s must be a function", name) end
   end
+  local objective = type(options.objective)
+  if options.objective and objective ~= "function" and objective ~= "string" then
+    errors.blame("objective must be a function, or the name of a field")
+  end
+end
+
+---@param given? table
+---@return ks.RunnerOptions
+function settings.resolve(given)
+  local options = util.merge(DEFAULTS, settings.with_present_names(given or {}))
+  errors.check_keys(options, util.extend(util.plain(settings.NAMES), FUNCTIONS), "the runner's options")
+  options.measure = metrics_of(options.measure)
+  check_values(options)
+  for _, pair in ipairs(EXCLUSIVE) do
+    if options[pair[1]] and options[pair[2]] then
+      errors.input("%s and %s cannot go together", flag_of(pair[1]), flag_of(pair[2]))
+    end
+  end
+  options.measure = options.measure or {}
+  options.jobs = options.jobs and math.min(options.jobs, MOST_JOBS)
+  options.devices = devices_of(options)
   return options
+end
+
+---@param options ks.RunnerOptions
+---@return ks.Metric[] # those that they ask for, by name or as the objective
+function settings.metrics(options)
+  local objective = options.objective
+  if type(objective) ~= "string" then return metrics.choose(options.measure) end
+  return metrics.choose(options.measure, objective)
 end
 
 ---What a module's `launch` sees when compiling for a GPU that is not there. Only the launch's

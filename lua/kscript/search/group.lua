@@ -12,8 +12,9 @@ local STORED = { stored = true }
 ---@param given ks.Kernel|ks.Kernel[]
 ---@return ks.Kernel[]
 function group.of(given)
-  local kernels = type(given) == "table" and given[1] and given or { given }
-  util.map(kernels, kernel_type.lowering)
+  local is_group = type(given) == "table" and given[1] ~= nil
+  local kernels = is_group and given or { given }
+  util.map(kernels, kernel_type.check)
   return kernels
 end
 
@@ -25,9 +26,7 @@ function group.members(targets)
     util.extend(kernels, group.of(target))
   end
   if #kernels == #targets then return kernels end
-  table.sort(kernels, function(a, b)
-    return kernel_type.lowering(a).serial < kernel_type.lowering(b).serial
-  end)
+  table.sort(kernels, kernel_type.comes_before)
   return kernels
 end
 
@@ -35,7 +34,8 @@ end
 ---@param kernels ks.Kernel[]
 ---@return ks.Kernel[][]
 function group.sharing(kernels)
-  local groups, by_code = {}, {}
+  local groups = {}
+  local by_code = {}
   for _, kernel in ipairs(kernels) do
     local code = not kernel.unsupported and kernel.default and kernel.meta.fingerprint
     local key = code and tostring(code) .. config.key(kernel.default) or kernel
@@ -83,7 +83,10 @@ function group.result(runner, kernels, c, parts)
   local fields = { config = c, status = "ok", flags = {}, parts = parts, score = group.score(runner, kernels, parts) }
   for i = #kernels, 1, -1 do
     local part = parts[i] or { status = "launch_error", message = "it is not in the space of every shape" }
-    if part.status ~= "ok" then fields.status, fields.message = part.status, part.message end
+    if part.status ~= "ok" then
+      fields.status = part.status
+      fields.message = part.message
+    end
     fields.origin = part.origin or fields.origin
   end
   return util.freeze(fields)
@@ -96,7 +99,7 @@ end
 function group.known(runner, kernels, c)
   local parts = {}
   for i, kernel in ipairs(kernels) do
-    parts[i] = runner:result(kernel, c)
+    parts[i] = runner:session(kernel).results[config.key(c)]
     if not parts[i] and kernel.space:contains(c) then return nil end
   end
   return group.result(runner, kernels, c, parts)

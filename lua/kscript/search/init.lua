@@ -32,6 +32,11 @@ local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by
 ---@field ended "done"|"budget"|"time limit"|"space used up"|"nothing new"|"stopped"|"error"
 ---@field seconds number the strategy's own
 
+---@class ks.SearchOptions
+---@field budget? number
+---@field seed? integer
+---@field options? table
+
 ---@class ks.Driver: ks.Searched
 ---@field runner ks.Runner
 ---@field kernels ks.Kernel[]
@@ -93,16 +98,21 @@ end
 ---@param configs ks.Config[] new ones
 function Driver:record(configs)
   self.measuring = true
-  local started, done = uv.hrtime(), 0
+  local started = uv.hrtime()
+  local done = 0
   while done < #configs and not self:limit() do
     local count = math.min(#configs - done, CHUNK, self.budget - #self.results)
-    for _, r in ipairs(group.measure(self.runner, self.kernels, table.move(configs, done + 1, done + count, 1, {}))) do
-      self.known[self.space:id(r.config)], self.results[#self.results + 1] = r, r
-      if r.score < (self.best and self.best.score or math.huge) then self.best = r end
+    local chunk = table.move(configs, done + 1, done + count, 1, {})
+    for _, r in ipairs(group.measure(self.runner, self.kernels, chunk)) do
+      self.known[self.space:id(r.config)] = r
+      table.insert(self.results, r)
+      local best_score = self.best and self.best.score or math.huge
+      if r.score < best_score then self.best = r end
     end
     done = done + count
   end
-  self.ended, self.measuring = self.ended or self:limit(), false
+  self.ended = self.ended or self:limit()
+  self.measuring = false
   self.seconds = self.seconds - (uv.hrtime() - started) / 1e9
 end
 
@@ -135,19 +145,22 @@ local function settings_from(options, defaults)
     if defaults[name] == nil then
       errors.input("the strategy has no setting '%s'; %s", name, errors.suggest(name, util.sorted_keys(defaults)))
     end
-    local whole = math.type(defaults[name]) == "integer"
-    if type(options[name]) ~= type(defaults[name]) or whole and (util.whole(options[name]) or 0) < 1 then
-      local wanted = whole and "whole number from 1" or type(defaults[name])
-      errors.input("--set %s must be a %s, not '%s'", name, wanted, options[name])
+    local wanted = type(defaults[name])
+    local fits = type(options[name]) == wanted
+    if math.type(defaults[name]) == "integer" then
+      wanted = "whole number from 1"
+      fits = (util.whole(options[name]) or 0) >= 1
     end
+    if not fits then errors.input("--set %s must be a %s, not '%s'", name, wanted, options[name]) end
   end
   return util.merge(defaults, options)
 end
 
----@param options { seed: integer?, options: table? }
+---@param options ks.SearchOptions
 ---@return ks.Search
 function Driver:interface(options)
-  local rng, given = Random.new(options.seed or 0), util.plain(options.options or {})
+  local rng = Random.new(options.seed or 0)
+  local given = util.plain(options.options or {})
   ---@type table<string, any>
   local search = { space = self.space:view(), rng = rng, options = given }
   search.start = util.plain(self.kernels[1].default or self.space:sample(1, rng)[1])
@@ -225,9 +238,9 @@ function Driver:run(strategy, search)
     elseif first == self then
       self:pause()
     elseif coroutine.status(self.thread) == "dead" then
-      local failure = not first and second ~= ENDED and second or nil
-      self.ended = self.ended or failure and "error" or "done"
-      return failure
+      local has_failed = not first and second ~= ENDED
+      self.ended = self.ended or (has_failed and "error" or "done")
+      return has_failed and second or nil
     end
   end
 end
@@ -235,18 +248,16 @@ end
 ---@param runner ks.Runner
 ---@param kernels ks.Kernel[]
 ---@param strategy fun(search: ks.Search)
----@param options { budget: number?, seed: integer?, options: table? }
+---@param options ks.SearchOptions
 ---@return ks.Searched
 ---@return any failure the strategy's error
 return function(runner, kernels, strategy, options)
-  local space, budget = kernels[1].space, options.budget or math.huge
+  local budget = options.budget or math.huge
   if not (budget == math.huge or (util.whole(budget) or 0) >= 1) then
     errors.blame("a budget must be a whole number from 1, not %s", budget)
   end
-  local self = { runner = runner, kernels = kernels, space = space, budget = util.whole(budget) or budget }
-  self.results, self.known, self.idle, self.seconds = {}, {}, 0, 0
-  self.walked = 0
-  self.started = uv.hrtime()
+  local self = { runner = runner, kernels = kernels, space = kernels[1].space, budget = util.whole(budget) or budget,
+    results = {}, known = {}, idle = 0, seconds = 0, walked = 0, started = uv.hrtime() }
   setmetatable(self, Driver)
   local ok, failure = pcall(self.run, self, strategy, self:interface(options))
   if runner.watch.stuck then

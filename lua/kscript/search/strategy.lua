@@ -24,18 +24,22 @@ function strategy.names()
   return util.sorted_keys(shipped())
 end
 
+---@param path string
+---@return { text: string, path: string }
+local function read_file(path)
+  if not files.is_file(path) then
+    errors.input("there is no strategy or file %s; %s", path, errors.suggest(path, strategy.names()))
+  end
+  local text, reason = files.read_text(path)
+  return { text = text or errors.input("cannot read %s", reason), path = path }
+end
+
 ---@param name? string|function
 ---@return fun(search: ks.Search)
 function strategy.load(name)
   if type(name) == "function" then return name end
   name = tostring(name or strategy.DEFAULT)
-  local source = shipped()[name]
-  if not (source or files.is_file(name)) then
-    errors.input("there is no strategy or file %s; %s", name, errors.suggest(name, strategy.names()))
-  elseif not source then
-    local text, reason = files.read_text(name)
-    source = { text = text or errors.input("cannot read %s", reason), path = name }
-  end
+  local source = shipped()[name] or read_file(name)
   -- With no `arg`, a file that is also a recipe knows that only its strategy is wanted.
   local run = errors.guard(errors.load(source.text, source.path, { arg = false }))
   if type(run) ~= "function" then errors.input("%s must end with return function(search) ... end", name) end

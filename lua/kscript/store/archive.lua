@@ -2,8 +2,9 @@
 local cache = require("kscript.base.cache")
 local claims = require("kscript.base.claims")
 local database = require("kscript.store.database")
-local document = require("kscript.report.document")
+local entries = require("kscript.data.entries")
 local errors = require("kscript.base.errors")
+local fields = require("kscript.data.fields")
 local files = require("kscript.base.files")
 local json = require("kscript.json")
 local schema = require("kscript.store.schema")
@@ -53,7 +54,8 @@ local function with(path, is_writing, work)
     local db <close> = database.open(path, is_writing)
     return work(db)
   end)
-  if ok or errors.is(outcome) then return ok and outcome or error(outcome) end
+  if ok then return outcome end
+  if errors.is(outcome) then error(outcome) end
   return errors.input("cannot use the store %s: %s", path, outcome)
 end
 
@@ -95,29 +97,67 @@ local function result_of(r)
 end
 
 ---@param db ks.Database
----@param row table
----@return table # with the latest measurement of each config
-local function entry_of(db, row)
-  local entry, pick, checking = kernel_of(row), pick_of(row.pick), Store.decode(row.checking)
-  local gpu = db:run("SELECT properties FROM gpus WHERE name = ?", row.gpu)[1]
-  local device = util.merge(gpu and Store.decode(gpu.properties), { name = tostring(row.gpu) })
-  local latest, fastest = {}, nil
-  for _, found in ipairs(db:run("SELECT value FROM measurements WHERE subject = ? ORDER BY made", row.subject)) do
-    local r = Store.decode(found.value)
-    if r and schema.is_measurement(r) then latest[json.encode(r.config)] = result_of(r) end
+---@param subject string
+---@param extra_fields ks.MetricField[]
+---@return table[] # the latest measurement of each config
+local function results_of(db, subject, extra_fields)
+  local latest = {}
+  for _, row in ipairs(db:run("SELECT value FROM measurements WHERE subject = ? ORDER BY made", subject)) do
+    local r = Store.decode(row.value)
+    if r and schema.is_measurement(r, extra_fields) then latest[json.encode(r.config)] = result_of(r) end
   end
-  entry.results = util.map(util.sorted_keys(latest), function(key)
-    if (latest[key].time_us or math.huge) < (fastest and fastest.time_us or math.huge) then fastest = latest[key] end
+  return util.map(util.sorted_keys(latest), function(key)
     return latest[key]
   end)
-  if checking and schema.is_checking(checking) then entry.check, entry.notes = checking.check, checking.notes end
-  if pick.finish then entry.finish = util.merge(pick.finish, { results = util.map(pick.finish.results, result_of) }) end
-  entry.best = pick.best or not pick.finish and fastest and fastest.config or nil
-  for _, name in ipairs({ "shape", "meta", "default", "best" }) do
-    entry[name] = entry[name] and json.object(entry[name]) or json.null
+end
+
+---@param results table[]
+---@return ks.Config?
+local function fastest_of(results)
+  local fastest = { time_us = math.huge }
+  for _, r in ipairs(results) do
+    if r.time_us and r.time_us < fastest.time_us then fastest = r end
   end
-  entry.recorded = { device = device, timer = tostring(row.timer), cache = tostring(row.cache),
-    method = Store.method_of(row) }
+  return fastest.config
+end
+
+---@param db ks.Database
+---@param row table
+---@return ks.Conditions
+local function conditions_of(db, row)
+  local gpu = db:run("SELECT properties FROM gpus WHERE name = ?", row.gpu)[1]
+  return {
+    device = util.merge(gpu and Store.decode(gpu.properties), { name = tostring(row.gpu) }),
+    timer = tostring(row.timer),
+    cache = tostring(row.cache),
+    method = Store.method_of(row),
+  }
+end
+
+---@param db ks.Database
+---@param row table
+---@return table # as in a results file
+local function entry_of(db, row)
+  local entry = kernel_of(row)
+  local extra_fields = schema.read_fields((Store.decode(row.kernel) or {}).fields) or {}
+  entry.fields = fields.describe(extra_fields)
+  entry.results = results_of(db, row.subject, extra_fields)
+  entry.recorded = conditions_of(db, row)
+  local checking = Store.decode(row.checking)
+  if checking and schema.is_checking(checking) then
+    entry.check = checking.check
+    entry.notes = checking.notes
+  end
+  local pick = pick_of(row.pick)
+  if pick.finish then
+    entry.finish = util.merge(pick.finish, { results = util.map(pick.finish.results, result_of) })
+    entry.best = pick.best
+  else
+    entry.best = fastest_of(entry.results)
+  end
+  for _, name in ipairs({ "shape", "meta", "default", "best" }) do
+    entry[name] = entries.object(entry[name])
+  end
   return entry
 end
 
@@ -137,7 +177,7 @@ function Archive:report(filter)
     conditions.method = math.min(conditions.method, own.method)
     if own.cache ~= conditions.cache then conditions.cache = "mixed" end
   end
-  return util.merge(conditions, { format = document.FORMAT, version = document.VERSION, kernels = kernels })
+  return util.merge(conditions, { format = entries.FORMAT, version = entries.VERSION, kernels = kernels })
 end
 
 ---Takes in another store's rows. Where both have one, the later stays.
@@ -150,7 +190,8 @@ function Archive:merge(path, filter)
   local is_empty = not Archive.new(path):list(filter)[1] -- and it is a store
   return with(self.path, true, function(db)
     if is_empty then return 0 end
-    local chosen, changed = "SELECT subject FROM other.subjects WHERE " .. CHOSEN, {}
+    local chosen = "SELECT subject FROM other.subjects WHERE " .. CHOSEN
+    local changed = {}
     db:run("ATTACH ? AS other", database.uri(path, false))
     database.transaction(db, function()
       db:run(([[INSERT INTO subjects SELECT * FROM other.subjects WHERE %s ON CONFLICT DO UPDATE SET

@@ -1,5 +1,7 @@
 -- The form of what results files and the store have in common. Both are data, and are checked as they are read.
+local fields = require("kscript.data.fields")
 local json = require("kscript.json")
+local metrics = require("kscript.metrics")
 local result = require("kscript.data.result")
 local rules = require("kscript.base.rules")
 local util = require("kscript.base.util")
@@ -7,46 +9,96 @@ local verdict = require("kscript.data.verdict")
 
 local schema = {}
 
-local a, optional, list_of, number, text = rules.a, rules.optional, rules.list_of, rules.number, rules.text
-local config, texts, flag = optional(rules.config), list_of(a("string")), optional(a("boolean"))
+local a, optional, list_of = rules.a, rules.optional, rules.list_of
+local number, text = rules.number, rules.text
+local config = optional(rules.config)
+local flag = optional(a("boolean"))
+local texts = list_of(a("string"))
 local numbers = list_of(a("number"))
 
 ---What a kernel is, whatever was measured of it.
-schema.KERNEL = { name = a("string"), key = a("string"), shape = config, default = config, bytes = number,
-  bytes_read = number, bytes_written = number, bytes_upper_bound = flag, flops = number, calls = number,
-  in_model_us = number, meta = optional(a("table")), unsupported = text,
-  modules = optional(list_of(rules.record({ path = a("string"), name = a("string"), calls = rules.amount }))) }
-
-schema.RESULT = {
-  config = rules.config, time_us = number, samples = number, regs = number, spills = number, shared = number,
-  message = text, timer = text, same_as = config, flags = optional(texts), device = number,
-  status = rules.one_of(result.STATUSES),
-  interval_us = optional(function(value)
-    return numbers(value) and #value == 2
-  end),
+schema.KERNEL = {
+  name = a("string"),
+  key = a("string"),
+  shape = config,
+  default = config,
+  bytes = number,
+  bytes_read = number,
+  bytes_written = number,
+  bytes_upper_bound = flag,
+  flops = number,
+  calls = number,
+  in_model_us = number,
+  meta = optional(a("table")),
+  unsupported = text,
+  modules = optional(list_of(rules.record({ path = a("string"), name = a("string"), calls = rules.amount }))),
 }
-schema.is_result = rules.record(schema.RESULT)
 
-local is_dissent = rules.record({ output = a("number"), sketch = list_of(function(sum)
-  return type(sum) == "number"
-end) })
+local interval = optional(function(value)
+  return numbers(value) and #value == 2
+end)
+
+local RESULT = {
+  config = rules.config,
+  status = rules.one_of(result.STATUSES),
+  message = text,
+  timer = text,
+  same_as = config,
+  flags = optional(texts),
+  device = number,
+}
+for _, field in ipairs(metrics.standard_fields) do
+  if not field.is_derived then RESULT[field.name] = field.ends and interval or number end
+end
+local is_result = rules.record(RESULT)
+
+---@param extra_fields ks.MetricField[]
+---@return table<string, ks.Rule> # for a result that may have those too
+function schema.result(extra_fields)
+  local all = util.merge(RESULT)
+  for _, field in ipairs(extra_fields) do
+    all[field.name] = optional(fields.is_value)
+  end
+  return all
+end
+
+---@param declared any a kernel's `fields`
+---@return ks.MetricField[]? fields
+---@return string? problem
+function schema.read_fields(declared)
+  if not util.is_list(declared or {}) then return nil, "it is not a list" end
+  local list = {}
+  for i, given in ipairs(declared or {}) do
+    local field, problem = metrics.declare_field(given, list)
+    if not field then return nil, problem end
+    list[i] = field
+  end
+  return list
+end
+
+local is_dissent = rules.record({ output = a("number"), sketch = numbers })
 local has_extras = rules.record({ digest = text, limits = optional(a("table")), dissent = optional(is_dissent) })
 
 ---@param value any
+---@param extra_fields ks.MetricField[]
 ---@return boolean # whether it is all that a run needs of a result in the store
-function schema.is_measurement(value)
-  if not (schema.is_result(value) and has_extras(value)) then return false end
+function schema.is_measurement(value, extra_fields)
+  if not (is_result(value) and has_extras(value)) then return false end
   for name, seconds in pairs(value.limits or {}) do
-    if not ((name == "timeout" or name == "compile_timeout") and rules.amount(seconds)) then return false end
+    local is_limit = name == "timeout" or name == "compile_timeout"
+    if not (is_limit and rules.amount(seconds)) then return false end
   end
-  if value.status ~= "ok" then return not value.time_us and (value.message ~= nil or value.status == "compiled") end
-  return value.time_us ~= nil and value.samples ~= nil and not value.message
+  for _, field in ipairs(extra_fields) do
+    if value[field.name] ~= nil and not fields.is_value(value[field.name]) then return false end
+  end
+  if value.status == "ok" then return value.time_us ~= nil and value.samples ~= nil and not value.message end
+  return not value.time_us and (value.message ~= nil or value.status == "compiled")
 end
 
 schema.FINISH = { outcome = rules.one_of(verdict.OUTCOMES), rounds = a("number"), results = list_of(a("table")) }
 
-schema.is_pick = rules.record({ best = config,
-  finish = rules.record(util.merge(schema.FINISH, { results = list_of(schema.is_result), pick_us = number })) })
+local is_finish = rules.record(util.merge(schema.FINISH, { results = list_of(is_result), pick_us = number }))
+schema.is_pick = rules.record({ best = config, finish = is_finish })
 
 schema.is_checking = rules.record({ check = a("string"), notes = texts, weak = text, positive = flag })
 
@@ -78,9 +130,11 @@ end
 ---@param paths any
 ---@return boolean # whether it has rows, all with the same sizes and params
 function schema.is_dispatch(paths)
-  return are_paths(paths) and paths[1] ~= nil and not util.filter(paths, function(path)
-    return names_in(path) ~= names_in(paths[1])
-  end)[1]
+  if not (are_paths(paths) and paths[1]) then return false end
+  for _, path in ipairs(paths) do
+    if names_in(path) ~= names_in(paths[1]) then return false end
+  end
+  return true
 end
 
 return schema

@@ -1,28 +1,30 @@
--- The CUDA C++ compile worker.
+-- The compile worker, for any compiler that runs in this program.
+local compilers = require("kscript.compilers")
 local core = require("kscript.core")
 local files = require("kscript.base.files")
 local frames = require("kscript.base.frames")
-local nvrtc = require("kscript.compilers.nvrtc.run")
 local uv = require("luv")
 
--- NVRTC crashes when the disk fills under a precompiled header, so they are made only with this to spare.
-local ROOM_FOR_HEADERS = 1 << 28
+-- NVRTC crashes when the disk fills under a precompiled header, so a compiler gets a folder only with this to spare.
+local ROOM_TO_SPARE = 1 << 28
 
 ---@param folder string a temporary one that the runner removes
----@param toolkit? ks.Toolkit this machine's, where the requests name another's
-return function(folder, toolkit)
+---@param is_remote? boolean the runner is on another machine
+return function(folder, is_remote)
   core.keep_freed_memory()
-  local own, known = ("%s/%d"):format(folder, uv.os_getpid()), {}
+  local own = ("%s/%d"):format(folder, uv.os_getpid())
   files.make_folders(own)
   uv.os_setenv("TMPDIR", folder) -- NVRTC maps files there, and this one was chosen for its room
+  local known = {} -- a file is sent only once
   for request, blobs in frames.receive do
     for hash, bytes in pairs(blobs) do
       known[hash] = bytes
     end
-    request.toolkit = toolkit or request.toolkit
-    local ok, facts, made = pcall(nvrtc.run, request, known, files.room(own) >= ROOM_FOR_HEADERS and own or nil)
+    local site = { is_remote = is_remote }
+    if files.room(own) >= ROOM_TO_SPARE then site.folder = own end
+    local ok, facts, cubin = pcall(compilers.get(request.compiler).run, request, known, site)
     if ok then
-      frames.send(facts, { cubin = made.cubin })
+      frames.send(facts, { cubin = cubin })
     else
       frames.send({ failed = true, transient = true, log = tostring(facts) })
     end

@@ -1,5 +1,5 @@
 -- Compile workers, one at most in each of some places. They start only when there is work for them.
-local identity = require("kscript.compilers.identity")
+local compilers = require("kscript.compilers")
 local log = require("kscript.base.log")
 local Process = require("kscript.base.process")
 local Queue = require("kscript.base.queue")
@@ -20,38 +20,38 @@ local STARTING_SECONDS = 120 -- for Ray to find room for a worker
 ---@field process ks.Process
 ---@field known table<string, boolean> the files that it has been sent
 ---@field is_starting? boolean on another machine, until it has said what it compiles with
----@field versions? table<string, string> what it said
+---@field identities? table<string, string> what it said, by variant
 ---@field task? ks.CompileTask
 ---@field deadline number
 
----@class ks.Pool
+---@class ks.CompilePool
 ---@field queue ks.Queue
 ---@field free? ks.WorkerPlace[] with no worker; absent until they are known
 ---@field private workers ks.CompileWorker[]
 ---@field private retired ks.Process[]
 ---@field private timeout number
 ---@field private done fun(task: ks.CompileTask, facts: table, cubin: string?, timed_out: boolean?)
-local Pool = {}
-Pool.__index = Pool
+local CompilePool = {}
+CompilePool.__index = CompilePool
 
 ---@param places? ks.WorkerPlace[]
 ---@param timeout number seconds for one build
 ---@param done fun(task: ks.CompileTask, facts: table, cubin: string?, timed_out: boolean?)
----@return ks.Pool
-function Pool.new(places, timeout, done)
+---@return ks.CompilePool
+function CompilePool.new(places, timeout, done)
   local self = { free = places, timeout = timeout, done = done, queue = Queue.new(), workers = {}, retired = {} }
-  return setmetatable(self, Pool)
+  return setmetatable(self, CompilePool)
 end
 
 ---@return boolean # whether it has no place left
-function Pool:is_exhausted()
+function CompilePool:is_exhausted()
   return self.free ~= nil and not (self.free[1] or self.workers[1])
 end
 
 ---@private
 ---@param worker ks.CompileWorker
 ---@param problem? string why its place is not to be used again
-function Pool:retire(worker, problem)
+function CompilePool:retire(worker, problem)
   worker.process:kill()
   table.insert(self.retired, worker.process)
   table.remove(self.workers, util.find(self.workers, worker))
@@ -63,41 +63,47 @@ end
 ---@private
 ---@param worker ks.CompileWorker
 ---@param late boolean
-function Pool:bury(worker, late)
-  local process, task = worker.process, worker.task
-  local log_text = late and ("compiling took more than %g s; --compile-timeout sets the limit"):format(self.timeout)
-    or ("the compiler %s\n%s"):format(process.ending, process.printed:sub(-2000))
-  if worker.place.lost or worker.is_starting then
-    return self:retire(worker, worker.place.lost or late and "Ray did not start them" or log_text)
-  end
-  local is_forgiven = task and not late and process:was_killed() and Process.forgives(task)
+function CompilePool:bury(worker, late)
+  local process = worker.process
+  local log_text = ("the compiler %s\n%s"):format(process.ending, process.printed:sub(-2000))
+  if late then log_text = ("compiling took more than %g s; --compile-timeout sets the limit"):format(self.timeout) end
+  if worker.place.lost then return self:retire(worker, worker.place.lost) end
+  if worker.is_starting then return self:retire(worker, late and "Ray did not start them" or log_text) end
   self:retire(worker)
+  local task = worker.task
+  if not task then return end
+  local is_forgiven = not late and process:was_killed() and Process.forgives(task)
   if is_forgiven then return self.queue:push_front(task) end
-  if task then self.done(task, { failed = true, transient = true, log = log_text }, nil, late) end
+  self.done(task, { failed = true, transient = true, log = log_text }, nil, late)
 end
 
 ---@private
 ---@param worker ks.CompileWorker
 ---@param now number
-function Pool:hear(worker, now)
+function CompilePool:hear(worker, now)
   local message, blobs = worker.process:receive()
+  local is_awaited = worker.task or worker.is_starting
   if message and worker.is_starting then
-    worker.is_starting, worker.versions = nil, message.versions
+    worker.is_starting = nil
+    worker.identities = message.identities
     if message.problem then self:retire(worker, message.problem) end
   elseif message and blobs then
     local task = assert(worker.task)
     worker.task = nil
     self.done(task, message, blobs.cubin)
-  elseif worker.process:is_finished() or (worker.task or worker.is_starting) and now > worker.deadline then
-    self:bury(worker, not worker.process:is_finished())
+  elseif worker.process:is_finished() then
+    self:bury(worker, false)
+  elseif is_awaited and now > worker.deadline then
+    self:bury(worker, true)
   end
 end
 
 ---@private
 ---@param compiler string
 ---@return ks.CompileWorker? # one that is ready; else it may start one for later
-function Pool:idle_worker(compiler)
-  local other, starting = nil, 0
+function CompilePool:idle_worker(compiler)
+  local other -- an idle one with another compiler
+  local starting = 0
   for _, worker in ipairs(self.workers) do
     if worker.is_starting then
       starting = starting + 1
@@ -118,22 +124,25 @@ end
 ---@private
 ---@param worker ks.CompileWorker
 ---@param task ks.CompileTask
-function Pool:assign(worker, task)
-  local kind, new = identity.kind(task.build), {}
-  worker.task, worker.deadline = task, Stopwatch.now() + self.timeout
-  local wanted = worker.versions and identity.compilers[kind]()
-  if wanted and worker.versions[kind] ~= wanted then
-    return self:retire(worker, ("it has %s, and this machine %s"):format(worker.versions[kind], wanted))
+function CompilePool:assign(worker, task)
+  worker.task = task
+  worker.deadline = Stopwatch.now() + self.timeout
+  if worker.identities then
+    local theirs = worker.identities[compilers.variant(task.build)]
+    local ours = compilers.identity(task.build)
+    if theirs ~= ours then return self:retire(worker, ("it has %s, and this machine %s"):format(theirs, ours)) end
   end
+  local new = {}
   for hash, bytes in pairs(task.build.blobs) do
-    new[hash], worker.known[hash] = not worker.known[hash] and bytes or nil, true
+    if not worker.known[hash] then new[hash] = bytes end
+    worker.known[hash] = true
   end
   worker.process:send(task.build.request, new)
 end
 
 ---Takes in the workers' answers, and hands out queued builds.
 ---@param now number seconds, read before the event loop last ran
-function Pool:step(now)
+function CompilePool:step(now)
   for _, worker in ipairs(util.merge(self.workers)) do
     self:hear(worker, now)
   end
@@ -145,13 +154,13 @@ function Pool:step(now)
 end
 
 ---Kills the workers without waiting for them.
-function Pool:stop()
+function CompilePool:stop()
   while self.workers[1] do
     self:retire(self.workers[1])
   end
 end
 
-function Pool:close()
+function CompilePool:close()
   self:stop()
   for _, process in ipairs(self.retired) do
     process:close()
@@ -159,4 +168,4 @@ function Pool:close()
   self.retired = {}
 end
 
-return Pool
+return CompilePool

@@ -1,22 +1,22 @@
 -- The GPU worker: holds one kernel's arguments, and checks and times its configs. It announces each
 -- stage before starting it, so that the runner knows what a crash or a hang belongs to.
-local LaunchCheck = require("kscript.gpu.launch_check")
 local core = require("kscript.core")
 local counters = require("kscript.gpu.counters")
 local device = require("kscript.gpu.device")
 local errors = require("kscript.base.errors")
-local OutputCheck = require("kscript.gpu.output_check")
 local frames = require("kscript.base.frames")
 local Guards = require("kscript.gpu.guards")
+local LaunchCheck = require("kscript.gpu.launch_check")
 local LoadedLaunch = require("kscript.gpu.loaded_launch")
 local measurement = require("kscript.workers.measurement")
+local OutputCheck = require("kscript.gpu.output_check")
 local sanitizer = require("kscript.workers.sanitizer")
 local timer = require("kscript.gpu.timer")
 local util = require("kscript.base.util")
 local uv = require("luv")
 local Workspace = require("kscript.gpu.workspace")
 
----@class ks.GpuWorker
+---@class ks.GpuLoop
 ---@field settings table for the timer
 ---@field prepared? { request: table, blobs: table<string, string> }
 ---@field workspace? ks.Workspace
@@ -35,8 +35,11 @@ Worker.__index = Worker
 function Worker:prepare(request, blobs)
   if self.guards then self.guards:close() end
   if self.workspace then self.workspace:close() end
-  self.workspace, self.output_check, self.guards = nil, nil, nil
-  self.is_reset, self.is_damaged = false, false
+  self.workspace = nil
+  self.output_check = nil
+  self.guards = nil
+  self.is_reset = false
+  self.is_damaged = false
   self.fastest_us = math.huge
   self.prepared = { request = request, blobs = blobs }
   local is_checked = request.setup.check ~= "off"
@@ -100,7 +103,7 @@ function Worker:measure(request, blobs)
   self.is_damaged = check ~= nil and self.workspace:seal() ~= self.seal
   if self.is_damaged then return { status = "wrong_result", message = "wrote far outside its buffers" } end
   if reply.status ~= "ok" then return reply end
-  self.is_reset = check ~= nil
+  self.is_reset = check ~= nil and not request.metrics
   self.fastest_us = math.min(self.fastest_us, reply.time_us)
   reply.seconds.checking = (uv.hrtime() - start) / 1e9 - reply.seconds.timing
   return reply
@@ -112,10 +115,11 @@ end
 ---@return table<string, string> contents of each output, by its position among them
 function Worker:outputs(request, blobs)
   frames.send({ stage = "check" })
-  local workspace, contents = assert(self.workspace), {}
+  local workspace = assert(self.workspace)
   local loaded <close> = LoadedLaunch.new(workspace, request.launch)
   self:load(request, blobs, loaded)
   loaded:run()
+  local contents = {}
   for i, view in ipairs(workspace.outputs) do
     contents[tostring(i)] = core.read(workspace:at(workspace.live, view))
   end

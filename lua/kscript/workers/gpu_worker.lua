@@ -6,6 +6,7 @@ local Stopwatch = require("kscript.base.stopwatch")
 
 local WINDOW = 3 -- requests sent ahead, so that the worker never waits for the runner
 local SETUP_SECONDS = 120 -- for starting, allocating and filling, which no config is to blame for
+local MOST_TIMING_SECONDS = 0.25 -- for one config
 
 ---Something sent to the worker. Exactly one of its functions is called.
 ---@class ks.GpuRequest
@@ -15,14 +16,14 @@ local SETUP_SECONDS = 120 -- for starting, allocating and filling, which no conf
 ---@field answered fun(reply: table, stage: string?)
 ---@field returned fun() the worker or the GPU was lost, and it is not to blame
 
----@class ks.Gpu
+---@class ks.GpuWorker
 ---@field number integer what results and messages call it
 ---@field place ks.WorkerPlace
 ---@field device? ks.Device
 ---@field lost? ks.Error why it is no longer used
 ---@field is_ready? boolean its worker has a context
----@field holding? ks.Session the kernel whose arguments the worker has, or will have
----@field suspect? ks.Session the one that its last worker died with, until that has been judged
+---@field holding? ks.GpuClient the kernel whose arguments the worker has, or will have
+---@field suspect? ks.GpuClient the one that its last worker died with, until that has been judged
 ---@field is_preparing? boolean
 ---@field measured integer
 ---@field private index integer as CUDA numbers it in the worker
@@ -34,34 +35,42 @@ local SETUP_SECONDS = 120 -- for starting, allocating and filling, which no conf
 ---@field private sent ks.Queue
 ---@field private stage? string
 ---@field private heard number when it last spoke, or was killed
-local Gpu = {}
-Gpu.__index = Gpu
+local GpuWorker = {}
+GpuWorker.__index = GpuWorker
 
 ---@param options table the runner's
 ---@param place ks.WorkerPlace
 ---@param number integer
----@return ks.Gpu
-function Gpu.new(options, place, number)
-  local self = { options = options, place = place, number = number, index = place.is_remote and 0 or number }
-  self.sent, self.heard, self.measured = Queue.new(), 0, 0
-  return setmetatable(self, Gpu)
+---@return ks.GpuWorker
+function GpuWorker.new(options, place, number)
+  local self = { options = options, place = place, number = number, sent = Queue.new(), heard = 0, measured = 0 }
+  self.index = place.is_remote and 0 or number -- Ray shows an actor only its own GPU
+  return setmetatable(self, GpuWorker)
 end
 
 ---@param request ks.GpuRequest
-function Gpu:send(request)
+function GpuWorker:send(request)
   if not self.sent:peek() then self.heard = Stopwatch.now() end
   self.process:send(request.message, request.blobs)
-  request.message, request.blobs = nil, nil
+  request.message = nil
+  request.blobs = nil
   self.sent:push(request)
 end
 
 local function do_nothing() end
 
+---@private
+---@return boolean # whether its last worker has been killed, and is not gone yet
+function GpuWorker:is_dying()
+  return self.dying ~= nil and not self.dying.ending
+end
+
 ---Starts a worker, unless one is running or the last is not gone yet. It only describes the GPU at first: the
 ---compilers and the store need no more, and making a context takes far longer.
-function Gpu:start()
-  if self.lost or self.process or self.dying and not self.dying.ending then return end
-  self.process, self.dying = self.place.start("gpu"), nil
+function GpuWorker:start()
+  if self.lost or self.process or self:is_dying() then return end
+  self.process = self.place.start("gpu")
+  self.dying = nil
   self:send({
     message = { op = "describe", index = self.index },
     answered = function(reply)
@@ -73,9 +82,10 @@ end
 
 ---A config is blamed for a worker's death only once the GPU has shown that it still works.
 ---@private
-function Gpu:judge()
+function GpuWorker:judge()
   local accused = self.accused
-  self.accused, self.suspect = nil, nil
+  self.accused = nil
+  self.suspect = nil
   if not accused then return end
   local request = accused.request
   if accused.reply.was_killed and Process.forgives(request.owner) then return request.returned() end
@@ -83,12 +93,13 @@ function Gpu:judge()
 end
 
 ---Has the worker make its context.
-function Gpu:open()
+function GpuWorker:open()
   self:start()
   if self.is_opening or not self.process then return end
   local options = self.options
-  local settings = { timer = options.timer, cache = options.cache, precision = options.precision }
-  settings.max_seconds, self.is_opening = math.min(0.25, options.timeout / 4), true
+  local settings = { timer = options.timer, cache = options.l2, precision = options.precision }
+  settings.max_seconds = math.min(MOST_TIMING_SECONDS, options.timeout / 4)
+  self.is_opening = true
   self:send({
     message = { op = "start", index = self.index, settings = settings },
     answered = function()
@@ -100,18 +111,18 @@ function Gpu:open()
 end
 
 ---@return boolean
-function Gpu:has_room()
+function GpuWorker:has_room()
   return self.is_ready == true and not self.is_preparing and self.sent:size() < WINDOW
 end
 
 ---@return boolean # whether it is checking or timing
-function Gpu:is_busy()
+function GpuWorker:is_busy()
   return self.is_ready == true and self.sent:peek() ~= nil
 end
 
 ---Stops using this GPU, and gives back its work.
 ---@param reason ks.Error
-function Gpu:lose(reason)
+function GpuWorker:lose(reason)
   self.lost = reason
   self:stop()
   if self.accused then self.accused.request.returned() end
@@ -120,22 +131,26 @@ end
 
 ---@private
 ---@param reply table
-function Gpu:worker_lost(reply)
-  local request, stage, was_ready = self.sent:pop(), self.stage, self.is_ready
+function GpuWorker:worker_lost(reply)
+  local request = self.sent:pop()
+  local stage = self.stage
+  local was_ready = self.is_ready
   self.suspect = self.suspect or self.holding
   self:stop()
-  self.accused = self.accused or request and { request = request, reply = reply, stage = stage }
+  if request and not self.accused then self.accused = { request = request, reply = reply, stage = stage } end
   if was_ready and not self.place.lost then return end
   local reason = self.place.lost or reply.fatal or "cannot use the GPU: " .. reply.message
   self:lose(errors.new(reply.code or errors.FAILED, "%s", reason))
 end
 
----@param now number seconds, read before the event loop last ran
-function Gpu:step(now)
+---@private
+function GpuWorker:read_messages()
   while self.process do
     local message, blobs = self.process:receive()
-    if not message then break end
-    self.heard, self.stage, message.blobs = Stopwatch.now(), message.stage or self.stage, message.outputs and blobs
+    if not message then return end
+    self.heard = Stopwatch.now()
+    self.stage = message.stage or self.stage
+    if message.outputs then message.blobs = blobs end
     if message.lost then
       self:worker_lost(message)
     elseif message.done then
@@ -144,33 +159,63 @@ function Gpu:step(now)
       self.sent:pop().answered(message, stage)
     end
   end
+end
+
+---@private
+---@return number? seconds that the worker may be silent in this stage; nil if no config is running
+function GpuWorker:stage_limit()
+  if not self.stage or self.stage == "setup" then return nil end
+  -- Measuring adds its own bounded work to one run of the kernel.
+  if self.stage == "time" or self.stage == "metric" then return 1.25 * self.options.timeout + 0.5 end
+  return self.options.timeout
+end
+
+---@private
+---@return table reply for a worker that has been silent for too long
+function GpuWorker:timeout_reply()
+  local timeout = self.options.timeout
+  local reply = { status = "timeout", limits = { timeout = timeout }, transient = not self:stage_limit() }
+  if not reply.transient then
+    local doing = self.stage == "metric" and "measuring a metric" or "running"
+    reply.message = ("still %s after %g s; --timeout sets the limit"):format(doing, timeout)
+  elseif self.place.is_remote and not self.place.node then
+    reply.message = "Ray has had no GPU free for it"
+  else
+    reply.message = "the GPU worker does not answer"
+  end
+  return reply
+end
+
+---@param now number seconds, read before the event loop last ran
+function GpuWorker:step(now)
+  self:read_messages()
   if self.accused then self:open() end
-  if self.dying and not self.dying.ending and now - self.heard > SETUP_SECONDS then
+  if self:is_dying() and now - self.heard > SETUP_SECONDS then
     self:lose(errors.new(errors.FAILED, "cannot use the GPU: its worker does not end when it is killed"))
     self.dying = nil
   end
   if not self.process then return end
-  -- Timing adds its own bounded work to one run of the kernel.
-  local timeout = self.options.timeout
-  local limit = self.stage == "time" and 1.25 * timeout + 0.5 or self.stage and timeout
   if self.process:is_finished() then
-    self:worker_lost({ status = "crash", message = "the GPU worker " .. self.process.ending, transient = true,
-      was_killed = self.process:was_killed() })
-  elseif self.sent:peek() and now - self.heard > (limit or SETUP_SECONDS) then
-    local message = limit and ("still running after %g s; --timeout sets the limit"):format(timeout)
-      or self.place.is_remote and not self.place.node and "Ray has had no GPU free for it"
-    self:worker_lost({ status = "timeout", message = message or "the GPU worker does not answer",
-      limits = { timeout = timeout }, transient = not limit })
+    local message = "the GPU worker " .. self.process.ending
+    self:worker_lost({ status = "crash", message = message, transient = true, was_killed = self.process:was_killed() })
+  elseif self.sent:peek() and now - self.heard > (self:stage_limit() or SETUP_SECONDS) then
+    self:worker_lost(self:timeout_reply())
   end
 end
 
 ---Kills the worker without waiting for it, and gives back what it has not answered.
-function Gpu:stop()
+function GpuWorker:stop()
   if self.process then
     self.process:kill()
-    self.dying, self.process, self.heard = self.process, nil, Stopwatch.now()
+    self.dying = self.process
+    self.process = nil
+    self.heard = Stopwatch.now()
   end
-  self.holding, self.is_preparing, self.is_opening, self.is_ready, self.stage = nil, nil, nil, nil, nil
+  self.holding = nil
+  self.is_preparing = nil
+  self.is_opening = nil
+  self.is_ready = nil
+  self.stage = nil
   local behind = {}
   while self.sent:peek() do
     table.insert(behind, 1, self.sent:pop())
@@ -180,9 +225,9 @@ function Gpu:stop()
   end
 end
 
-function Gpu:close()
+function GpuWorker:close()
   self:stop()
   if self.dying then self.dying:close() end
 end
 
-return Gpu
+return GpuWorker

@@ -1,6 +1,12 @@
--- Checks and times one loaded config, in the GPU worker.
-local LaunchCheck = require("kscript.gpu.launch_check")
+-- Checks and measures one loaded config, in the GPU worker.
+local cache = require("kscript.base.cache")
+local device = require("kscript.gpu.device")
+local errors = require("kscript.base.errors")
 local frames = require("kscript.base.frames")
+local LaunchCheck = require("kscript.gpu.launch_check")
+local MetricLaunch = require("kscript.gpu.metric_launch")
+local metrics = require("kscript.metrics")
+local result = require("kscript.data.result")
 local timer = require("kscript.gpu.timer")
 local util = require("kscript.base.util")
 local uv = require("luv")
@@ -15,6 +21,10 @@ local measurement = {}
 ---@field digest? string|true what the outputs must hash to, or true to learn that
 ---@field fastest_us? number of the kernel's configs so far
 ---@field is_finalist? boolean
+---@field metrics? ks.MetricSource[] to measure besides its time
+
+---@type table<string, ks.Metric> by the hash of its source
+local loaded_metrics = {}
 
 ---@param message string
 ---@param dissent? ks.Dissent
@@ -54,7 +64,34 @@ local function check_after_timing(request, check, time_us)
   if is_leader then return check:launch_again(LaunchCheck.EFFORTS.leader, "check") end
 end
 
----The workspace must have been reset. If a checked config passes, it is left so.
+---@param sources ks.MetricSource[]
+---@param launch ks.MetricLaunch
+---@param reply table receives their values
+local function measure_metrics(sources, launch, reply)
+  for _, source in ipairs(sources) do
+    launch.announce()
+    local key = cache.key(source)
+    loaded_metrics[key] = loaded_metrics[key] or metrics.load(source)
+    result.add_values(reply, loaded_metrics[key].measure(launch))
+  end
+  result.add_values(reply, { flags = launch.flags })
+end
+
+---A metric's error is no fault of the config, unless the GPU has faulted.
+---@param sources ks.MetricSource[]
+---@param launch ks.MetricLaunch
+---@param reply table of a config that has passed
+---@return table reply
+local function with_metrics(sources, launch, reply)
+  local start = uv.hrtime()
+  local ok, failure = pcall(measure_metrics, sources, launch, reply)
+  reply.seconds.timing = reply.seconds.timing + (uv.hrtime() - start) / 1e9
+  if ok then return reply end
+  if device.fault() then error(failure, 0) end
+  return { metric_error = tostring(failure), code = errors.code_of(failure, errors.FAILED) }
+end
+
+---The workspace must have been reset. If a checked config passes and has no metrics, it is left so.
 ---@param request ks.MeasureRequest
 ---@param loaded ks.LoadedLaunch
 ---@param timer_settings table
@@ -74,7 +111,9 @@ function measurement.take(request, loaded, timer_settings, check)
   local timed = time(request, loaded, timer_settings, check)
   local problem = check and check_after_timing(request, check, timed.time_us)
   if problem then return wrong(problem) end
-  return util.merge(timed, { status = "ok", digest = digest })
+  local reply = util.merge(timed, { status = "ok", digest = digest })
+  if not request.metrics then return reply end
+  return with_metrics(request.metrics, MetricLaunch.new(loaded, timed.time_us, timer_settings.cache), reply)
 end
 
 return measurement

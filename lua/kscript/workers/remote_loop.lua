@@ -1,18 +1,15 @@
--- A compile worker on another machine than the runner. It uses the compilers that it finds there, and first says
--- which they are, so that the runner can refuse any that are not its own.
-local compile = require("kscript.workers.compile_loop")
+-- A compile worker on another machine than the runner. It uses the compiler that it finds there, and first says
+-- which that is, so that the runner can refuse one that is not its own.
+local compile_loop = require("kscript.workers.compile_loop")
+local compilers = require("kscript.compilers")
 local frames = require("kscript.base.frames")
-local identity = require("kscript.compilers.identity")
-local python = require("kscript.toolchain.python")
-local toolkit = require("kscript.toolchain.toolkit")
 local uv = require("luv")
 
-local KINDS = { nvrtc = { "nvrtc" }, triton = { "triton", "inductor" } }
-
----Hands the pipe to Triton's worker, and ends as that does.
----@param folder string
-local function run_python(folder)
-  local executable, args, environment = python.worker_command(folder)
+---Hands the pipe to another program, and ends as that does.
+---@param executable string
+---@param args string[]
+---@param environment table<string, string>
+local function hand_over(executable, args, environment)
   for name, value in pairs(environment) do
     uv.os_setenv(name, value)
   end
@@ -23,16 +20,23 @@ local function run_python(folder)
   uv.run()
 end
 
----@param compiler "nvrtc"|"triton"
-return function(compiler)
-  local versions, folder = {}, uv.os_tmpdir() -- the actor's own, which it removes
-  local ok, failure = pcall(function()
-    for _, kind in ipairs(KINDS[compiler]) do
-      versions[kind] = identity.compilers[kind]()
-    end
-  end)
-  frames.send({ versions = versions, problem = not ok and tostring(failure) or nil })
-  if not ok then return end
-  if compiler == "triton" then return run_python(folder) end
-  compile(folder, toolkit.compiler())
+---@param compiler ks.Compiler
+---@return table<string, string> # by variant
+local function identities_of(compiler)
+  local identities = {}
+  for variant, identify in pairs(compiler.identities) do
+    identities[variant] = identify()
+  end
+  return identities
+end
+
+---@param name string the compiler's
+return function(name)
+  local compiler = compilers.get(name)
+  local ok, identities = pcall(identities_of, compiler)
+  if not ok then return frames.send({ problem = tostring(identities) }) end
+  frames.send({ identities = identities })
+  local folder = uv.os_tmpdir() -- the actor's own, which it removes
+  if compiler.worker_command then return hand_over(compiler.worker_command(folder)) end
+  compile_loop(folder, true)
 end

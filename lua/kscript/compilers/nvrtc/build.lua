@@ -10,14 +10,8 @@ local uv = require("luv")
 
 local cuda = {}
 
----@class ks.Build
----@field request table all that decides the result, as plain data; `compiler` says who takes it
----@field blobs table<string, string> the files that it names by hash
----@field texts string[] what it is compiled from, with no path in them
----@field uncached? boolean
----@field is_local? boolean it reads this machine's files
-
 cuda.ARCH_PATTERN = "^sm_%d%d%d?[af]?$"
+cuda.COMMON_ARCH = "sm_75" -- the oldest that both CUDA 12 and 13 compile for
 
 local BUILDING_FILES = { "nvrtc/run.lua", "facts.lua", "nvrtc/includes.lua", "nvrtc/dwarf.lua", "nvrtc/types.lua" }
 
@@ -44,16 +38,19 @@ end
 ---@return string[]? flags nil unless the options are a list of strings
 ---@return string[] folders
 function cuda.split_options(options, base)
-  local flags, folders, folder_follows = {}, {}, false
-  if not util.is_list(options) then return nil, folders end
+  if not util.is_list(options) then return nil, {} end
+  local flags = {}
+  local folders = {}
+  local folder_follows = false
   for _, option in ipairs(options) do
     if type(option) ~= "string" then return nil, folders end
-    local folder = folder_follows and option or option:match("^%-I%s*(.+)") or option:match("^%-%-include%-path=(.+)")
+    local folder = option:match("^%-I%s*(.+)") or option:match("^%-%-include%-path=(.+)")
+    if folder_follows then folder = option end
     folder_follows = option == "-I"
     if folder then
-      folders[#folders + 1] = files.join(base, folder)
+      table.insert(folders, files.join(base, folder))
     elseif not folder_follows then
-      flags[#flags + 1] = option
+      table.insert(flags, option)
     end
   end
   return flags, folders
@@ -66,7 +63,9 @@ function cuda.why_invalid_defines(defines)
     if type(name) ~= "string" or not name:find("^[%a_][%w_]*$") then
       return ("'%s' cannot be a macro's name; write defines = { NAME = value }"):format(name)
     end
-    if not ("number string boolean"):find(type(value)) or tostring(value):find("%c") or tostring(value):find("\\$") then
+    local text = tostring(value)
+    local is_one_line = not (text:find("%c") or text:find("\\$"))
+    if not (("number string boolean"):find(type(value)) and is_one_line) then
       return ("%s must be a number, a boolean or one line of text"):format(name)
     end
   end
@@ -79,12 +78,13 @@ end
 ---@param names string[] C++ expressions whose symbols are wanted
 ---@return ks.Build
 function cuda.build(source, defines, flags, arch, names)
-  local macros, distinct = {}, {}
+  local macros = {}
   for name, value in pairs(defines) do
     macros[name] = config.text_of(value)
   end
+  local distinct = {}
   for _, name in ipairs(names) do
-    if not util.find(distinct, name) then distinct[#distinct + 1] = name end
+    if not util.find(distinct, name) then table.insert(distinct, name) end
   end
   local request = util.merge(source, {
     compiler = "nvrtc",
@@ -95,10 +95,15 @@ function cuda.build(source, defines, flags, arch, names)
     arch = arch,
     names = distinct,
   })
-  request.blobs, request.texts = nil, nil
+  request.blobs = nil
+  request.texts = nil
+  local build = { request = request, blobs = source.blobs, texts = source.texts }
   -- A header named by a macro, or by a flag, is read from disk and so is not in the key.
-  local unseen = (source.computed or table.concat(flags, " "):find("%-include")) and true or nil
-  return { request = request, blobs = source.blobs, texts = source.texts, uncached = unseen, is_local = unseen }
+  if source.computed or table.concat(flags, " "):find("%-include") then
+    build.uncached = true
+    build.is_local = true
+  end
+  return build
 end
 
 ---@type table<string, ks.Build>
@@ -112,8 +117,9 @@ function cuda.own_build(name, arch)
   if own_builds[key] then return own_builds[key] end
   local kernels = core.embedded("core/kernels/")
   local text = kernels[name]:gsub('#include "(.-)"', kernels)
-  local source = { name = name, main = core.hash(text), blobs = { [core.hash(text)] = text }, texts = { text } }
-  source.headers, source.prelude, source.shielded, source.folders = {}, {}, {}, {}
+  local hash = core.hash(text)
+  local source = { name = name, main = hash, blobs = { [hash] = text }, texts = { text }, headers = {}, prelude = {},
+    shielded = {}, folders = {} }
   own_builds[key] = cuda.build(source, {}, {}, arch, {})
   return own_builds[key]
 end

@@ -27,26 +27,34 @@ function triton.source(name, text)
   return { main = name, files = { [name] = hash }, blobs = { [hash] = text }, texts = { text } }
 end
 
+---@param source ks.TritonSource receives the file, and those beside it that it imports
+---@param folder string
+---@param name string
+---@param text string
+local function add_file(source, folder, name, text)
+  local hash = core.hash(text)
+  source.files[name] = hash
+  source.blobs[hash] = text
+  table.insert(source.texts, text)
+  for line in text:gmatch("[^\n]+") do
+    if line:find("import%s") then
+      for word in line:gmatch("[%w_]+") do
+        local beside = files.join(folder, word .. ".py")
+        if not source.files[word .. ".py"] and files.is_file(beside) then
+          local imported, reason = files.read_text(beside)
+          add_file(source, folder, word .. ".py", imported or errors.input("cannot read %s", reason))
+        end
+      end
+    end
+  end
+end
+
 ---@param path string
 ---@param main_text string that file's
 ---@return ks.TritonSource # with the files beside it that it imports
 function triton.read(path, main_text)
   local source = { main = files.name(path), files = {}, blobs = {}, texts = {} }
-  local function add(name, text)
-    local hash = core.hash(text)
-    source.files[name], source.blobs[hash] = hash, text
-    table.insert(source.texts, text)
-    for line in text:gmatch("[^\n]+") do
-      for word in (line:find("import%s") and line or ""):gmatch("[%w_]+") do
-        local beside = files.join(files.parent(path), word .. ".py")
-        if not source.files[word .. ".py"] and files.is_file(beside) then
-          local imported, reason = files.read_text(beside)
-          add(word .. ".py", imported or errors.input("cannot read %s", reason))
-        end
-      end
-    end
-  end
-  add(source.main, main_text)
+  add_file(source, files.parent(path), source.main, main_text)
   local imported = imports.of(source)
   source.has_unknown_imports = not imported
   if imported and next(imported) then
@@ -61,11 +69,17 @@ end
 ---@return ks.Build
 function triton.build(source, fields)
   local request = util.merge(fields, { compiler = "triton", python = python.identity() })
-  request.main, request.files = source.main, source.files
+  request.main = source.main
+  request.files = source.files
   request.imports = source.imports
-  local is_local = source.imports ~= nil or source.has_unknown_imports
-  return { request = request, blobs = source.blobs, texts = source.texts, is_local = is_local,
-    uncached = source.has_unknown_imports }
+  return {
+    request = request,
+    blobs = source.blobs,
+    texts = source.texts,
+    variant = fields.inductor and "inductor",
+    is_local = source.imports ~= nil or source.has_unknown_imports,
+    uncached = source.has_unknown_imports,
+  }
 end
 
 local NULL = dtype.param("u64", 0)
@@ -88,14 +102,31 @@ end
 ---@param flags integer how many this Triton has, such as for padding with NaN; all are off
 ---@return ks.Param[]
 local function descriptor_params(view, map, flags)
-  local params = { { pointer = view, box = map and map.block_size, swizzle = map and SWIZZLE_BYTES[map.swizzle] } }
-  if not map then
-    util.extend(util.extend(params, packed("i64", view.shape)), packed("i64", view.strides))
+  local params = { { pointer = view } }
+  if map then
+    params[1].box = map.block_size
+    params[1].swizzle = SWIZZLE_BYTES[map.swizzle]
+  else
+    util.extend(params, packed("i64", view.shape))
+    util.extend(params, packed("i64", view.strides))
     for _ = 1, flags do
       table.insert(params, dtype.param("i8", 0))
     end
   end
-  return util.extend(util.extend(params, packed("i32", view.shape)), packed("i64", view.strides))
+  util.extend(params, packed("i32", view.shape))
+  return util.extend(params, packed("i64", view.strides))
+end
+
+---@param scratch ks.Scratch receives it
+---@param bytes integer
+---@return ks.Param # a pointer to that much global scratch
+local function scratch_param(scratch, bytes)
+  if bytes == 0 then return NULL end
+  table.insert(scratch.storages, bytes)
+  local view = { storage = #scratch.storages, name = "Triton's scratch", role = "scratch", dtype = "u8",
+    shape = { bytes }, strides = { 1 }, offset = 0 }
+  table.insert(scratch.views, view)
+  return { pointer = view }
 end
 
 ---@param facts ks.Facts
@@ -106,7 +137,8 @@ end
 ---@return ks.Step
 function triton.step(facts, program, grid, params, scratch)
   local made = facts.triton --[[@as table]]
-  local passed, maps = {}, util.plain(made.descriptors)
+  local maps = util.plain(made.descriptors)
+  local passed = {}
   for _, index in ipairs(made.passed) do
     local param = params[index + 1]
     if param.is_descriptor then
@@ -117,13 +149,7 @@ function triton.step(facts, program, grid, params, scratch)
   end
   local blocks = { grid[1] * made.ctas, grid[2], grid[3] }
   for _, bytes_per_block in ipairs(made.scratch) do
-    local bytes = bytes_per_block * layout.count(blocks)
-    if bytes > 0 then
-      table.insert(scratch.storages, bytes)
-      table.insert(scratch.views, { storage = #scratch.storages, name = "Triton's scratch", role = "scratch",
-        dtype = "u8", shape = { bytes }, strides = { 1 }, offset = 0 })
-    end
-    passed[#passed + 1] = bytes > 0 and { pointer = scratch.views[#scratch.views] } or NULL
+    table.insert(passed, scratch_param(scratch, bytes_per_block * layout.count(blocks)))
   end
   return {
     program = program,

@@ -24,7 +24,8 @@ local NOTES = {
 ---@return string title
 local function read(given)
   local title = type(given) == "string" and given or "the trace"
-  local trace = type(given) == "string" and recording.parse(given) or given
+  local trace = given
+  if type(given) == "string" then trace = recording.parse(given) end
   if type(trace) ~= "table" or trace.format ~= "kscript-trace" then
     errors.input("%s is not a trace; make one with: kscript trace --json FILE -- COMMAND", title)
   end
@@ -39,43 +40,57 @@ end
 ---@param grid number[]
 ---@return boolean? # nil if its own is not known
 local function has_grid(kernel, grid)
-  local own = kernel_type.lowering(kernel).grid
+  local _, own = kernel_type.traced_as(kernel)
   if not own then return nil end
-  local sizes = own()
-  return sizes[1] == grid[1] and (sizes[2] or 1) == grid[2] and (sizes[3] or 1) == grid[3]
+  return own[1] == grid[1] and (own[2] or 1) == grid[2] and (own[3] or 1) == grid[3]
+end
+
+---@param kernel ks.Kernel
+---@return integer
+local function weight_of(kernel)
+  return math.max(kernel.calls, 1)
 end
 
 ---@param launch table
 ---@param namesakes ks.Kernel[]
 ---@param found table<ks.Kernel, ks.Traced>
 local function assign(launch, namesakes, found)
+  local fits = {}
   local fitting = util.filter(namesakes, function(kernel)
-    return has_grid(kernel, launch.grid)
+    fits[kernel] = has_grid(kernel, launch.grid)
+    return fits[kernel]
   end)
-  local owners, weight = fitting[1] and fitting or namesakes, 0
+  local owners = fitting[1] and fitting or namesakes
+  local total_weight = 0
   for _, kernel in ipairs(owners) do
-    weight = weight + math.max(kernel.calls, 1)
+    total_weight = total_weight + weight_of(kernel)
   end
   for _, kernel in ipairs(owners) do
-    local sum, calls = found[kernel] or { calls = 0, total_us = 0 }, launch.calls * math.max(kernel.calls, 1) / weight
-    found[kernel], sum.calls, sum.total_us = sum, sum.calls + calls, sum.total_us + calls * launch.median_us
-    local is_regridded = has_grid(kernel, launch.grid) == false
-    sum.note = owners[2] and NOTES.shared or sum.note or is_regridded and NOTES.regridded or nil
+    found[kernel] = found[kernel] or { calls = 0, total_us = 0 }
+    local sum = found[kernel]
+    local calls = launch.calls * weight_of(kernel) / total_weight
+    sum.calls = sum.calls + calls
+    sum.total_us = sum.total_us + calls * launch.median_us
+    if owners[2] then
+      sum.note = NOTES.shared
+    elseif fits[kernel] == false and not sum.note then
+      sum.note = NOTES.regridded
+    end
   end
 end
 
 ---@param kernel ks.Kernel
 ---@param traced ks.Traced
 ---@return ks.Kernel
-local function with(kernel, traced)
-  local fields, lowering = util.merge(kernel), util.merge(kernel_type.lowering(kernel))
+local function with_trace(kernel, traced)
+  local fields = util.merge(kernel)
   fields.calls = math.floor(traced.calls + 0.5)
-  fields.in_model_us = traced.calls > 0 and traced.note ~= NOTES.shared and traced.total_us / traced.calls or nil
+  local has_own_time = traced.calls > 0 and traced.note ~= NOTES.shared
+  fields.in_model_us = has_own_time and traced.total_us / traced.calls or nil
   fields.modules = util.map(kernel.modules, function(module)
-    return util.merge(module, { calls = math.floor(traced.calls * module.calls / math.max(kernel.calls, 1) + 0.5) })
+    return util.merge(module, { calls = math.floor(traced.calls * module.calls / weight_of(kernel) + 0.5) })
   end)
-  lowering.notes = util.extend(util.plain(lowering.notes or {}), { traced.note })
-  return kernel_type.new(fields, lowering)
+  return kernel_type.copy(kernel, fields, traced.note)
 end
 
 ---Kernels are matched by name; those that share one, by their grids.
@@ -85,20 +100,22 @@ end
 ---@return ks.Kernel[]
 return function(kernels, given, others)
   local trace, title = read(given)
-  local by_name, found = {}, {}
+  local by_name = {}
   for _, kernel in ipairs(util.extend(util.extend({}, kernels), others)) do
-    local entry = kernel_type.lowering(kernel).entry
-    local name = names.stem(entry and entry() or kernel.name)
+    local name = names.stem((kernel_type.traced_as(kernel)))
     by_name[name] = util.extend(by_name[name] or {}, { kernel })
   end
+  local found = {}
   for _, row in ipairs(trace.rows) do
     local namesakes = by_name[names.stem(row.name)]
-    for _, launch in ipairs(namesakes and row.launches or {}) do
-      assign(launch, namesakes, found)
+    if namesakes and row.launches then
+      for _, launch in ipairs(row.launches) do
+        assign(launch, namesakes, found)
+      end
     end
   end
   if not next(found) then errors.input("%s has none of these kernels, such as %s", title, kernels[1].name) end
   return util.map(kernels, function(kernel)
-    return with(kernel, found[kernel] or { calls = 0, total_us = 0, note = NOTES.absent })
+    return with_trace(kernel, found[kernel] or { calls = 0, total_us = 0, note = NOTES.absent })
   end)
 end

@@ -1,6 +1,5 @@
 -- The configs of an Inductor kernel: the ones that Inductor tries, and all the plausible ones.
 local config = require("kscript.data.config")
-local Runner = require("kscript.runner")
 local Space = require("kscript.data.space")
 local util = require("kscript.base.util")
 
@@ -9,8 +8,10 @@ local configs = {}
 local WARP = 32
 local MOST_PER_THREAD = 32 -- elements; beyond this a kernel spills, and compiles slowly
 -- A kernel this small cannot fill a GPU, so threads that idle cost it nothing.
-local SMALL_KERNEL, FEWEST_PER_THREAD_IF_SMALL = 1 << 16, 1 / 4
-local MOST_REGISTERS, SMALL_REDUCTION = 255, 64
+local SMALL_KERNEL = 1 << 16
+local FEWEST_PER_THREAD_IF_SMALL = 1 / 4
+local MOST_REGISTERS = 255
+local SMALL_REDUCTION = 64
 local MAX_TILE = 1 << 20 -- Triton's limit for a tensor
 
 ---@param c ks.Config
@@ -48,7 +49,8 @@ local function plausible(tile, candidates)
   end
   local fewest = elements <= SMALL_KERNEL and FEWEST_PER_THREAD_IF_SMALL or 1
   local most_near = util.map(candidates, function(candidate)
-    return select(2, size_of(tile, candidate)) > MOST_REGISTERS and math.huge or MOST_REGISTERS
+    local _, per_thread = size_of(tile, candidate)
+    return per_thread > MOST_REGISTERS and math.huge or MOST_REGISTERS
   end)
   return function(c)
     local size, per_thread = size_of(tile, c)
@@ -76,7 +78,8 @@ end
 ---@param described table a space, from the bridge
 ---@return ks.Space
 function configs.space(described)
-  local candidates, resident = described.candidates, described.resident
+  local candidates = described.candidates
+  local resident = described.resident
   local is_plausible = described.tile and plausible(described.tile, candidates)
   return Space.new(described.axes, function(c)
     if described.tied then return is_listed(c, candidates, described.tied) end
@@ -101,9 +104,11 @@ end
 ---@param c ks.Config
 ---@return ks.Config? # with half of the largest reduction block, unless they are small already
 local function halved(rule, c)
-  local largest, product = rule.blocks[1], 1
+  local largest = rule.blocks[1]
+  local product = 1
   for _, name in ipairs(rule.blocks) do
-    largest, product = c[name] > c[largest] and name or largest, product * c[name]
+    if c[name] > c[largest] then largest = name end
+    product = product * c[name]
   end
   local half = c[largest] // 2
   if product <= SMALL_REDUCTION or half < rule.least then return nil end
@@ -114,20 +119,26 @@ end
 ---smaller reduction block, for each that is crowded.
 ---@param described table
 ---@param build_for fun(c: ks.Config, arch: string): ks.Build
+---@param compile ks.Compile
 ---@return ks.Config[]
-function configs.candidates(described, build_for)
-  local candidates, rule = util.plain(described.candidates), described.halving
-  local suspects = util.filter(rule and table.move(candidates, 1, described.from_heuristics, 1, {}) or {}, function(c)
+function configs.candidates(described, build_for, compile)
+  local candidates = util.plain(described.candidates)
+  local rule = described.halving
+  if not rule then return candidates end
+  local from_heuristics = table.move(candidates, 1, described.from_heuristics, 1, {})
+  local suspects = util.filter(from_heuristics, function(c)
     return halved(rule, c) and is_crowded(rule, c, MOST_REGISTERS)
   end)
-  local built = suspects[1] and Runner.compile(util.map(suspects, function(c)
+  if not suspects[1] then return candidates end
+  local built = compile(util.map(suspects, function(c)
     return build_for(c, rule.arch)
   end))
-  for i, c in ipairs(suspects) do
-    local facts, smaller = built and built[i].facts, halved(rule, c) --[[@as ks.Config]]
-    local regs = facts and facts.triton and facts.kernels[facts.triton.symbol].regs
+  for i, one in ipairs(built or {}) do
+    local facts = one.facts
+    local regs = facts.triton and facts.kernels[facts.triton.symbol].regs
+    local smaller = halved(rule, suspects[i]) --[[@as ks.Config]]
     local is_known = util.find(util.map(candidates, config.key), config.key(smaller))
-    if regs and is_crowded(rule, c, regs) and not is_known then table.insert(candidates, smaller) end
+    if regs and is_crowded(rule, suspects[i], regs) and not is_known then table.insert(candidates, smaller) end
   end
   return candidates
 end

@@ -5,7 +5,8 @@ local device = require("kscript.gpu.device")
 local files = require("kscript.base.files")
 local json = require("kscript.json")
 local kernel_type = require("kscript.data.kernel")
-local native = require("kscript.formats.lua.read")
+local read = require("kscript.formats.lua.read")
+local Runner = require("kscript.runner")
 local util = require("kscript.base.util")
 
 local WARM_UP_CALLS = 3
@@ -13,15 +14,20 @@ local WARM_UP_CALLS = 3
 ---@param request table
 ---@return { steps: table[], restores: ks.RawBuffer[][], bytes: integer, arguments: table[] }
 local function load(request)
-  local defined, all = native.read(request.path), { steps = {}, restores = {}, bytes = 0, arguments = {} }
+  local defined = read(request.path, math.huge)
+  local runner <close> = Runner.new()
+  local function compile(builds)
+    return runner:build(builds)
+  end
+  local all = { steps = {}, restores = {}, bytes = 0, arguments = {} }
   for i, wanted in ipairs(request.kernels) do
     local kernel = defined[wanted.position]:at(wanted.shape)
     all.arguments[i] = call.arguments(kernel)
-    local loaded = call.loaded(kernel, all.arguments[i])
+    local loaded = call.loaded(kernel, all.arguments[i], nil, compile)
     loaded:queue() -- this sets its constants
     util.extend(all.steps, loaded.steps)
     util.extend(all.restores, loaded:restores())
-    for _, bytes in ipairs(kernel_type.lowering(kernel).setup().storages) do
+    for _, bytes in ipairs(kernel_type.runnable(kernel).setup().storages) do
       all.bytes = all.bytes + bytes
     end
   end
@@ -32,7 +38,9 @@ end
 return function(path)
   local request = json.decode(assert(files.read(path)))
   device.open()
-  local all, stream, start, finish = load(request), core.stream(), core.event(), core.event()
+  local all = load(request)
+  local stream = core.stream()
+  local start, finish = core.event(), core.event()
   local graph = stream:capture(function()
     for _, step in ipairs(all.steps) do
       core.launch(step, stream)
@@ -42,9 +50,7 @@ return function(path)
   ---@param is_traced boolean
   ---@return number us without putting back what the kernels change in place
   local function run(is_traced)
-    for _, pair in ipairs(all.restores) do
-      core.copy(pair[1], pair[2])
-    end
+    core.queue_restores(all.restores)
     if is_traced then core.set_profiling(true) end
     start:record(stream)
     graph:launch(stream)
@@ -53,9 +59,12 @@ return function(path)
     return finish:us_since(start)
   end
 
+  for _ = 1, WARM_UP_CALLS do
+    run(false)
+  end
   local times = {}
-  for i = 1 - WARM_UP_CALLS, request.calls do
-    times[math.max(i, 1)] = run(false)
+  for i = 1, request.calls do
+    times[i] = run(false)
   end
   for _ = 1, request.calls do
     run(true)

@@ -1,27 +1,18 @@
--- Lowers one config of a module's kernel to its builds and its launch.
+-- Evaluates a module's functions for one config, and has the compiler of its source plan the builds and the launch.
+local compilers = require("kscript.compilers")
 local config = require("kscript.data.config")
 local cuda = require("kscript.compilers.nvrtc.build")
-local dtype = require("kscript.data.dtype")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
-local parameters = require("kscript.data.parameters")
-local scan = require("kscript.compilers.nvrtc.scan")
-local triton = require("kscript.compilers.triton.build")
 local util = require("kscript.base.util")
 local values = require("kscript.data.values")
-
-local STEP_KEYS = { "grid", "block", "shared", "cluster", "cooperative", "entry", "args" }
-local TRITON_STEP_KEYS = { "grid", "entry", "args", "cooperative" }
 
 ---@class ks.Planner
 ---@field definition ks.Definition
 ---@field arguments ks.Arguments
 ---@field shape table
----@field path string
----@field text string the source, as it was when the module was read
----@field is_triton boolean
----@field sources table<string, table> read once for each set of include folders
----@field scans table<string, ks.Scan> of those sources
+---@field compiler ks.Compiler
+---@field source { path: string, text: string, folder: string, memo: table } as it was when the module was read
 local Planner = {}
 Planner.__index = Planner
 
@@ -33,10 +24,22 @@ function Planner.new(definition, arguments, shape)
   local path = files.join(definition.folder, definition.spec.source)
   local text, reason = files.read_text(path)
   if not text then definition:fail("source", "cannot read %s; source is a path from the module's folder", reason) end
-  local self = { definition = definition, arguments = arguments, shape = shape, path = path, text = text, sources = {} }
-  self.scans = {}
-  self.is_triton = path:find("%.py$") ~= nil
+  local self = { definition = definition, arguments = arguments, shape = shape, compiler = compilers.for_source(path) }
+  self.source = { path = path, text = text, folder = definition.folder, memo = {} }
   return setmetatable(self, Planner)
+end
+
+---@param given any
+---@return integer[]? # if it is one to three whole numbers
+local function sizes_of(given)
+  if type(given) == "number" then given = { given } end
+  if not util.is_list(given) or #given < 1 or #given > 3 then return nil end
+  local sizes = {}
+  for i, size in ipairs(given) do
+    sizes[i] = util.whole(size)
+    if not sizes[i] then return nil end
+  end
+  return sizes
 end
 
 ---@private
@@ -44,42 +47,51 @@ end
 ---@param key string
 ---@return integer[]
 function Planner:dimensions(step, key)
-  local given = type(step[key]) == "number" and { step[key] } or step[key]
-  local valid = util.is_list(given) and #given >= 1 and #given <= 3
-  local sizes = valid and util.map(given, util.whole) or {}
-  if not valid or #sizes ~= #given or not util.is_list(sizes) then
-    local fix = "%s must be 1 to 3 whole numbers, such as { ks.cdiv(n, 256) }"
-    errors.at(self.definition:locate(key, "launch"), fix, key)
-  end
-  return sizes
+  local sizes = sizes_of(step[key])
+  if sizes then return sizes end
+  local fix = "%s must be 1 to 3 whole numbers, such as { ks.cdiv(n, 256) }"
+  return errors.at(self.definition:locate(key, "launch"), fix, key)
 end
 
----Calls `launch`, and checks the form of what it returns.
+---@private
+---@param given table one step of what `launch` returned
+---@param entry string the kernel's own
+---@return ks.WrittenStep
+function Planner:step(given, entry)
+  local definition = self.definition
+  local keys = self.compiler.step_keys
+  definition:check_keys(given, keys, "launch")
+  local shared = util.whole(given.shared or 0)
+  if not shared or shared < 0 then definition:fail("launch", "shared must be a number of bytes") end
+  if type(given.entry or "") ~= "string" then definition:fail("launch", "entry must be a string") end
+  if given.args and (values.is_argument(given.args) or not util.is_list(given.args)) then
+    definition:fail("launch", "a launch's args must be a list with no nil in it")
+  end
+  local has_own_args = given.args or not definition.spec.args
+  local step = {
+    entry = given.entry or entry,
+    args = given.args or self.arguments.given,
+    owner = has_own_args and "launch" or "args",
+    grid = self:dimensions(given, "grid"),
+    shared = shared,
+  }
+  if util.find(keys, "block") then step.block = self:dimensions(given, "block") end
+  step.cluster = given.cluster and self:dimensions(given, "cluster")
+  if given.cooperative then step.cooperative = true end
+  return step
+end
+
 ---@private
 ---@param c ks.Config
 ---@param device table
----@return table[]
+---@return ks.WrittenStep[]
 function Planner:steps(c, device)
   local definition = self.definition
   local launch = definition:evaluate("launch", "table", c, self.shape, device, self.arguments.given)
   local entry = definition:evaluate("entry", "string", c, self.shape) or definition.spec.name
-  return util.map(util.is_list(launch) and launch[1] and launch or { launch }, function(step)
-    definition:check_keys(step, self.is_triton and TRITON_STEP_KEYS or STEP_KEYS, "launch")
-    if (util.whole(step.shared or 0) or -1) < 0 then definition:fail("launch", "shared must be a number of bytes") end
-    if type(step.entry or "") ~= "string" then definition:fail("launch", "entry must be a string") end
-    if step.args and (values.is_argument(step.args) or not util.is_list(step.args)) then
-      definition:fail("launch", "a launch's args must be a list with no nil in it")
-    end
-    return {
-      entry = step.entry or entry,
-      args = step.args or self.arguments.given,
-      owner = (step.args or not definition.spec.args) and "launch" or "args",
-      grid = self:dimensions(step, "grid"),
-      block = not self.is_triton and self:dimensions(step, "block") or nil,
-      cluster = step.cluster and self:dimensions(step, "cluster"),
-      shared = util.whole(step.shared or 0),
-      cooperative = step.cooperative and true or nil,
-    }
+  local has_several = util.is_list(launch) and launch[1] ~= nil
+  return util.map(has_several and launch or { launch }, function(step)
+    return self:step(step, entry)
   end)
 end
 
@@ -87,9 +99,10 @@ end
 ---@param c ks.Config
 ---@return ks.Config
 function Planner:defines(c)
-  local defines = self.definition:evaluate("defines", "table", c, self.shape) or c
+  local definition = self.definition
+  local defines = definition:evaluate("defines", "table", c, self.shape) or c
   local problem = cuda.why_invalid_defines(defines)
-  if problem then self.definition:fail(self.definition.spec.defines and "defines" or "params", "%s", problem) end
+  if problem then definition:fail(definition.spec.defines and "defines" or "params", "%s", problem) end
   return util.plain(defines)
 end
 
@@ -106,7 +119,8 @@ end
 ---@private
 ---@return table<string, any> # the value for each symbol
 function Planner:constants()
-  local definition, constants = self.definition, {}
+  local definition = self.definition
+  local constants = {}
   for symbol, value in pairs(definition:evaluate("constants", "table", self.shape, self.arguments.given) or {}) do
     constants[symbol] = type(value) == "table" and value or self.arguments.given[value]
     if type(symbol) ~= "string" or not constants[symbol] then
@@ -117,173 +131,80 @@ function Planner:constants()
 end
 
 ---@private
----@param step table
----@param scratch ks.Scratch
----@param ctypes? ks.Type[]
----@return ks.Param[]
-function Planner:params(step, scratch, ctypes)
-  return util.map(step.args, function(a, i)
-    return self.arguments:param(a, "argument " .. i, scratch, step.owner, ctypes and ctypes[i])
-  end)
+---@param c ks.Config
+---@param device table
+---@return ks.WrittenKernel
+function Planner:evaluate(c, device)
+  local definition, arguments = self.definition, self.arguments
+  return {
+    source = self.source,
+    steps = self:steps(c, device),
+    constants = self:constants(),
+    options = definition:evaluate("options", "table", c, self.shape) or {},
+    defines = self:defines(c),
+    arch = self:arch(c, device),
+    entry_key = definition.spec.entry and "entry" or "name",
+    param = function(...)
+      return arguments:param(...)
+    end,
+    params = function(step, scratch, ctypes)
+      return util.map(step.args, function(a, i)
+        return arguments:param(a, "argument " .. i, scratch, step.owner, ctypes and ctypes[i])
+      end)
+    end,
+    fail = function(...)
+      return definition:fail(...)
+    end,
+  }
 end
 
----@private
----@param steps table[]
----@param constants table<string, any>
+---@param written ks.WrittenKernel
 ---@return table # all of a launch that is known before compiling; an entry is the first step that has it
-function Planner:outline(steps, constants)
-  local scratch, entries, set = { storages = {}, views = {}, storage_of = {} }, {}, {}
-  local outlined = util.map(steps, function(step, i)
-    entries[step.entry] = entries[step.entry] or i
-    return { entry = entries[step.entry], params = self:params(step, scratch), grid = step.grid, block = step.block,
-      shared = step.shared, cluster = step.cluster, cooperative = step.cooperative }
+local function outline_of(written)
+  local scratch = { storages = {}, views = {}, storage_of = {} }
+  local first_step_of = {}
+  local steps = util.map(written.steps, function(step, i)
+    first_step_of[step.entry] = first_step_of[step.entry] or i
+    return {
+      entry = first_step_of[step.entry],
+      params = written.params(step, scratch),
+      grid = step.grid,
+      block = step.block,
+      shared = step.shared,
+      cluster = step.cluster,
+      cooperative = step.cooperative,
+    }
   end)
-  for _, symbol in ipairs(util.sorted_keys(constants)) do
-    set[symbol] = self.arguments:param(constants[symbol], symbol, scratch, "constants")
+  local constants = {}
+  for _, symbol in ipairs(util.sorted_keys(written.constants)) do
+    constants[symbol] = written.param(written.constants[symbol], symbol, scratch, "constants")
   end
-  return { outlined, set, scratch.storages, scratch.views }
-end
-
----@param facts ks.Facts
----@param step table
----@return ks.Type[]? # unless they were not asked for, or the arguments are too many or too few
-local function param_types(facts, step)
-  local ctypes = facts.types and facts.types.params[facts.types.symbols[step.entry]]
-  return ctypes and #ctypes == #step.args and ctypes or nil
+  return { steps, constants, scratch.storages, scratch.views }
 end
 
 ---@private
 ---@param c ks.Config
 ---@param device table
 ---@return ks.Plan
-function Planner:cuda_plan(c, device)
-  local steps, constants = self:steps(c, device), self:constants()
-  local options = self.definition:evaluate("options", "table", c, self.shape) or {}
-  local flags, folders = cuda.split_options(options, self.definition.folder)
-  if not flags then
-    return self.definition:fail("options", 'options must be a list of strings, such as { "--use_fast_math" }')
+function Planner:make_plan(c, device)
+  local written = self:evaluate(c, device)
+  local plan = self.compiler.plan(written)
+  function plan.outline()
+    return outline_of(written)
   end
-  local key = table.concat(folders, "\0")
-  self.sources[key] = self.sources[key] or cuda.read(self.path, self.text, folders)
-  local names = util.map(steps, function(step)
-    return step.entry
-  end)
-  for _, symbol in ipairs(util.sorted_keys(constants)) do
-    names[#names + 1] = "&" .. symbol
-  end
-  local build = cuda.build(self.sources[key], self:defines(c), flags, self:arch(c, device), names)
-  self.scans[key] = self.scans[key] or scan.source(build)
-  local needs_types = parameters.need_types(constants)
-  for _, step in ipairs(steps) do
-    needs_types = needs_types or parameters.need_types(step.args)
-  end
-  build.request.types = (needs_types or self.scans[key].has_structs) or nil
-
-  local function lower(built)
-    local facts, scratch = built[1], { storages = {}, views = {}, storage_of = {} }
-    local launch = { steps = {}, constants = {}, scratch = { storages = scratch.storages, views = scratch.views } }
-    for i, step in ipairs(steps) do
-      local symbol, ctypes = facts.symbols[step.entry], param_types(facts, step)
-      local params = self:params(step, scratch, ctypes)
-      local found = facts.kernels[symbol]
-        or self.definition:fail("entry", "%s is not a __global__ function", step.entry)
-      local objection = found.params and parameters.why_invalid(step.args, found.params, step.entry, ctypes)
-      if objection then self.definition:fail(step.owner, "%s", objection) end
-      launch.steps[i] = { program = 1, symbol = symbol, params = params, grid = step.grid, block = step.block,
-        shared = step.shared, cluster = step.cluster, cooperative = step.cooperative }
-    end
-    for i, symbol in ipairs(util.sorted_keys(constants)) do
-      local ctype = facts.types and facts.types.variables[facts.types.symbols["&" .. symbol]]
-      local value = self.arguments:param(constants[symbol], symbol, scratch, "constants", ctype)
-      launch.constants[i] = { program = 1, symbol = facts.symbols["&" .. symbol], value = value }
-    end
-    return launch
-  end
-  local function warnings(built)
-    local facts = built[1]
-    local found = scan.overridden(build, facts.log, self.scans[key].redefined)
-    for _, step in ipairs(steps) do
-      local ctypes = param_types(facts, step)
-      if ctypes then util.extend(found, parameters.warnings(step.args, ctypes)) end
-    end
-    if needs_types and not facts.types then
-      table.insert(found, "the layout of its structs was not checked: " .. facts.types_log:match("[^\n]*"))
-    end
-    return found
-  end
-  local function explain(failure)
-    local name = cuda.unknown_name(build, failure.log)
-    if name then
-      local owner = name:find("^&") and "constants" or self.definition.spec.entry and "entry" or "name"
-      self.definition:fail(owner, "%s has no '%s'; name it as C++ does, with any namespace and template arguments",
-        files.name(self.path), name:gsub("^&", ""))
-    end
-    return cuda.hint(build, failure.log)
-  end
-  local function outline()
-    return self:outline(steps, constants)
-  end
-  return { builds = { build }, lower = lower, warnings = warnings, explain = explain, outline = outline }
+  return plan
 end
 
----@private
----@param step table
----@return table[] # each argument, as Triton specialises on it
-function Planner:triton_arguments(step)
-  self:params(step, { storages = {}, views = {}, storage_of = {} })
-  return util.map(step.args, function(a, i)
-    if a.kind == "buffer" then return { type = "*" .. dtype.get(a.dtype).triton, aligned = a.offset % 16 == 0 } end
-    if a.kind ~= "scalar" then self.definition:fail(step.owner, "argument %d: Triton takes buffers and scalars", i) end
-    local whole = not dtype.is_float(a.dtype) and a.dtype ~= "bool"
-    return { type = dtype.get(a.dtype).triton, aligned = whole and a.value % 16 == 0, one = whole and a.value == 1 }
-  end)
-end
-
----@private
----@param c ks.Config
----@param device table
----@return ks.Plan
-function Planner:triton_plan(c, device)
-  local definition, steps = self.definition, self:steps(c, device)
-  if definition.spec.constants then definition:fail("constants", "Triton has no __constant__ memory; pass a buffer") end
-  local options = definition:evaluate("options", "table", c, self.shape) or {}
-  if options[1] then definition:fail("options", "Triton's options have names, as in { enable_fp_fusion = false }") end
-  self.sources.triton = self.sources.triton or triton.read(self.path, self.text)
-  local builds = util.map(steps, function(step)
-    return triton.build(self.sources.triton, {
-      entry = step.entry,
-      arguments = self:triton_arguments(step),
-      values = self:defines(c),
-      options = util.merge(options, { launch_cooperative_grid = step.cooperative }),
-      arch = self:arch(c, device),
-    })
-  end)
-  local function lower(built)
-    local scratch = { storages = {}, views = {}, storage_of = {} }
-    local lowered = util.map(steps, function(step, i)
-      return triton.step(built[i], i, step.grid, self:params(step, scratch), scratch)
-    end)
-    return { steps = lowered, constants = {}, scratch = { storages = scratch.storages, views = scratch.views } }
-  end
-  local function explain(failure)
-    if failure.mistake then definition:fail(failure.mistake, "%s", failure.log) end
-  end
-  local function outline()
-    return self:outline(steps, {})
-  end
-  return { builds = builds, lower = lower, explain = explain, outline = outline }
-end
-
+---A mistake in the module is reported with the config that showed it.
 ---@param c ks.Config
 ---@param device table
 ---@return ks.Plan
 function Planner:plan(c, device)
-  local ok, plan = pcall(self.is_triton and self.triton_plan or self.cuda_plan, self, c, device)
-  if ok then return plan end
-  if errors.code_of(plan, errors.FAILED) == errors.BAD_INPUT and next(util.plain(c)) then
-    errors.input("%s (with %s)", plan, config.format(c))
-  end
-  error(plan, 0)
+  local ok, outcome = pcall(self.make_plan, self, c, device)
+  if ok then return outcome end
+  local is_mistake = errors.code_of(outcome, errors.FAILED) == errors.BAD_INPUT
+  if is_mistake and next(util.plain(c)) then errors.input("%s (with %s)", outcome, config.format(c)) end
+  error(outcome, 0)
 end
 
 return Planner

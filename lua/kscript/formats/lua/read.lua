@@ -14,7 +14,11 @@ local util = require("kscript.base.util")
 local uv = require("luv")
 local watchdog = require("kscript.base.watchdog")
 
-local native = {}
+---@class ks.LuaOrigin
+---@field format "lua"
+---@field path string of the module.lua
+---@field position integer in the list that it returns
+---@field deadline number for the module's code, as it is read at any size
 
 local REFERENCE_KEYS = { "entry", "launch", "source", "options", "arch", "defines", "constants" }
 
@@ -24,21 +28,22 @@ local REFERENCE_KEYS = { "entry", "launch", "source", "options", "arch", "define
 ---@return ks.Config default
 local function space_of(definition, shape)
   local valid = definition.spec.valid
-  local space = Space.new(definition.spec.params or {}, valid and function(c)
+  local function allows(c)
     return errors.guard(valid, c, shape)
-  end, definition:locate("params"))
+  end
+  local space = Space.new(definition.spec.params or {}, valid and allows, definition:locate("params"))
   local default = definition:evaluate("default", "table", shape)
-  local objection = default and space:why_invalid(default)
-  if default and not objection then return space, space:canonical(default) end
+  local reason = default and space:why_invalid(default)
+  if default and not reason then return space, space:canonical(default) end
   local first = space:first()
   local at = next(util.plain(shape)) and (" (at %s)"):format(config.format(shape)) or ""
-  if not (first or objection or space:is_walkable()) then
-    definition:fail("valid", "valid accepted none of the configs that were tried; loosen it or give a default%s", at)
-  end
   if not first and space:is_walkable() then
     definition:fail("valid", "the space is empty: valid accepts no config; loosen it or add values%s", at)
   end
-  if objection then definition:fail("default", "the default is outside the space: %s%s", objection, at) end
+  if reason then definition:fail("default", "the default is outside the space: %s%s", reason, at) end
+  if not first then
+    definition:fail("valid", "valid accepted none of the configs that were tried; loosen it or give a default%s", at)
+  end
   return space, first --[[@as ks.Config]]
 end
 
@@ -46,19 +51,18 @@ end
 ---@param definition ks.Definition
 ---@return ks.Definition
 local function reference_of(definition)
-  local spec, given = definition.spec, definition.spec.reference
+  local spec = definition.spec
+  local given = spec.reference
   definition:check_keys(given, REFERENCE_KEYS, "reference")
   if type(given.launch) ~= "function" or not given.entry then
     definition:fail("reference", "a reference kernel needs an entry and a launch function")
   end
-  local inherited = given.source and { defines = {} }
-    or {
-      source = spec.source,
-      options = spec.options,
-      arch = spec.arch,
-      defines = spec.defines,
-      constants = spec.constants,
-    }
+  local inherited = { defines = {} }
+  if not given.source then
+    for _, key in ipairs({ "source", "options", "arch", "defines", "constants" }) do
+      inherited[key] = spec[key]
+    end
+  end
   return definition:with(util.merge(inherited, given, { name = spec.name }))
 end
 
@@ -72,24 +76,79 @@ local function amount(definition, key, shape)
   return value
 end
 
+---Bytes that the module declares are split as its arguments' are.
+---@param arguments ks.Arguments
+---@param shape table
+---@return number bytes
+---@return number written
+local function bytes_of(arguments, shape)
+  local read, written = arguments:bytes()
+  local bytes = amount(arguments.definition, "bytes", shape) or read + written
+  local share_written = written / math.max(read + written, 1)
+  return bytes, math.floor(bytes * share_written + 0.5)
+end
+
+---@param planner ks.Planner
+---@param default ks.Config
+---@return ks.Reference?
+local function reference_kernel(planner, default)
+  local definition = planner.definition
+  if not checking.has_reference_kernel(definition.spec) then return nil end
+  local own_planner = Planner.new(reference_of(definition), planner.arguments, planner.shape)
+  return {
+    plan = function(device)
+      return own_planner:plan(default, device)
+    end,
+    blame = function(outcome)
+      definition:fail("reference", "the reference kernel failed (%s): %s", outcome.status, outcome.message)
+    end,
+  }
+end
+
+---@param planner ks.Planner
+---@param default ks.Config
+---@return ks.Runnable
+local function runnable_of(planner, default)
+  local definition = planner.definition
+  return {
+    setup = function()
+      return errors.guard(checking.setup, planner.arguments, planner.shape) -- it calls the fill functions
+    end,
+    plan = function(c, device)
+      return planner:plan(c, device)
+    end,
+    parameters = function()
+      return planner.arguments:parameters()
+    end,
+    reference = reference_kernel(planner, default),
+    traced_as = function()
+      return definition:evaluate("entry", "string", default, planner.shape)
+    end,
+    advice = {
+      why_zero = "is an input or a __constant__ unset?",
+      locate_param = function(name)
+        return definition:locate(name, "params")
+      end,
+    },
+  }
+end
+
 ---@param definition ks.Definition
 ---@param given_shape table
----@param place { path: string, position: integer }
+---@param origin ks.LuaOrigin
 ---@return ks.Kernel
-local function instantiate(definition, given_shape, place)
-  local spec, shape = definition.spec, util.freeze(given_shape)
+local function instantiate(definition, given_shape, origin)
+  local spec = definition.spec
+  local shape = util.freeze(given_shape)
   local space, default = space_of(definition, shape)
   local arguments = Arguments.new(definition, shape)
   local planner = Planner.new(definition, arguments, shape)
-  local reference = checking.has_reference_kernel(spec) and Planner.new(reference_of(definition), arguments, shape)
-  local read, written = arguments:bytes()
-  local bytes = amount(definition, "bytes", shape) or read + written
-  -- Bytes that the module declares are split as its arguments' are.
-  written = math.floor(bytes * (written / math.max(read + written, 1)) + 0.5)
+  local runnable = runnable_of(planner, util.freeze(default))
+  local bytes, written = bytes_of(arguments, shape)
   local folder = uv.fs_realpath(definition.folder) or definition.folder
-  return kernel.new({
+  local fields = {
     name = spec.name,
-    key = cache.key({ spec.name, core.hash(planner.text) }),
+    key = cache.key({ spec.name, core.hash(planner.source.text) }),
     shape = shape,
     space = space,
     default = default,
@@ -98,74 +157,61 @@ local function instantiate(definition, given_shape, place)
     bytes_written = written,
     modules = { { path = definition.folder, name = files.name(folder), calls = 1 } },
     flops = amount(definition, "flops", shape),
-    meta = { category = planner.is_triton and "triton" or "cuda", source = planner.path },
-  }, {
-    notes = arguments:notes(),
-    source = { text = planner.text, path = planner.path },
-    place = place,
-    locate_param = function(name)
-      return definition:locate(name, "params")
-    end,
-    why_zero = "is an input or a __constant__ unset?",
+    meta = { category = planner.compiler.category, source = planner.source.path },
+  }
+  local function at(other_shape)
+    return watchdog.reading(origin.deadline, instantiate, definition, other_shape, origin)
+  end
+  local function allows(c, other_shape)
+    return errors.guard(spec.valid, c, other_shape)
+  end
+  return kernel.new(fields, {
     candidates = function()
       return space:list()
     end,
-    at = function(other)
-      return watchdog.reading(instantiate, definition, other, place)
-    end,
-    entry = function()
-      return definition:evaluate("entry", "string", util.freeze(default), shape)
-    end,
-    dimensions = definition.dimensions,
-    allows = spec.valid and function(c, other)
-      return errors.guard(spec.valid, c, other)
-    end,
-    setup = function()
-      return errors.guard(checking.setup, arguments, shape) -- it calls the fill functions
-    end,
-    parameters = function()
-      return arguments:parameters()
-    end,
-    plan = function(c, device)
-      return planner:plan(c, device)
-    end,
-    reference = reference and function(device)
-      return reference:plan(util.freeze(default), device)
-    end or nil,
-    blame_reference = function(outcome)
-      definition:fail("reference", "the reference kernel failed (%s): %s", outcome.status, outcome.message)
-    end,
+    runnable = runnable,
+    resizing = { at = at, dimensions = definition.dimensions, allows = spec.valid and allows },
+    source = planner.source,
+    origin = origin,
+    notes = arguments:notes(),
   })
 end
 
+---@param value any
+---@return boolean
+local function is_definition(value)
+  return getmetatable(value) == Definition
+end
+
 ---@param path string
----@return ks.Kernel[]
-local function read_module(path)
+---@return ks.Definition[]
+local function definitions_in(path)
   local text, reason = files.read_text(path)
   if not text then return errors.input("cannot read %s", reason) end
   local returned = errors.guard(errors.load(text, path, {}))
-  local definitions = getmetatable(returned) == Definition and { returned } or returned
-  local function is_definition(value)
-    return getmetatable(value) == Definition
-  end
-  local count = util.is_list(definitions) and #definitions or 0
-  if count == 0 or #util.filter(definitions, is_definition) < count then
-    local last_line = select(2, text:gsub("%s+$", ""):gsub("\n", "")) + 1
-    errors.at({ file = path, line = last_line }, "a module must end with return { ks.kernel({ ... }) }")
-  end
-  return util.map(definitions, function(definition, position)
+  if is_definition(returned) then return { returned } end
+  local is_list = util.is_list(returned) and returned[1] ~= nil
+  if is_list and #util.filter(returned, is_definition) == #returned then return returned end
+  local _, line_ends = text:gsub("%s+$", ""):gsub("\n", "")
+  return errors.at({ file = path, line = line_ends + 1 }, "a module must end with return { ks.kernel({ ... }) }")
+end
+
+---@param path string
+---@param deadline number
+---@return ks.Kernel[]
+local function read_module(path, deadline)
+  return util.map(definitions_in(path), function(definition, position)
     local shape = util.merge(definition.spec.shape)
     for name, dimension in pairs(definition.dimensions) do
       shape[name] = dimension.values[#dimension.values]
     end
-    return instantiate(definition, shape, { path = path, position = position })
+    return instantiate(definition, shape, { format = "lua", path = path, position = position, deadline = deadline })
   end)
 end
 
 ---@param path string
+---@param deadline number
 ---@return ks.Kernel[]
-function native.read(path)
-  return watchdog.reading(read_module, path)
+return function(path, deadline)
+  return watchdog.reading(deadline, read_module, path, deadline)
 end
-
-return native

@@ -101,7 +101,7 @@ end
 ---@param header table
 ---@param outcomes table[]
 ---@param objectives table<string, boolean>
----@return ks.Recorded[]
+---@return ks.RecordingEntry[]
 local function one_kernel(file, header, outcomes, objectives)
   local stem, default = files.name(file):gsub("%.[gG][zZ]$", ""):gsub("%.%w+$", ""), header.default_config
   local name = header.kernel_name or stem
@@ -133,7 +133,7 @@ end
 
 ---@param data table
 ---@param file string
----@return ks.Recorded[]
+---@return ks.RecordingEntry[]
 local function read_cache(data, file)
   rules.check(data, CACHE, file)
   local outcomes, params = {}, {}
@@ -193,7 +193,7 @@ end
 
 ---@param data table
 ---@param file string
----@return ks.Recorded[]
+---@return ks.RecordingEntry[]
 local function read_t4(data, file)
   rules.check(data, T4, file)
   local metadata, outcomes = data.metadata or {}, {}
@@ -214,7 +214,7 @@ end
 
 ---@param data table
 ---@param file string
----@return ks.Recorded[]? # nil if it is another format
+---@return ks.RecordingEntry[]? # nil if it is another format
 function foreign.read(data, file)
   if data.tune_params_keys then return read_cache(data, file) end
   if data.results and (data.schema_version or data.metadata) then return read_t4(data, file) end

@@ -12,7 +12,7 @@ local mending = require("kscript.formats.recording.mending")
 local own = require("kscript.formats.recording.results")
 local Space = require("kscript.data.space")
 local util = require("kscript.base.util")
-local verdict = require("kscript.data.verdict")
+local verdict_of = require("kscript.formats.recording.verdict")
 
 local recording = {}
 
@@ -22,13 +22,14 @@ local SCORED = "%s was tuned for a score other than time. Its pick stands, but t
   .. " are ranked by time, or by this recipe's own objective"
 
 ---One kernel of a recording, whatever the format.
----@class ks.Recorded
+---@class ks.RecordingEntry
 ---@field fields table of the kernel
----@field conditions { device: table, timer: string?, cache: string?, method: integer?, check: string? }
+---@field extra_fields? ks.MetricField[] that its results have
+---@field conditions ks.Conditions
 ---@field outcomes table[] each with its `config`; a later one replaces an earlier
 ---@field unordered? boolean
 ---@field notes? string[]
----@field limits? table
+---@field roofline? table
 ---@field best? ks.Config|false what the run chose, or that it chose nothing
 ---@field finish? table
 ---@field is_scored? boolean its recipe had an objective other than time
@@ -53,7 +54,8 @@ local function text_of(path)
   local bytes, reason = files.read(path)
   if bytes and bytes:find("^\x1f\x8b") then
     local ok, unpacked = memory.try(core.gunzip, bytes, MAX_BYTES)
-    bytes = ok and unpacked or errors.input("cannot unpack %s: %s", path, unpacked)
+    if not ok then errors.input("cannot unpack %s: %s", path, unpacked) end
+    bytes = unpacked
   end
   if bytes then
     bytes, reason = files.as_text(bytes, path)
@@ -84,60 +86,78 @@ function recording.parse(path)
   return memory.reading(path, parse)
 end
 
----@param recorded ks.Recorded
----@param file string
----@param position integer
----@return ks.Kernel
-local function replayable(recorded, file, position)
-  local where = ("%s, kernel %d"):format(file, position)
-  local configs = util.map(recorded.outcomes, function(outcome)
+---@param entry ks.RecordingEntry
+---@param where string
+---@return ks.Space
+local function space_of(entry, where)
+  local configs = util.map(entry.outcomes, function(outcome)
     return outcome.config
   end)
   local names = util.sorted_keys(configs[1] or {})
   if #names > MAX_PARAMS then errors.input("%s has %d params, and the limit is %d", where, #names, MAX_PARAMS) end
-  local space = Space.of(configs, recorded.unordered)
-    or errors.input("%s: its configs do not all have the same params", where)
-  local outcomes, fields = {}, recorded.fields
-  for _, outcome in ipairs(recorded.outcomes) do
-    outcomes[space:id(outcome.config)], outcome.origin = outcome, "recording"
+  return Space.of(configs, entry.unordered) or errors.input("%s: its configs do not all have the same params", where)
+end
+
+---@param entry ks.RecordingEntry
+---@param file string
+---@param position integer
+---@return ks.Kernel
+local function kernel_of(entry, file, position)
+  local space = space_of(entry, ("%s, kernel %d"):format(file, position))
+  local outcomes = {}
+  for _, outcome in ipairs(entry.outcomes) do
+    outcome.origin = "recording"
+    outcomes[space:id(outcome.config)] = outcome
   end
   local function outcome_of(c)
-    return c and space:contains(c) and outcomes[space:id(c)] or nil
+    if c and space:contains(c) then return outcomes[space:id(c)] end
   end
-  fields.space, fields.default = space, outcome_of(fields.default) and fields.default
-  fields.unsupported = fields.unsupported or not next(outcomes) and "the recording has no results for it" or nil
-  return kernel.new(fields, {
-    notes = recorded.notes,
-    limits = util.freeze(recorded.limits),
-    recorded = recorded.conditions,
-    candidates = function()
-      return space:list()
-    end,
-    replay = function(c)
-      if recorded.is_scored then log.warn(SCORED, file) end
-      return outcome_of(c) --[[@as table]]
+  local fields = entry.fields
+  fields.space = space
+  if not outcome_of(fields.default) then fields.default = nil end
+  if not (fields.unsupported or next(outcomes)) then fields.unsupported = "the recording has no results for it" end
+  ---@type ks.Recorded
+  local recorded = {
+    conditions = entry.conditions,
+    fields = entry.extra_fields or {},
+    roofline = util.freeze(entry.roofline or {}),
+    outcome_of = function(c)
+      if entry.is_scored then log.warn(SCORED, file) end
+      return outcome_of(c) --[[@as ks.Outcome]]
     end,
     verdict = function(self)
-      return verdict.recorded(self, recorded, outcome_of)
+      return verdict_of(self, entry, outcome_of)
     end,
-  })
+  }
+  local function candidates()
+    return space:list()
+  end
+  local parts = { candidates = candidates, recorded = recorded, notes = entry.notes, origin = { format = "recording" } }
+  return kernel.new(fields, parts)
+end
+
+---@param file string
+---@return ks.RecordingEntry[]
+local function entries_in(file)
+  local data = recording.parse(file)
+  local entries = type(data) == "table" and (own.read(data, file) or foreign.read(data, file))
+  return entries or errors.input("%s is not a results file, a Kernel Tuner cache or a T4 file", file)
 end
 
 ---@param path string a file, or a folder of them
 ---@return ks.Kernel[]
 local function read(path)
   local kernels = {}
-  for _, file in ipairs(files.is_folder(path) and recording.files_in(path) or { path }) do
-    local data = recording.parse(file)
-    local entries = type(data) == "table" and (own.read(data, file) or foreign.read(data, file))
-      or errors.input("%s is not a results file, a Kernel Tuner cache or a T4 file", file)
-    for i, recorded in ipairs(entries) do
-      local fields = recorded.fields
+  local paths = files.is_folder(path) and recording.files_in(path) or { path }
+  for _, file in ipairs(paths) do
+    for i, entry in ipairs(entries_in(file)) do
+      local fields = entry.fields
       fields.modules = fields.modules or { { path = path, name = files.name(path), calls = fields.calls or 1 } }
-      kernels[#kernels + 1] = replayable(recorded, file, i)
+      table.insert(kernels, kernel_of(entry, file, i))
     end
   end
-  return kernels[1] and kernels or errors.input("%s holds no kernels", path)
+  if not kernels[1] then errors.input("%s holds no kernels", path) end
+  return kernels
 end
 
 ---@param path string a file, or a folder of them

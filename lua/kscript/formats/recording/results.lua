@@ -1,5 +1,5 @@
 -- Reads kscript's own results.
-local document = require("kscript.report.document")
+local entries = require("kscript.data.entries")
 local errors = require("kscript.base.errors")
 local rules = require("kscript.base.rules")
 local schema = require("kscript.store.schema")
@@ -18,48 +18,69 @@ local LIMIT = { time_us = rules.amount }
 local POINT = { time_us = rules.amount, bytes = rules.amount }
 
 ---@param list table[]
+---@param extra_fields ks.MetricField[]
 ---@param where string
-local function check_results(list, where)
+local function check_results(list, extra_fields, where)
+  local result_rules = schema.result(extra_fields)
   for i, r in ipairs(list) do
-    rules.check(r, schema.RESULT, ("%s, result %d"):format(where, i))
+    rules.check(r, result_rules, ("%s, result %d"):format(where, i))
   end
+end
+
+---@param entry table
+---@param where string
+---@return ks.MetricField[] # those that it declares
+local function check_entry(entry, where)
+  rules.check(entry, ENTRY, where)
+  local extra_fields, problem = schema.read_fields(entry.fields)
+  if not extra_fields then return errors.input("%s: 'fields' is damaged: %s", where, problem) end
+  check_results(entry.results, extra_fields, where)
+  if entry.finish then
+    rules.check(entry.finish, schema.FINISH, where .. "'s finish")
+    check_results(entry.finish.results, extra_fields, where .. "'s finish")
+  end
+  if entry.floor then rules.check(entry.floor, LIMIT, where .. "'s floor") end
+  if entry.ceiling then rules.check(entry.ceiling, LIMIT, where .. "'s ceiling") end
+  return extra_fields
+end
+
+---@param source table a kernel's own conditions, or else the report
+---@param check? string
+---@return ks.Conditions
+local function conditions_of(source, check)
+  local device = type(source.device) == "table" and source.device or {}
+  local method = util.whole(source.method)
+  local is_from_other_tuner = source.timer == "unknown"
+  if not (method or is_from_other_tuner) then method = 1 end
+  return {
+    device = { name = tostring(device.name or "an unknown GPU"), arch = device.arch and tostring(device.arch) },
+    timer = source.timer and tostring(source.timer),
+    cache = source.cache and tostring(source.cache),
+    method = method,
+    check = check,
+  }
 end
 
 ---@param entry table
 ---@param report table
 ---@param where string
----@return ks.Recorded
+---@return ks.RecordingEntry
 local function read_kernel(entry, report, where)
-  rules.check(entry, ENTRY, where)
-  check_results(entry.results, where)
-  if entry.finish then
-    rules.check(entry.finish, schema.FINISH, where .. "'s finish")
-    check_results(entry.finish.results, where .. "'s finish")
-  end
-  local limits = { floor = entry.floor, ceiling = entry.ceiling }
-  for name, limit in pairs(limits) do
-    rules.check(limit, LIMIT, ("%s's %s"):format(where, name))
-  end
-  local source, fields = entry.recorded or report, {}
+  local extra_fields = check_entry(entry, where)
+  local fields = {}
   for name in pairs(schema.KERNEL) do
     fields[name] = entry[name]
   end
-  local device = type(source.device) == "table" and source.device or {}
   local scored = util.filter(entry.results, function(r)
     return r.score
   end)
   return {
     fields = fields,
-    conditions = {
-      device = { name = tostring(device.name or "an unknown GPU"), arch = device.arch and tostring(device.arch) },
-      timer = source.timer and tostring(source.timer),
-      cache = source.cache and tostring(source.cache),
-      method = util.whole(source.method) or source.timer ~= "unknown" and 1 or nil, -- another tuner's has none
-      check = entry.check,
-    },
+    extra_fields = extra_fields,
+    conditions = conditions_of(entry.recorded or report, entry.check),
     outcomes = entry.results,
     notes = entry.notes,
-    limits = util.merge(limits, { curve = report.floor_curve }),
+    roofline = { floor = entry.floor, ceiling = entry.ceiling, curve = report.floor_curve },
     best = entry.best or false,
     finish = entry.finish,
     is_scored = scored[1] ~= nil,
@@ -77,13 +98,13 @@ end
 
 ---@param report table
 ---@param file string
----@return ks.Recorded[]? # nil if it is another format
+---@return ks.RecordingEntry[]? # nil if it is another format
 function results.read(report, file)
-  if report.format ~= document.FORMAT then return nil end
+  if report.format ~= entries.FORMAT then return nil end
   rules.check(report, { version = a("number") }, file)
-  if report.version ~= document.VERSION then
+  if report.version ~= entries.VERSION then
     local complaint = "%s has format version %s, and this kscript reads %d; upgrade it"
-    errors.input(complaint, file, report.version, document.VERSION)
+    errors.input(complaint, file, report.version, entries.VERSION)
   end
   -- A tool that has only floats has saved it, and so 256.0 is a block's size.
   if math.type(report.version) == "float" then make_whole(report) end

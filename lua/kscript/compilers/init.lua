@@ -1,0 +1,105 @@
+-- The compilers. Each is a folder here, whose init.lua returns a ks.Compiler.
+local plugins = require("kscript.base.plugins")
+local util = require("kscript.base.util")
+
+local compilers = {}
+
+---@class ks.Compiler
+---@field category string what a kernel's `meta.category` is
+---@field extensions string[] of the sources that it takes from a module.lua
+---@field step_keys string[] what a module's `launch` may give for one step
+---@field probe fun(arch: string?): table<string, ks.Part> tries it, for `doctor`; the arch is that of the GPU
+---@field identities table<string, fun(): string> for the store's keys: its name, version and a hash, by variant
+---@field inputs fun(request: table): ks.BuildInputs for the store's keys too
+---@field plan fun(written: ks.WrittenKernel): ks.Plan in the runner; the module's reader adds the outline
+---@field run? fun(request: table, blobs: table<string, string>, worker: ks.CompileSite): ks.Facts, string? in a worker
+---@field worker_command? fun(folder: string): string, string[], table<string, string> a program in place of `run`
+---@field complete? fun(facts: ks.Facts, cubin: string): ks.Facts adds to what that program found
+
+---One thing to compile.
+---@class ks.Build
+---@field request table all that decides the result, as plain data; `compiler` names the folder that takes it
+---@field blobs table<string, string> the files that it names by hash
+---@field texts string[] what it is compiled from, with no path in them
+---@field variant? string which of its compiler's identities applies; the compiler's name by default
+---@field uncached? boolean not all that it is compiled from is known
+---@field is_local? boolean it reads this machine's files
+---@field is_query? boolean it only asks the worker something, and so is not counted as a compile
+
+---What a request says apart from its source and its compiler, in terms that hold on any machine.
+---@class ks.BuildInputs
+---@field entries string[]
+---@field defines table
+---@field options table
+---@field arguments? table
+
+---@class ks.CompileSite
+---@field folder? string a private one, if the disk has room to spare
+---@field is_remote? boolean the request is from another machine, so its paths do not hold here
+
+---One config of a kernel whose source a user wrote, with the module's functions evaluated.
+---@class ks.WrittenKernel
+---@field source { path: string, text: string, folder: string, memo: table } the same for all its configs
+---@field steps ks.WrittenStep[]
+---@field constants table<string, ks.Argument> by symbol
+---@field defines ks.Config
+---@field options table
+---@field arch string
+---@field entry_key string the module's key that names the entries
+---@field param fun(argument: any, name: string, scratch: ks.Scratch, key: string, ctype: ks.Type?): ks.Param
+---@field params fun(step: ks.WrittenStep, scratch: ks.Scratch, ctypes: ks.Type[]?): ks.Param[]
+---@field fail fun(key: string, format: string, ...): any raises an error at one of the module's keys
+
+---@class ks.WrittenStep
+---@field entry string
+---@field args ks.Argument[]
+---@field owner string the module's key that gave the args
+---@field grid integer[]
+---@field block? integer[]
+---@field cluster? integer[]
+---@field shared integer
+---@field cooperative? boolean
+
+local FOR_OTHER_SOURCES = "nvrtc"
+
+---@return string[]
+compilers.names = util.once(function()
+  return plugins.folders("compilers")
+end)
+
+---@param name string
+---@return ks.Compiler
+function compilers.get(name)
+  return plugins.load("compilers", name)
+end
+
+---@param build ks.Build
+---@return ks.Compiler
+function compilers.of(build)
+  return compilers.get(build.request.compiler)
+end
+
+---@param path string
+---@return ks.Compiler
+function compilers.for_source(path)
+  local extension = path:match("%.([^./]+)$")
+  for _, name in ipairs(compilers.names()) do
+    local compiler = compilers.get(name)
+    if util.find(compiler.extensions, extension) then return compiler end
+  end
+  return compilers.get(FOR_OTHER_SOURCES)
+end
+
+---@param build ks.Build
+---@return string
+function compilers.variant(build)
+  return build.variant or build.request.compiler
+end
+
+---@param build ks.Build
+---@return string # of the compiler that this machine has for it
+function compilers.identity(build)
+  return compilers.of(build).identities[compilers.variant(build)]()
+end
+
+return compilers

@@ -1,0 +1,101 @@
+-- Takes a config from its plan to its code and its launch.
+local cache = require("kscript.base.cache")
+local kernel_type = require("kscript.data.kernel")
+local metrics = require("kscript.metrics")
+local util = require("kscript.base.util")
+
+local compiling = {}
+
+---@class ks.Compiled
+---@field built ks.Built[]
+---@field launch ks.Launch
+---@field identity string the hash of its code and launch
+---@field values table of the metrics that a compile gives, such as registers
+
+---@param session ks.Session
+---@param c ks.Config
+---@return ks.Plan
+function compiling.plan(session, c)
+  return kernel_type.runnable(session.kernel).plan(c, assert(session.runner:device_if_known()))
+end
+
+---@param session ks.Session
+---@param plan ks.Plan
+---@param one ks.Built that failed
+---@return ks.Outcome
+local function failure_of(session, plan, one)
+  local message = one.facts.log:match("^%s*(.-)%s*$")
+  if one.timed_out then
+    local limits = { compile_timeout = session.runner.options.compile_timeout }
+    return { status = "timeout", message = message, limits = limits }
+  end
+  local hint = plan.explain and plan.explain(one.facts)
+  if hint then message = message .. "\nhint: " .. hint end
+  return { status = "compile_error", message = message, transient = one.facts.transient }
+end
+
+---@param session ks.Session
+---@param plan ks.Plan
+---@param built ks.Built[]
+---@return ks.Compiled? compiled
+---@return ks.Outcome? failure
+local function lower(session, plan, built)
+  local facts = {}
+  local cubins = {}
+  for i, one in ipairs(built) do
+    if one.facts.failed then return nil, failure_of(session, plan, one) end
+    facts[i] = one.facts
+    cubins[i] = one.facts.cubin
+  end
+  local launch = plan.lower(facts)
+  if plan.warnings then
+    util.map(plan.warnings(facts), function(text)
+      session:warn(text)
+    end)
+  end
+  local identity = cache.key({ cubins, launch })
+  return { built = built, launch = launch, identity = identity, values = metrics.from_compile(launch, facts) }
+end
+
+---@param session ks.Session
+---@param plan ks.Plan
+---@param deliver fun(compiled: ks.Compiled?, failure: ks.Outcome?) now or later, unless the session has ended
+function compiling.start(session, plan, deliver)
+  session.runner.compile_queue:submit_all(plan.builds, function(built)
+    session:guarded(function()
+      deliver(lower(session, plan, built))
+    end)
+  end)
+end
+
+---Gives a job its code, and finishes it if there is none or the recipe's filter rules it out.
+---@param session ks.Session
+---@param job ks.Job
+---@param compiled? ks.Compiled
+---@param failure? ks.Outcome
+---@return boolean # whether the job goes on
+function compiling.accept(session, job, compiled, failure)
+  if job.state == "done" then return false end
+  if not compiled then
+    session:finish(job, assert(failure))
+    return false
+  end
+  job.state = "compiled"
+  job.compiled = compiled
+  if session:filter_out(job, compiled.values) then return false end
+  job.identity = compiled.identity
+  return true
+end
+
+---@param session ks.Session
+---@param job ks.Job
+---@param plan ks.Plan? if it has been made already
+---@param go_on fun() is called if the job has its code, and is still to be measured
+function compiling.start_job(session, job, plan, go_on)
+  job.state = "compiling"
+  compiling.start(session, plan or compiling.plan(session, job.config), function(compiled, failure)
+    if compiling.accept(session, job, compiled, failure) then go_on() end
+  end)
+end
+
+return compiling

@@ -1,0 +1,53 @@
+---@meta
+-- The plain data that a config is lowered to. It is all that workers get, and what keys hash.
+
+---A buffer argument.
+---@class ks.View: ks.Layout
+---@field storage integer
+---@field name string
+---@field role "input"|"output"|"inout"|"scratch"
+---@field fill? ks.Fill
+---@field partial? boolean an output that the kernel need not write all of
+---@field tolerance? ks.Tolerance
+---@field expected? string the hash of its correct contents
+
+---What a GPU worker holds for a kernel, whatever the config.
+---@class ks.Setup
+---@field storages integer[] sizes in bytes
+---@field views ks.View[]
+---@field check "default"|"reference"|"off"
+---@field positive? boolean fill with positive values from the start
+---@field reads_nothing? boolean so an output that is all one value says nothing against the inputs
+
+---One of: a scalar's bytes in hex; a pointer; a tensor map of one; a struct.
+---@class ks.Param
+---@field hex? string
+---@field pointer? ks.View
+---@field is_descriptor? boolean of a pointer that Triton takes as a tensor descriptor
+---@field box? integer[]
+---@field swizzle? integer
+---@field fields? { offset: integer, value: ks.Param }[]
+---@field size? integer
+
+---@class ks.Step
+---@field program integer which of the plan's builds
+---@field symbol string
+---@field grid integer[]
+---@field block integer[]
+---@field shared integer
+---@field cluster? integer[]
+---@field cooperative? boolean
+---@field params ks.Param[]
+
+---@class ks.Launch
+---@field steps ks.Step[]
+---@field scratch { storages: integer[], views: ks.View[] }
+---@field constants { program: integer, symbol: string, value: ks.Param }[]
+
+---How to build one config, and how to launch what is built.
+---@class ks.Plan
+---@field builds ks.Build[]
+---@field lower fun(facts: ks.Facts[]): ks.Launch
+---@field outline fun(): table plain data that, with the builds, decides the launch
+---@field warnings? fun(facts: ks.Facts[]): string[] about a config that has compiled
+---@field explain? fun(failure: ks.Facts): string? adds to a compile error; may raise a module error
