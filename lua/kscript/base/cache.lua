@@ -1,5 +1,5 @@
--- A cache on disk, shared by any number of processes. An entry is a frame behind its checksum, so
--- a damaged one is a miss; one that cannot be written is only not cached.
+-- The compile cache on disk, which any number of processes can share. An entry is a checksum followed by a frame, so
+-- a damaged entry is a miss. A failure to write an entry is only a warning.
 local core = require("kscript.core")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
@@ -15,10 +15,10 @@ local cache = {}
 local VERSION = 1
 local CHECKSUM_BYTES = 32
 local DEFAULT_LIMIT_MB = 2000
-local TRIMMED_SHARE = 0.8 -- of the limit, so that the next runs need not trim again
+local TRIMMED_SHARE = 0.8 -- trimming stops at this share of the limit, so that the next runs need not trim again
 
 local has_grown = false
----@type string? the folder that this process made for want of a home
+---@type string? the folder that this process made because HOME is not set
 local temporary
 
 ---@return string
@@ -57,11 +57,13 @@ end
 function cache.get(kind, key)
   local path = path_of(kind, key)
   local bytes = files.read(path)
-  local frame = bytes and bytes:sub(CHECKSUM_BYTES + 1)
-  if not (bytes and frame and core.hash(frame) == bytes:sub(1, CHECKSUM_BYTES)) then return nil end
+  if not bytes then return nil end
+  local checksum = bytes:sub(1, CHECKSUM_BYTES)
+  local frame = bytes:sub(CHECKSUM_BYTES + 1)
+  if core.hash(frame) ~= checksum then return nil end
   local ok, value, blobs = pcall(frames.decode, frame)
   if not ok then return nil end
-  lfs.touch(path) -- what was used longest ago goes first
+  lfs.touch(path) -- trimming removes the least recently used entries first
   return value, blobs
 end
 
@@ -71,12 +73,16 @@ end
 ---@param blobs? table<string, string>
 ---@return boolean stored
 function cache.put(kind, key, value, blobs)
-  local path, frame = path_of(kind, key), frames.encode(value, blobs)
+  local path = path_of(kind, key)
+  local frame = frames.encode(value, blobs)
   files.make_folders(files.parent(path))
   local stored, reason = files.replace(path, core.hash(frame) .. frame)
-  if not stored then log.warn("cannot write to the cache in %s (%s); set KSCRIPT_CACHE_DIR", cache.folder(), reason) end
-  has_grown = has_grown or stored == true
-  return stored == true
+  if not stored then
+    log.warn("cannot write to the cache in %s (%s); set KSCRIPT_CACHE_DIR", cache.folder(), reason)
+    return false
+  end
+  has_grown = true
+  return true
 end
 
 ---@return number bytes
@@ -87,18 +93,26 @@ local function limit()
   return errors.input("KSCRIPT_CACHE_MB must be a number of megabytes, not '%s'", given)
 end
 
----Only what `put` writes, since the folder is the user's choice and may hold other things.
+---@param name string
+---@return boolean # whether `put` could have written a file of this name
+local function is_entry_name(name)
+  local is_key = #name == CHECKSUM_BYTES and name:find("^%x+$") ~= nil
+  return is_key or files.is_draft(name)
+end
+
+---Lists only what `put` writes, since the folder is the user's choice and may hold other things.
 ---@return { path: string, bytes: integer, used: integer }[] entries
 ---@return integer bytes
 local function entries()
-  local found, total = {}, 0
-  for _, folder in ipairs(files.list(("%s/v%d"):format(cache.folder(), VERSION))) do
+  local found = {}
+  local total = 0
+  local root = ("%s/v%d"):format(cache.folder(), VERSION)
+  for _, folder in ipairs(files.list(root)) do
     for _, path in ipairs(files.list(folder)) do
-      local name = files.name(path)
-      local is_ours = #name == CHECKSUM_BYTES and name:find("^%x+$") or files.is_draft(name)
-      local stat = is_ours and lfs.symlinkattributes(path)
+      local stat = is_entry_name(files.name(path)) and lfs.symlinkattributes(path)
       if stat and stat.mode == "file" then
-        found[#found + 1], total = { path = path, bytes = stat.size, used = stat.modification }, total + stat.size
+        table.insert(found, { path = path, bytes = stat.size, used = stat.modification })
+        total = total + stat.size
       end
     end
   end
@@ -112,7 +126,8 @@ function cache.usage()
 end
 
 function cache.clear()
-  for _, entry in ipairs((entries())) do
+  local found = entries()
+  for _, entry in ipairs(found) do
     local removed, reason = os.remove(entry.path)
     if not removed and lfs.attributes(entry.path) then errors.missing("cannot clear the cache: %s", reason) end
   end
@@ -127,11 +142,12 @@ local function trim(most)
   end)
   for _, entry in ipairs(found) do
     if total <= TRIMMED_SHARE * most then return end
-    total = total - (os.remove(entry.path) and entry.bytes or 0)
+    local removed = os.remove(entry.path)
+    if removed then total = total - entry.bytes end
   end
 end
 
----Trimming waits for the end of a run, which so never loses code that it has compiled and not yet timed.
+---Trimming waits for the end of a run, so that a run never loses code that it has compiled but not yet timed.
 ---@return table # when it is closed, removes a temporary cache, or trims one that this process has added to
 function cache.limiter()
   local most = limit()

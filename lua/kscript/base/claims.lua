@@ -1,4 +1,5 @@
--- Which files a run reads and which it writes, so that none is both. A file is the same under any spelling or link.
+-- Tracks which files a run reads and which it writes, so that an output never replaces an input. Files are compared
+-- by identity, so two paths or links that lead to one file count as the same.
 local errors = require("kscript.base.errors")
 local kinds = require("kscript.base.file_kinds")
 local lfs = require("lfs")
@@ -25,14 +26,19 @@ local written = {}
 ---@return string? # the same for all the names of a file, even one that is not there yet; nil for a pipe or a device
 function claims.identity(path, links)
   local stat = lfs.attributes(path)
-  if stat then return stat.mode == "file" and ("%d:%d"):format(stat.dev, stat.ino) or nil end
+  if stat then
+    if stat.mode ~= "file" then return nil end
+    return ("%d:%d"):format(stat.dev, stat.ino)
+  end
   local folder, name = path:match("^(.-)([^/]*)$")
   local target = uv.fs_readlink(path)
   links = links or 0
   if target and links < MOST_LINKS then
-    return claims.identity(target:find("^/") and target or folder .. target, links + 1)
+    if not target:find("^/") then target = folder .. target end
+    return claims.identity(target, links + 1)
   end
-  return (uv.fs_realpath(folder .. ".") or folder) .. "/" .. name
+  local real_folder = uv.fs_realpath(folder .. ".") or folder
+  return real_folder .. "/" .. name
 end
 
 ---@param held table<string, ks.Claim>
@@ -49,11 +55,11 @@ end
 local function find(held, path)
   local identity = claims.identity(path)
   local claim = held[identity]
-  -- A file that has been removed since may have left its inode to another.
+  -- The claimed file may have been removed since, and its inode given to another file.
   if claim and claims.identity(claim.path) == identity then return claim end
 end
 
----An export is made to be included by the source that it was tuned from, and then made again.
+---An exported header is not protected: the tuned source includes it, and the next run must be able to replace it.
 ---@param path string
 ---@return string? # why it cannot be written, if the run reads it
 function claims.why_protected(path)
@@ -68,8 +74,9 @@ end
 function claims.input(path, role)
   add(inputs, path, role or "which this run reads")
   local output = find(outputs, path)
-  local objection = output and claims.why_protected(path)
-  if output and objection then errors.input("cannot use %s %s: %s", output.role, output.path, objection) end
+  if not output then return end
+  local reason = claims.why_protected(path)
+  if reason then errors.input("cannot use %s %s: %s", output.role, output.path, reason) end
 end
 
 ---Notes that the run will write this file.
@@ -96,8 +103,9 @@ function claims.writer_of(path)
   return claim and claim.role
 end
 
----For a recipe that another calls. It has outputs of its own, and what it reads is free again afterwards.
----@return table # ends it when it is closed
+---Starts a scope for a recipe that another recipe calls. The inner recipe has outputs of its own, and the files that
+---it reads are protected only until it ends.
+---@return table # ends the scope when it is closed
 function claims.nested()
   local outer_inputs = inputs
   local outer_outputs = outputs

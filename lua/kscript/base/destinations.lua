@@ -8,7 +8,7 @@ local uv = require("luv")
 
 local destinations = {}
 
--- These may lead to a log, which is added to. Opening one anew would empty it.
+-- These paths are written through the stream that is already open. It may lead to a log, which reopening would empty.
 destinations.STREAMS = {
   ["/dev/stdout"] = io.stdout,
   ["/dev/fd/1"] = io.stdout,
@@ -30,15 +30,17 @@ local function why_unwritable(path)
   if path == "" then return "it needs a file's name" end
   if files.is_folder(path) or path:find("/$") then return "it is a folder" end
   if not files.is_folder(folder) then return "there is no folder " .. folder end
-  if not uv.fs_access(lfs.attributes(path) and path or folder, "W") then return "there is no permission to write it" end
+  local changed = lfs.attributes(path) and path or folder
+  if not uv.fs_access(changed, "W") then return "there is no permission to write it" end
 end
 
 ---@param path string
 ---@param kind? string
 ---@return string?
 local function why_another_kind(path, kind)
-  local found = kind and kinds.of_file(path)
-  if kind and found and found ~= kind then return kinds.why_not_replaced(found, kind) end
+  if not kind then return nil end
+  local found = kinds.of_file(path)
+  if found and found ~= kind then return kinds.why_not_replaced(found, kind) end
 end
 
 ---Fails if the file is an input, another output or of another kind. Its folder need not be there yet.
@@ -68,7 +70,8 @@ end
 ---@return string # the path of one of several files that a single option asks for; a pipe or a device takes them all
 function destinations.numbered(path, position, count)
   if count == 1 or destinations.STREAMS[path] or not claims.identity(path) then return path end
-  return ("%s-%d.json"):format(path:gsub("%.json$", ""), position)
+  local stem = path:gsub("%.json$", "")
+  return ("%s-%d.json"):format(stem, position)
 end
 
 ---Reserves an option's numbered files, once it is known how many there will be.

@@ -3,7 +3,11 @@ local util = require("kscript.base.util")
 
 local errors = {}
 
-errors.FAILED, errors.BAD_INPUT, errors.INTERRUPTED = 1, 2, 130
+local MOST_FRAMES_SHOWN = 10
+
+errors.FAILED = 1
+errors.BAD_INPUT = 2
+errors.INTERRUPTED = 130
 
 ---@class ks.Error
 ---@field message string
@@ -63,7 +67,8 @@ end
 ---@param format string
 ---@return any # never
 function errors.at(place, format, ...)
-  return errors.input("%s%s", place and ("%s:%d: "):format(place.file, place.line) or "", format:format(...))
+  local prefix = place and ("%s:%d: "):format(place.file, place.line) or ""
+  return errors.input("%s%s", prefix, format:format(...))
 end
 
 ---The calls in progress that are in the user's code, innermost first.
@@ -94,23 +99,32 @@ function errors.blame(format, ...)
   return errors.at(errors.caller(), format, ...)
 end
 
----A message handler: makes any error one of ours, placed at the user's line.
+---@param message string
+---@param frames { file: string, line: integer, short: string }[]
+---@return string # the message, starting with a place in the user's code if there is one
+local function with_place(message, frames)
+  for _, frame in ipairs(frames) do
+    -- Lua shortens a long path in its own messages, so the whole path is put back.
+    local prefix = frame.short .. ":"
+    if message:sub(1, #prefix) == prefix then return frame.file .. message:sub(#prefix) end
+  end
+  local innermost = frames[1]
+  if not innermost then return message end
+  return ("%s:%d: %s"):format(innermost.file, innermost.line, message)
+end
+
+---A message handler for xpcall. It turns any error into a ks.Error that names the user's line.
 ---@param value any
 ---@param with_callers? boolean also list the user's functions that led there
 ---@return ks.Error
 function errors.adopt(value, with_callers)
   if errors.is(value) then return value end
-  local message, frames = tostring(value), user_frames()
-  local placed = false
-  for _, frame in ipairs(frames) do
-    -- Lua shortens a long path.
-    if not placed and message:sub(1, #frame.short + 1) == frame.short .. ":" then
-      message, placed = frame.file .. message:sub(#frame.short + 1), true
+  local frames = user_frames()
+  local message = with_place(tostring(value), frames)
+  if with_callers then
+    for i = 2, math.min(#frames, MOST_FRAMES_SHOWN) do
+      message = ("%s\n  called from %s:%d"):format(message, frames[i].file, frames[i].line)
     end
-  end
-  if frames[1] and not placed then message = ("%s:%d: %s"):format(frames[1].file, frames[1].line, message) end
-  for i = 2, with_callers and math.min(#frames, 10) or 0 do
-    message = ("%s\n  called from %s:%d"):format(message, frames[i].file, frames[i].line)
   end
   return errors.new(errors.BAD_INPUT, "%s", message)
 end
@@ -121,6 +135,8 @@ function errors.adopt_with_callers(value)
   return errors.adopt(value, true)
 end
 
+---@param ok boolean
+---@return any ...
 local function rethrow(ok, ...)
   if not ok then error(..., 0) end
   return ...
@@ -130,9 +146,13 @@ end
 local running, running_function, running_failure
 local calls = 0
 
+---@param ok boolean
+---@return any ...
 local function end_call(ok, ...)
   local failure = running_failure
-  running, running_function, running_failure = nil, nil, nil
+  running = nil
+  running_function = nil
+  running_failure = nil
   if failure then error(failure) end
   if not ok then error(..., 0) end
   return ...
@@ -145,7 +165,8 @@ end
 function errors.guard(f, ...)
   if running then return rethrow(xpcall(f, errors.adopt, ...)) end
   calls = calls + 1
-  running, running_function = calls, f
+  running_function = f -- first, since the watchdog's hook may run between these two lines
+  running = calls
   return end_call(xpcall(f, errors.adopt, ...))
 end
 
@@ -155,7 +176,7 @@ function errors.running_call()
   return running, running_function
 end
 
----Has the guarded call in progress end with this error, even if its function catches that.
+---Makes the guarded call in progress end with this error, even if its function catches the error.
 ---@param failure ks.Error
 function errors.fail_call(failure)
   running_failure = failure
@@ -163,10 +184,12 @@ end
 
 ---@return table # until this is closed, what runs is no part of the guarded call in progress
 function errors.suspend_call()
-  local call, called = running, running_function
-  running, running_function = nil, nil
+  local call, called = errors.running_call()
+  running = nil
+  running_function = nil
   return util.finally(function()
-    running, running_function = call, called
+    running_function = called
+    running = call
   end)
 end
 
@@ -181,7 +204,8 @@ local function edit_distance(a, b)
   for i = 1, #a do
     local row = { [0] = i }
     for j = 1, #b do
-      row[j] = math.min(above[j] + 1, row[j - 1] + 1, above[j - 1] + (a:byte(i) == b:byte(j) and 0 or 1))
+      local substitution = a:byte(i) == b:byte(j) and 0 or 1
+      row[j] = math.min(above[j] + 1, row[j - 1] + 1, above[j - 1] + substitution)
     end
     above = row
   end
@@ -192,15 +216,19 @@ end
 ---@param names string[]
 ---@return string # the nearest name as a question, or else all of them
 function errors.suggest(given, names)
-  local text, nearest, least = tostring(given):lower():sub(1, 60), nil, 3
+  local text = tostring(given):lower():sub(1, 60)
+  local nearest
+  local least = 3 -- a name that is this many edits away is not suggested
   for _, name in ipairs(names) do
     local distance = edit_distance(text, tostring(name):lower())
     if distance < least and distance < #tostring(name) then
-      nearest, least = name, distance
+      nearest = name
+      least = distance
     end
   end
   if nearest then return ("did you mean '%s'?"):format(nearest) end
-  return #names > 0 and "choose from " .. table.concat(names, ", ") or "there are none"
+  if #names == 0 then return "there are none" end
+  return "choose from " .. table.concat(names, ", ")
 end
 
 ---Refuses a table that has keys other than `known`.
@@ -224,9 +252,12 @@ end
 ---@param globals table
 ---@return function
 function errors.load(text, path, globals)
-  local chunk, failure = load(text, "@" .. path, "t", setmetatable(globals, { __index = _G }))
-  -- Lua shortens a long path in its own message.
-  return chunk or errors.input("%s:%s", path, tostring(failure):match(":(%d+: .*)") or failure)
+  setmetatable(globals, { __index = _G })
+  local chunk, failure = load(text, "@" .. path, "t", globals)
+  if chunk then return chunk end
+  -- Lua shortens a long path in its own message, so only what follows the path is kept.
+  local after_path = tostring(failure):match(":(%d+: .*)")
+  return errors.input("%s:%s", path, after_path or failure)
 end
 
 return errors

@@ -11,7 +11,9 @@ local AMPLE_BYTES = 1 << 30 -- for the temporary files of a compile worker on ev
 ---@param path string
 ---@return string
 function files.parent(path)
-  return path:match("^(.*[^/])/+[^/]+/*$") or (path:find("^/") and "/" or ".")
+  local parent = path:match("^(.*[^/])/+[^/]+/*$")
+  if parent then return parent end
+  return path:find("^/") and "/" or "."
 end
 
 ---@param path string
@@ -40,21 +42,27 @@ function files.is_folder(path)
   return lfs.attributes(path, "mode") == "directory"
 end
 
----@param folder string
----@param ... string patterns
----@return string[] # the sorted paths of the entries whose names match one, if any is given; none if it cannot be read
-function files.list(folder, ...)
-  local paths, patterns = {}, { ... }
-  local function is_wanted(name)
-    for _, pattern in ipairs(patterns) do
-      if name:find(pattern) then return true end
-    end
-    return not patterns[1]
+---@param name string
+---@param patterns string[]
+---@return boolean
+local function matches_any(name, patterns)
+  for _, pattern in ipairs(patterns) do
+    if name:find(pattern) then return true end
   end
+  return false
+end
+
+---@param folder string
+---@param ... string patterns; if any is given, an entry's name must match one
+---@return string[] # the sorted paths of the folder's entries; none if it cannot be read
+function files.list(folder, ...)
+  local patterns = { ... }
+  local paths = {}
   local ok, each, listing = pcall(lfs.dir, folder)
   if not ok then return paths end
   for name in each, listing do
-    if name ~= "." and name ~= ".." and is_wanted(name) then paths[#paths + 1] = files.join(folder, name) end
+    local is_wanted = not patterns[1] or matches_any(name, patterns)
+    if is_wanted and name ~= "." and name ~= ".." then table.insert(paths, files.join(folder, name)) end
   end
   table.sort(paths)
   return paths
@@ -70,17 +78,17 @@ function files.read(path)
   return bytes, failure and path .. ": " .. failure
 end
 
----Drops a byte-order mark, and makes the line ends Unix's.
+---Drops a byte-order mark, and turns Windows line ends into Unix ones.
 ---@param bytes string
 ---@param path string where they are from
 ---@return string? text
 ---@return string? reason
 function files.as_text(bytes, path)
-  if bytes:find("^\xFF\xFE") or bytes:find("^\xFE\xFF") or bytes:find("^[^\0]\0[^\0]\0") then
-    return nil, path .. " is UTF-16; save it as UTF-8"
-  end
+  local is_utf16 = bytes:find("^\xFF\xFE") or bytes:find("^\xFE\xFF") or bytes:find("^[^\0]\0[^\0]\0")
+  if is_utf16 then return nil, path .. " is UTF-16; save it as UTF-8" end
   if bytes:find("^\xEF\xBB\xBF") then bytes = bytes:sub(4) end
-  return bytes:find("\r", 1, true) and bytes:gsub("\r\n", "\n") or bytes, nil
+  if bytes:find("\r", 1, true) then bytes = bytes:gsub("\r\n", "\n") end
+  return bytes, nil
 end
 
 ---Reads one of the user's sources, which no output of this run may then replace.
@@ -119,7 +127,9 @@ function files.replace(path, bytes)
     ok, reason = os.rename(draft, path)
   end
   if not ok then os.remove(draft) end
-  return ok, reason and reason:match("[^:]*$"):match("^%s*(.*)")
+  -- The draft's path would mean nothing to the user, so only the system's words after it are kept.
+  if reason then reason = reason:match("[^:]*$"):match("^%s*(.*)") end
+  return ok, reason
 end
 
 ---@param name string
@@ -132,7 +142,8 @@ end
 ---@return boolean exists
 function files.make_folders(path)
   if files.is_folder(path) then return true end
-  if files.parent(path) ~= path then files.make_folders(files.parent(path)) end
+  local parent = files.parent(path)
+  if parent ~= path then files.make_folders(parent) end
   lfs.mkdir(path)
   return files.is_folder(path)
 end
@@ -151,20 +162,31 @@ end
 ---@return number bytes that are free on its disk
 function files.room(folder)
   local disk = uv.fs_statfs(folder)
-  return disk and disk.bavail * (disk.bsize + 0.0) or 0
+  if not disk then return 0 end
+  return disk.bavail * (disk.bsize + 0.0)
 end
 
----In TMPDIR; or, if that is short of room or cannot be written, in the usual place that has the most.
----@return string
-function files.temporary_folder()
-  local bases, room, reason = { uv.os_tmpdir(), "/var/tmp", "/dev/shm" }, {}, nil
-  for i, base in ipairs(bases) do
-    room[base] = room[base] or math.min(files.room(base), AMPLE_BYTES) - i
+---@return string[] # the places for temporary files: those with ample room in the usual order, then the rest by room
+local function temporary_bases()
+  local bases = { uv.os_tmpdir(), "/var/tmp", "/dev/shm" }
+  local scores = {}
+  for position, base in ipairs(bases) do
+    if not scores[base] then
+      local useful_room = math.min(files.room(base), AMPLE_BYTES)
+      scores[base] = useful_room - position -- of two with the same room, the earlier one wins
+    end
   end
   table.sort(bases, function(a, b)
-    return room[a] > room[b]
+    return scores[a] > scores[b]
   end)
-  for _, base in ipairs(bases) do
+  return bases
+end
+
+---Makes a folder in TMPDIR. If that is short of room or cannot be written, /var/tmp or /dev/shm is used instead.
+---@return string
+function files.temporary_folder()
+  local reason
+  for _, base in ipairs(temporary_bases()) do
     local path, _, code = uv.fs_mkdtemp(base .. "/kscript-XXXXXX")
     if path then return path end
     reason = reason or ("%s: %s"):format(base, code)
@@ -175,14 +197,16 @@ end
 ---Until it is closed, Ctrl-C only sets `core.interrupted`, so that the folder is not left behind.
 ---@return { path: string } # a temporary folder, which closing this removes
 function files.scratch()
-  local path, was_deferred = assert(uv.fs_realpath(files.temporary_folder())), core.defer_interrupts(true)
-  return setmetatable({ path = path }, { __close = function()
+  local path = assert(uv.fs_realpath(files.temporary_folder()))
+  local was_deferred = core.defer_interrupts(true)
+  local function remove()
     files.remove_tree(path)
     core.defer_interrupts(was_deferred)
-  end })
+  end
+  return setmetatable({ path = path }, { __close = remove })
 end
 
----@return boolean # whether a file that stands for stdout refused some of it; a reader that left is no loss
+---@return boolean # whether stdout is a file and a write to it failed. A pipe whose reader has left does not count
 function files.is_stdout_lost()
   return core.stdout_failed() and uv.guess_handle(1) == "file"
 end
@@ -191,14 +215,16 @@ end
 ---@return string # text that changes when the file or folder does
 function files.stamp(path)
   local stat = uv.fs_stat(path)
-  return stat and ("%d %d.%d"):format(stat.size, stat.mtime.sec, stat.mtime.nsec) or "absent"
+  if not stat then return "absent" end
+  return ("%d %d.%d"):format(stat.size, stat.mtime.sec, stat.mtime.nsec)
 end
 
 ---@param name string
 ---@return string? # the variable, unless it is unset or empty
 function files.environment(name)
   local value = os.getenv(name)
-  return value ~= "" and value or nil
+  if value == "" then return nil end
+  return value
 end
 
 ---@param variable string one of XDG's

@@ -1,5 +1,5 @@
 -- Messages between processes. A frame is its length in 8 bytes, then JSON, then named blobs; each
--- of those strings has its own length first. scripts/bridge/frames.py speaks the same.
+-- of those strings has its own length first. scripts/bridge/frames.py uses the same format.
 local errors = require("kscript.base.errors")
 local json = require("kscript.json")
 local uv = require("luv")
@@ -7,7 +7,7 @@ local uv = require("luv")
 local frames = {}
 
 frames.HEADER_BYTES = 8
--- A worker's end of the pipe: kernels and compilers print to the standard ones.
+-- The descriptor of a worker's end of the pipe. It cannot be stdout, since kernels and compilers print there.
 local DESCRIPTOR = 3
 local CHUNK = 1 << 20
 local MAX_BYTES = 1 << 36
@@ -16,9 +16,12 @@ local MAX_BYTES = 1 << 36
 ---@param blobs? table<string, string>
 ---@return string
 function frames.encode(message, blobs)
-  local parts, size = { "" }, 0
+  local parts = { "" } -- the first part becomes the header
+  local size = 0
   local function add(text)
-    parts[#parts + 1], parts[#parts + 2], size = ("<I8"):pack(#text), text, size + 8 + #text
+    parts[#parts + 1] = ("<I8"):pack(#text)
+    parts[#parts + 1] = text
+    size = size + 8 + #text
   end
   add(json.encode(message))
   for name, bytes in pairs(blobs or {}) do
@@ -31,10 +34,11 @@ end
 
 ---@param header string at least HEADER_BYTES long
 ---@param at? integer
----@return integer # the size of the frame that starts there; for one too large to be real, only of its header
+---@return integer # the size of the frame that starts there, or just HEADER_BYTES if its length is too large to be real
 function frames.size(header, at)
   local size = ("<I8"):unpack(header, at)
-  return frames.HEADER_BYTES + (math.ult(size, MAX_BYTES) and size or 0)
+  if not math.ult(size, MAX_BYTES) then return frames.HEADER_BYTES end
+  return frames.HEADER_BYTES + size
 end
 
 ---@param bytes string
@@ -42,14 +46,16 @@ end
 ---@return table<string, string> blobs
 local function split(bytes)
   assert(frames.size(bytes) == #bytes, "its length is wrong")
-  local blobs, text, at = {}, ("<s8"):unpack(bytes, 1 + frames.HEADER_BYTES)
+  local text, at = ("<s8"):unpack(bytes, 1 + frames.HEADER_BYTES)
+  local blobs = {}
   while at <= #bytes do
     local name, blob
     name, blob, at = ("<s8s8"):unpack(bytes, at)
     blobs[name] = blob
   end
   local message = json.decode(text)
-  return type(message) == "table" and message or error("it holds no table"), blobs
+  if type(message) ~= "table" then error("it holds no table") end
+  return message, blobs
 end
 
 ---@param bytes string one whole frame
@@ -68,7 +74,8 @@ local function read_exactly(count)
   while count > 0 do
     local part = uv.fs_read(DESCRIPTOR, math.min(count, CHUNK), -1)
     if not part or part == "" then return nil end
-    parts[#parts + 1], count = part, count - #part
+    parts[#parts + 1] = part
+    count = count - #part
   end
   return table.concat(parts)
 end
@@ -86,9 +93,12 @@ end
 ---@param message table
 ---@param blobs? table<string, string>
 function frames.send(message, blobs)
-  local bytes, sent = frames.encode(message, blobs), 0
+  local bytes = frames.encode(message, blobs)
+  local sent = 0
   while sent < #bytes do
-    sent = sent + assert(uv.fs_write(DESCRIPTOR, bytes:sub(sent + 1, sent + CHUNK), -1))
+    local chunk = bytes:sub(sent + 1, sent + CHUNK)
+    local written = assert(uv.fs_write(DESCRIPTOR, chunk, -1))
+    sent = sent + written
   end
 end
 

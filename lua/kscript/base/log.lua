@@ -28,7 +28,8 @@ function log.say(format, ...)
   said[message] = true
   log.status()
   io.stdout:flush()
-  io.stderr:write("kscript: ", (message:gsub("[^\n\t]+", util.printable)), "\n")
+  local printable = message:gsub("[^\n\t]+", util.printable)
+  io.stderr:write("kscript: ", printable, "\n")
 end
 
 ---Lets each message be printed once more.

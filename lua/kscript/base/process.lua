@@ -1,4 +1,4 @@
--- A child process that speaks frames. Its callbacks only collect what arrives; the owner reads it
+-- A child process that sends and receives frames. Its callbacks only collect what arrives; the owner reads it
 -- after running the event loop, so no error is ever raised inside libuv.
 local core = require("kscript.core")
 local errors = require("kscript.base.errors")
@@ -6,8 +6,9 @@ local frames = require("kscript.base.frames")
 local util = require("kscript.base.util")
 local uv = require("luv")
 
-local OUTPUT_KEPT = 16384
-local MOST_FORGIVEN = 2
+local OUTPUT_KEPT = 16384 -- bytes, from the end of what a captured process prints
+local MOST_RETRIES = 2 -- of work whose worker was killed from outside
+local STDERR = 2
 
 ---Where a worker can run: on this machine, or in an actor of Ray's.
 ---@class ks.WorkerPlace
@@ -20,7 +21,7 @@ local MOST_FORGIVEN = 2
 ---@field pid integer
 ---@field printed string if that is captured: the end of what it printed
 ---@field ending? string how it ended, once it has
----@field private pipes any[] frames first
+---@field private pipes any[] the one for frames, then the one for captured output
 ---@field private open_pipes integer
 ---@field private chunks string[]
 ---@field private buffered integer
@@ -40,7 +41,8 @@ function Process:collect(chunk)
   table.insert(self.chunks, chunk)
   self.buffered = self.buffered + #chunk
   if self.buffered < self.wanted then return end
-  local bytes, at = table.concat(self.chunks), 1
+  local bytes = table.concat(self.chunks)
+  local at = 1
   while true do
     local left = #bytes - at + 1
     self.wanted = left < frames.HEADER_BYTES and frames.HEADER_BYTES or frames.size(bytes, at)
@@ -48,7 +50,9 @@ function Process:collect(chunk)
     table.insert(self.inbox, bytes:sub(at, at + self.wanted - 1))
     at = at + self.wanted
   end
-  self.chunks, self.buffered = { bytes:sub(at) }, #bytes - at + 1
+  local rest = bytes:sub(at)
+  self.chunks = { rest }
+  self.buffered = #rest
 end
 
 ---@private
@@ -63,8 +67,21 @@ function Process:read_from(pipe, consume)
   end)
 end
 
+---@private
+---@param descriptor integer of the pipe that it prints to
+---@param on_output? fun(chunk: string) without this, the end of the output is kept in `printed`
+function Process:capture_output(descriptor, on_output)
+  local function keep_end(chunk)
+    self.printed = (self.printed .. chunk):sub(-OUTPUT_KEPT)
+  end
+  local pipe = assert(uv.new_pipe())
+  self.pipes[2] = pipe
+  pipe:open(descriptor)
+  self:read_from(pipe, on_output or keep_end)
+end
+
 ---@param additions? table<string, string>
----@return string[] # this process's environment with those, for uv.spawn
+---@return string[] # this process's environment with the additions, for uv.spawn
 function Process.environment(additions)
   local list = {}
   for name, value in pairs(util.merge(uv.os_environ(), additions)) do
@@ -85,7 +102,8 @@ function Process.start(command, args, options)
   local self = Process.blank()
   self.pipes = { uv.new_pipe() }
   local output = options.capture and assert(uv.pipe({ nonblock = true }, {}))
-  local stdio = { nil, output and output.write or 2, output and output.write or 2, self.pipes[1] }
+  local prints_to = output and output.write or STDERR
+  local stdio = { nil, prints_to, prints_to, self.pipes[1] }
   local settings = { args = args, stdio = stdio, env = Process.environment(options.environment), detached = true }
   local handle, pid
   handle, pid = uv.spawn(command, settings, function(code, signal)
@@ -104,13 +122,7 @@ function Process.start(command, args, options)
   self:read_from(self.pipes[1], function(chunk)
     self:collect(chunk)
   end)
-  if output then
-    self.pipes[2] = uv.new_pipe()
-    self.pipes[2]:open(output.read)
-    self:read_from(self.pipes[2], options.on_output or function(chunk)
-      self.printed = (self.printed .. chunk):sub(-OUTPUT_KEPT)
-    end)
-  end
+  if output then self:capture_output(output.read, options.on_output) end
   return self
 end
 
@@ -120,7 +132,7 @@ end
 ---@return ks.Process
 function Process.worker(kind, argument)
   local args = { "--worker", kind, ("%d"):format(uv.os_getpid()), argument }
-  -- Not by path: the program may have been rebuilt since this process started.
+  -- The program's own path is not used, since the file there may have been rebuilt since this process started.
   return Process.start("/proc/self/exe", args, { capture = kind == "compile" })
 end
 
@@ -150,12 +162,13 @@ end
 ---@return boolean # whether that gets another try
 function Process.forgives(work)
   work.kills = (work.kills or 0) + 1
-  return work.kills <= MOST_FORGIVEN
+  return work.kills <= MOST_RETRIES
 end
 
 ---Drops what it has sent.
 function Process:discard()
-  self.open_pipes, self.inbox = 0, {}
+  self.open_pipes = 0
+  self.inbox = {}
 end
 
 ---Kills it and its children, and stops listening. `ending` is set once it is gone.
@@ -193,17 +206,19 @@ end
 ---@return string? reason
 function Process.output(command, args)
   local chunks = {}
-  local ok, started = pcall(Process.start, command, args, { capture = true, on_output = function(chunk)
+  local function keep(chunk)
     table.insert(chunks, chunk)
-  end })
+  end
+  local ok, started = pcall(Process.start, command, args, { capture = true, on_output = keep })
   if not ok then return nil, tostring(started) end
   local process <close> = started
   while not process:is_finished() do
     if core.interrupted() then errors.interrupted() end
     Process.wait()
   end
-  if process.ending == "exited with code 0" then return table.concat(chunks) end
-  return nil, ("it %s\n%s"):format(process.ending, table.concat(chunks))
+  local printed = table.concat(chunks)
+  if process.ending == "exited with code 0" then return printed end
+  return nil, ("it %s\n%s"):format(process.ending, printed)
 end
 
 return Process

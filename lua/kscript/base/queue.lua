@@ -32,7 +32,8 @@ end
 function Queue:pop()
   local item = self[self.first]
   if item ~= nil then
-    self[self.first], self.first = nil, self.first + 1
+    self[self.first] = nil
+    self.first = self.first + 1
   end
   return item
 end

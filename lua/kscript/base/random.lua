@@ -12,7 +12,8 @@ Random.__index = Random
 ---@return ks.Random
 function Random.new(seed)
   if getmetatable(seed) == Random then return seed --[[@as ks.Random]] end
-  local state = util.whole(seed) or errors.blame("a seed must be a whole number, not %s", seed)
+  local state = util.whole(seed)
+  if not state then errors.blame("a seed must be a whole number, not %s", seed) end
   return setmetatable({ state = state }, Random --[[@as table]])
 end
 
@@ -27,7 +28,8 @@ function Random:random(m, n)
   x = (x ~ x >> 27) * 0x94d049bb133111eb
   x = x ~ x >> 31
   if not m then return (x >> 11) * 2.0 ^ -53 end
-  local low, high = n and m or 1, n or m
+  local low = n and m or 1
+  local high = n or m
   if low > high then errors.blame("there is no number from %s to %s", low, high) end
   return low + (x >> 1) % (high - low + 1)
 end
@@ -45,10 +47,13 @@ end
 ---@param count? integer
 ---@return T[] # a new list of all its items, or of `count` of them, in random order
 function Random:shuffle(list, count)
-  local moved, drawn = {}, {}
+  -- This is a Fisher-Yates shuffle that does not copy the list: `moved` has only the positions that were swapped.
+  local moved = {}
+  local drawn = {}
   for i = 1, math.min(count or #list, #list) do
     local j = self:random(i, #list)
-    drawn[i], moved[j] = list[moved[j] or j], moved[i] or i
+    drawn[i] = list[moved[j] or j]
+    moved[j] = moved[i] or i
   end
   return drawn
 end

@@ -45,7 +45,8 @@ end
 ---@param value any
 ---@return boolean
 function rules.config(value)
-  for name, item in pairs(type(value) == "table" and value or { false }) do
+  if type(value) ~= "table" then return false end
+  for name, item in pairs(value) do
     if type(name) ~= "string" or type(item) == "table" then return false end
   end
   return true
@@ -57,7 +58,8 @@ function rules.amount(value)
   return type(value) == "number" and value >= 0
 end
 
-rules.number, rules.text = rules.optional(rules.amount), rules.optional(rules.a("string"))
+rules.number = rules.optional(rules.amount)
+rules.text = rules.optional(rules.a("string"))
 
 ---@param value table
 ---@param fields table<string, ks.Rule>

@@ -1,9 +1,9 @@
--- The time during which some kind of work was going on, however much of it ran at once.
+-- Measures how long some kind of work was going on. Time during which several pieces of it overlap counts once.
 local uv = require("luv")
 
 ---@class ks.Stopwatch
 ---@field private running integer
----@field private total number
+---@field private total number the sum of the times at which it stopped, less those at which it started
 local Stopwatch = {}
 Stopwatch.__index = Stopwatch
 
@@ -19,7 +19,13 @@ end
 
 ---@param count integer how many pieces of that work are in progress from now on
 function Stopwatch:set(count)
-  if (count > 0) ~= (self.running > 0) then self.total = self.total + (count > 0 and -1 or 1) * Stopwatch.now() end
+  local was_running = self.running > 0
+  local is_running = count > 0
+  if is_running and not was_running then
+    self.total = self.total - Stopwatch.now()
+  elseif was_running and not is_running then
+    self.total = self.total + Stopwatch.now()
+  end
   self.running = count
 end
 
@@ -35,10 +41,11 @@ end
 
 ---@return number
 function Stopwatch:seconds()
-  return self.total + (self.running > 0 and Stopwatch.now() or 0)
+  if self.running > 0 then return self.total + Stopwatch.now() end
+  return self.total
 end
 
--- Modules are read before there is a runner, so this one is the whole process's.
+-- This one times the reading of modules. That happens before there is a runner, so the whole process shares it.
 Stopwatch.describing = Stopwatch.new()
 
 return Stopwatch

@@ -1,19 +1,25 @@
 -- Helpers for tables and text.
 local util = {}
 
+---@param a any
+---@param b any
+---@return boolean
 local function in_order(a, b)
   if type(a) ~= type(b) then return type(a) < type(b) end
-  return type(a) == "number" and a < b or type(a) ~= "number" and tostring(a) < tostring(b)
+  if type(a) == "number" then return a < b end
+  return tostring(a) < tostring(b)
 end
 
 ---@param t table
 ---@return any[] keys numbers first, then strings, each in order
 function util.sorted_keys(t)
-  local keys, are_names = {}, true
+  local keys = {}
+  local compare -- stays nil if all the keys are strings, which Lua's own comparison sorts faster
   for key in pairs(t) do
-    keys[#keys + 1], are_names = key, are_names and type(key) == "string"
+    keys[#keys + 1] = key
+    if type(key) ~= "string" then compare = in_order end
   end
-  table.sort(keys, not are_names and in_order or nil)
+  table.sort(keys, compare)
   return keys
 end
 
@@ -63,14 +69,17 @@ end
 function util.merge(...)
   local merged = {}
   for i = 1, select("#", ...) do
-    for key, value in pairs(select(i, ...) or {}) do
-      merged[key] = value
+    local fields = select(i, ...)
+    if fields then
+      for key, value in pairs(fields) do
+        merged[key] = value
+      end
     end
   end
   return merged
 end
 
----A deep copy made of ordinary tables, also of read-only ones.
+---A deep copy. Its tables are ordinary ones, even where the original's are read-only.
 ---@generic T
 ---@param value T
 ---@return T
@@ -83,14 +92,19 @@ function util.plain(value)
   return copy
 end
 
+---@param key any
 local function refuse_write(_, key)
   error(("cannot set '%s': this table is read-only"):format(key), 2)
 end
 
+---@param proxy table
+---@return function, table, nil
 local function each_field(proxy)
   return next, getmetatable(proxy).__index, nil
 end
 
+---@param proxy table
+---@return integer
 local function length(proxy)
   return #getmetatable(proxy).__index
 end
@@ -131,7 +145,8 @@ end
 ---@param value any
 ---@return integer? # the value, if it is a whole number
 function util.whole(value)
-  return type(value) == "number" and math.tointeger(value) or nil
+  if type(value) ~= "number" then return nil end
+  return math.tointeger(value)
 end
 
 ---@param value any
@@ -161,7 +176,8 @@ end
 ---@param noun string
 ---@return string
 function util.counted(count, noun)
-  return ("%s %s%s"):format(util.whole(count) or count, noun, count == 1 and "" or "s")
+  local plural = count == 1 and "" or "s"
+  return ("%s %s%s"):format(util.whole(count) or count, noun, plural)
 end
 
 ---@param text string
@@ -173,7 +189,8 @@ end
 ---@param key string
 ---@return string # a hash cut to ten characters, as Inductor shows them; any other key whole
 function util.short_key(key)
-  return #key >= 32 and key:match("^(%w%w%w%w%w%w%w%w%w%w)%w*$") or key
+  local is_hash = #key >= 32 and key:find("^%w+$")
+  return is_hash and key:sub(1, 10) or key
 end
 
 ---@param a integer
