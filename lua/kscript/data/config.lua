@@ -10,24 +10,26 @@ local config = {}
 ---@return string # text that reads back as the same value
 function config.text_of(value)
   local short = tostring(value)
-  return math.type(value) == "float" and tonumber(short) ~= value and ("%.17g"):format(value) or short
+  local loses_digits = math.type(value) == "float" and tonumber(short) ~= value
+  if loses_digits then return ("%.17g"):format(value) end
+  return short
 end
 
 ---@param text string from a command line
 ---@return ks.Value
 function config.value_of(text)
-  return tonumber(text) or text == "true" or text ~= "false" and text
+  if text == "true" then return true end
+  if text == "false" then return false end
+  return tonumber(text) or text
 end
 
 ---@param c table<string, any>
 ---@return string # "A=1 B=2", with the names sorted
 function config.format(c)
-  return table.concat(
-    util.map(util.sorted_keys(c), function(name)
-      return ("%s=%s"):format(name, config.text_of(c[name]))
-    end),
-    " "
-  )
+  local parts = util.map(util.sorted_keys(c), function(name)
+    return ("%s=%s"):format(name, config.text_of(c[name]))
+  end)
+  return table.concat(parts, " ")
 end
 
 ---@param c ks.Config
@@ -35,8 +37,10 @@ end
 function config.key(c)
   local parts = util.sorted_keys(c)
   for i = 1, #parts do
-    local value = c[parts[i]]
-    parts[i] = ("%q%q"):format(parts[i], math.type(value) == "float" and math.tointeger(value) or value)
+    local name = parts[i]
+    local value = c[name]
+    if math.type(value) == "float" then value = math.tointeger(value) or value end -- 4.0 has the key of 4
+    parts[i] = ("%q%q"):format(name, value)
   end
   return table.concat(parts)
 end

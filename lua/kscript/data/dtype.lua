@@ -34,8 +34,10 @@ dtype.all = {
 ---@param name any
 ---@return ks.Dtype
 function dtype.get(name)
-  return dtype.all[name]
-    or errors.blame("unknown dtype '%s'; %s", name, errors.suggest(name, util.sorted_keys(dtype.all)))
+  local info = dtype.all[name]
+  if info then return info end
+  local suggestion = errors.suggest(name, util.sorted_keys(dtype.all))
+  return errors.blame("unknown dtype '%s'; %s", name, suggestion)
 end
 
 ---@param name string
@@ -48,7 +50,8 @@ end
 ---@param value number an element, as a buffer's `get` gives it
 ---@return string
 function dtype.text(name, value)
-  if dtype.is_float(name) then return (name == "f64" and "%.15g" or "%.7g"):format(value) end
+  if name == "f64" then return ("%.15g"):format(value) end
+  if dtype.is_float(name) then return ("%.7g"):format(value) end
   if name ~= "u64" or value >= 0 then return ("%d"):format(value) end
   local tens = (value >> 1) // 5 -- Lua holds a u64 of 2^63 or more as a negative number
   return ("%d%d"):format(tens, value - 10 * tens)
@@ -67,7 +70,9 @@ end
 ---@param value number|boolean
 ---@return string bytes
 function dtype.pack(name, value)
-  return ("<i8"):pack(core.encode(name, value)):sub(1, dtype.get(name).size)
+  local bits = core.encode(name, value)
+  local size = dtype.get(name).size
+  return ("<i8"):pack(bits):sub(1, size)
 end
 
 ---@param name string
@@ -75,7 +80,8 @@ end
 ---@return ks.Param # the value as a kernel's parameter
 function dtype.param(name, value)
   local bytes = dtype.pack(name, value)
-  return { hex = ("%02x"):rep(#bytes):format(bytes:byte(1, -1)) }
+  local format = ("%02x"):rep(#bytes)
+  return { hex = format:format(bytes:byte(1, -1)) }
 end
 
 return dtype

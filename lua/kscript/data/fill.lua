@@ -28,10 +28,12 @@ fill.DEFAULT_INTEGERS = 100
 ---@return ks.Fill
 function fill.default(name, integers)
   if dtype.is_float(name) then return { kind = "reals", low = -1, high = 1, is_default = true } end
-  return { kind = "integers", low = 0, high = name == "bool" and 1 or (integers or fill.DEFAULT_INTEGERS) - 1 }
+  if name == "bool" then return { kind = "integers", low = 0, high = 1 } end
+  local count = integers or fill.DEFAULT_INTEGERS
+  return { kind = "integers", low = 0, high = count - 1 }
 end
 
----What replaces the default fill when a kernel makes NaNs of it.
+---This replaces the default fill when that makes a kernel compute NaNs.
 local POSITIVE = { kind = "reals", low = 0.25, high = 1 }
 
 ---@param f fun(...: integer): number
@@ -42,19 +44,28 @@ local function tabulate(f, name, shape)
   local count = layout.count(shape)
   local array = core.buffer(name, { count }, nil, true)
   for i = 0, count - 1 do
-    array:set(i, (f(table.unpack(layout.indices(shape, i)))))
+    local indices = layout.indices(shape, i)
+    local value = f(table.unpack(indices))
+    array:set(i, value)
   end
   return core.read(array)
 end
 
 ---@param range table
+---@return boolean
+local function is_finite_range(range)
+  local low, high = range[1], range[2]
+  if #range ~= 2 or type(low) ~= "number" or type(high) ~= "number" then return false end
+  return low <= high and high - low < math.huge
+end
+
+---@param range table
 ---@param name string
 ---@return ks.Fill
-local function lower_range(range, name)
+local function from_range(range, name)
+  if not is_finite_range(range) then error("a range is two finite numbers, { low, high }", 0) end
   local low, high = range[1], range[2]
-  if #range ~= 2 or type(low) ~= "number" or type(high) ~= "number" or low > high or high - low - (high - low) ~= 0 then
-    error("a range is two finite numbers, { low, high }", 0)
-  end
+  -- Encoding raises an error for a bound that the dtype cannot hold.
   core.encode(name, low)
   core.encode(name, high)
   if not dtype.is_float(name) then return { kind = "integers", low = util.whole(low), high = util.whole(high) } end
@@ -67,11 +78,11 @@ end
 ---@param blobs table<string, string>
 ---@param folder string
 ---@return ks.Fill
-local function lower(spec, view, blobs, folder)
+local function from_spec(spec, view, blobs, folder)
   if type(spec) == "number" or type(spec) == "boolean" then
     return { kind = "bits", bits = core.encode(view.dtype, spec) }
   end
-  if type(spec) == "table" then return lower_range(spec, view.dtype) end
+  if type(spec) == "table" then return from_range(spec, view.dtype) end
   local bytes, reason
   if type(spec) == "function" then
     bytes = tabulate(spec, view.dtype, view.shape)
@@ -84,6 +95,7 @@ local function lower(spec, view, blobs, folder)
   return { kind = "data", blob = hash }
 end
 
+---Turns a fill as the user wrote it into plain data, which can be hashed and sent to a worker.
 ---@param spec ks.FillSpec
 ---@param view { dtype: string, shape: integer[] }
 ---@param blobs table<string, string> receives any data, by hash
@@ -91,7 +103,7 @@ end
 ---@param folder string what a file's path is relative to
 ---@return ks.Fill
 function fill.lower(spec, view, blobs, place, folder)
-  local ok, result = pcall(lower, spec, view, blobs, folder)
+  local ok, result = pcall(from_spec, spec, view, blobs, folder)
   if not ok then errors.at(place, "bad fill: %s", result) end
   return result
 end
@@ -114,7 +126,9 @@ end
 function fill.argument(buffer, view, blobs, positive)
   local data = assert(view.fill)
   if positive and data.is_default then data = POSITIVE end
-  fill.apply(buffer, data, blobs, view.storage, view.offset // dtype.get(view.dtype).size)
+  local seed = view.storage
+  local origin = view.offset // dtype.get(view.dtype).size
+  fill.apply(buffer, data, blobs, seed, origin)
 end
 
 return fill

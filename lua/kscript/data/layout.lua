@@ -13,9 +13,11 @@ local layout = {}
 ---@param shape integer[]
 ---@return integer[]
 function layout.dense_strides(shape)
-  local strides, step = {}, 1
+  local strides = {}
+  local step = 1
   for d = #shape, 1, -1 do
-    strides[d], step = step, step * shape[d]
+    strides[d] = step
+    step = step * shape[d]
   end
   return strides
 end
@@ -31,7 +33,7 @@ function layout.count(shape)
 end
 
 ---@param view ks.Layout
----@return integer # the byte after its last one
+---@return integer # the offset in its storage of the byte after its last element
 function layout.finish(view)
   local last = 0
   for d, size in ipairs(view.shape) do
@@ -46,9 +48,13 @@ end
 function layout.bytes(view)
   local count = 1
   for d, size in ipairs(view.shape) do
-    count = count * (view.strides[d] == 0 and math.min(size, 1) or size)
+    local is_broadcast = view.strides[d] == 0
+    local distinct = is_broadcast and math.min(size, 1) or size
+    count = count * distinct
   end
-  return math.min(count * dtype.get(view.dtype).size, layout.finish(view) - view.offset)
+  local bytes = count * dtype.get(view.dtype).size
+  local span = layout.finish(view) - view.offset
+  return math.min(bytes, span)
 end
 
 ---@param view ks.Layout
@@ -70,7 +76,7 @@ function layout.in_memory_order(view)
 end
 
 ---@param view ks.Layout
----@return boolean # whether two of its elements may be at one place
+---@return boolean # whether two of its elements may share an address
 function layout.may_repeat(view)
   local ordered = layout.in_memory_order(view)
   local span = 1
@@ -99,7 +105,8 @@ end
 function layout.indices(shape, index)
   local indices = {}
   for d = #shape, 1, -1 do
-    indices[d], index = index % shape[d], index // shape[d]
+    indices[d] = index % shape[d]
+    index = index // shape[d]
   end
   return indices
 end

@@ -12,17 +12,21 @@ local npy = {}
 ---@return string? reason
 local function read_header(bytes)
   if #bytes < 12 or not bytes:find("^\x93NUMPY") then return nil, "it is not a .npy file" end
-  local ok, text, start = pcall(string.unpack, bytes:byte(7) == 1 and "<s2" or "<s4", bytes, 9)
+  local major_version = bytes:byte(7)
+  local header_format = major_version == 1 and "<s2" or "<s4"
+  local ok, text, start = pcall(string.unpack, header_format, bytes, 9)
   local sizes = ok and text:match("'shape':%s*%(([%d%s,]*)%)")
   if not sizes then return nil, "its header is damaged" end
   local code = text:match("'descr':%s*'([^']*)'") or "a record type"
-  local name = dtype.named_by("npy", code:match("^[<|=](.*)") or "")
+  local little_endian_code = code:match("^[<|=](.*)")
+  local name = little_endian_code and dtype.named_by("npy", little_endian_code)
   if not name then return nil, ("it holds %s; save it as little-endian numbers"):format(code) end
   local shape = {}
   for size in sizes:gmatch("%d+") do
     shape[#shape + 1] = tonumber(size)
   end
-  return { dtype = name, shape = shape, fortran = text:find("'fortran_order':%s*True") ~= nil, start = start }
+  local is_fortran = text:find("'fortran_order':%s*True") ~= nil
+  return { dtype = name, shape = shape, fortran = is_fortran, start = start }
 end
 
 ---@param bytes string the data, with the first index fastest
@@ -30,20 +34,23 @@ end
 ---@param shape integer[]
 ---@return string # the data, with the last index fastest
 local function transpose(bytes, name, shape)
-  local array, strides, step = core.buffer(name, shape, nil, true), {}, 1
+  local array = core.buffer(name, shape, nil, true)
   core.write(array, bytes)
+  local strides = {}
+  local step = 1
   for d, size in ipairs(shape) do
-    strides[d], step = step, step * size
+    strides[d] = step
+    step = step * size
   end
   return core.read(array:view(name, shape, strides))
 end
 
----A buffer's `get` and `set` take a u64 by its bits, which from 2^63 are those of a negative integer.
+---A buffer's `get` and `set` pass a u64 by its bits, so in Lua one of 2^63 or more is a negative integer.
 ---@param value number as `get` gives it
 ---@param from string
 ---@param to string
 ---@return number # as `set` takes it
-local function carried_over(value, from, to)
+local function convert_element(value, from, to)
   if from == "u64" and value < 0 then
     local digits = dtype.text(from, value)
     if not dtype.is_float(to) then error(digits .. " does not fit in " .. to, 0) end
@@ -60,10 +67,11 @@ end
 ---@param count integer
 ---@return string
 local function convert(bytes, from, to, count)
-  local source, target = core.buffer(from, { count }, nil, true), core.buffer(to, { count }, nil, true)
+  local source = core.buffer(from, { count }, nil, true)
+  local target = core.buffer(to, { count }, nil, true)
   core.write(source, bytes)
   for i = 0, count - 1 do
-    target:set(i, carried_over(source:get(i), from, to))
+    target:set(i, convert_element(source:get(i), from, to))
   end
   return core.read(target)
 end
@@ -80,10 +88,12 @@ function npy.read(path, name, shape)
   claims.input(path)
   local header, reason = read_header(bytes)
   if not header then return nil, ("cannot use %s: %s"):format(path, reason) end
-  local count, found, wanted = layout.count(shape), table.concat(header.shape, " x "), table.concat(shape, " x ")
-  if layout.count(header.shape) ~= count or #header.shape > 1 and #shape > 1 and found ~= wanted then
-    return nil, ("%s is %s, but the buffer is %s"):format(path, found, wanted)
-  end
+  local count = layout.count(shape)
+  local found = table.concat(header.shape, " x ")
+  local wanted = table.concat(shape, " x ")
+  local is_either_flat = #header.shape <= 1 or #shape <= 1
+  local fits = layout.count(header.shape) == count and (is_either_flat or found == wanted)
+  if not fits then return nil, ("%s is %s, but the buffer is %s"):format(path, found, wanted) end
   local data = bytes:sub(header.start)
   if #data ~= count * dtype.get(header.dtype).size then return nil, path .. " is cut short or damaged" end
   if header.fortran then data = transpose(data, header.dtype, header.shape) end

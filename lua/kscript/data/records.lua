@@ -1,5 +1,5 @@
 -- Records: structs as the elements of a buffer. Each field becomes a view of its own dtype, so it is filled and
--- compared as what it is.
+-- compared as that dtype and not as bytes.
 local dtype = require("kscript.data.dtype")
 local errors = require("kscript.base.errors")
 local structs = require("kscript.data.structs")
@@ -27,12 +27,14 @@ end
 ---@return ks.RecordField
 local function field_of(given, start)
   errors.check_keys(given, { 1, 2, "count", "offset", "fill" }, "a record's field")
-  local name, size = given[1], dtype.get(given[2]).size
+  local name = given[1]
+  local size = dtype.get(given[2]).size
   if type(name) ~= "string" then errors.blame('a field is a name and a dtype, as in { "id", "i32" }') end
-  local count = util.whole(given.count or 1) or 0
-  if count < 1 then errors.blame("the count of %s must be a whole number from 1", name) end
-  local offset = util.whole(given.offset or util.cdiv(start, size) * size) or -1
-  if offset < start or offset % size ~= 0 then
+  local count = util.whole(given.count or 1)
+  if not count or count < 1 then errors.blame("the count of %s must be a whole number from 1", name) end
+  local aligned_start = util.cdiv(start, size) * size
+  local offset = util.whole(given.offset or aligned_start)
+  if not offset or offset < start or offset % size ~= 0 then
     errors.blame("the offset of %s must be a multiple of %d bytes, and at least %d", name, size, start)
   end
   return { name = name, dtype = given[2], size = size, count = count, offset = offset, fill = given.fill }
@@ -42,8 +44,14 @@ end
 ---@return ks.Record
 function records.new(spec)
   if type(spec) ~= "table" or not spec[1] then errors.blame("ks.record takes a list of its fields") end
-  errors.check_keys(spec, util.extend({ "size" }, util.map(spec, function(_, i) return i end)), "ks.record")
-  local fields, names, finish, alignment = {}, {}, 0, 1
+  local positions = util.map(spec, function(_, position)
+    return position
+  end)
+  errors.check_keys(spec, util.extend({ "size" }, positions), "ks.record")
+  local fields = {}
+  local names = {}
+  local finish = 0
+  local alignment = 1
   for i, given in ipairs(spec) do
     local field = field_of(given, finish)
     if names[field.name] then errors.blame("the record has two fields named %s", field.name) end
@@ -52,8 +60,9 @@ function records.new(spec)
     finish = field.offset + field.size * field.count
     alignment = math.max(alignment, field.size)
   end
-  local size = util.whole(spec.size or util.cdiv(finish, alignment) * alignment) or -1
-  if size < finish or size % alignment ~= 0 then
+  local padded_size = util.cdiv(finish, alignment) * alignment
+  local size = util.whole(spec.size or padded_size)
+  if not size or size < finish or size % alignment ~= 0 then
     errors.blame("the record's size must be a multiple of %d bytes, and at least %d", alignment, finish)
   end
   return setmetatable({ size = size, fields = fields }, Record)
@@ -62,14 +71,17 @@ end
 ---@param record ks.Record
 ---@return ks.RecordField[] # the bytes between and after its fields
 function records.padding(record)
-  local gaps, finish = {}, 0
-  for _, field in ipairs(util.extend(util.merge(record.fields), { { offset = record.size, size = 0, count = 0 } })) do
-    if field.offset > finish then
-      local count = field.offset - finish
-      table.insert(gaps, { name = "the padding", dtype = "u8", size = 1, offset = finish, count = count })
-    end
+  local gaps = {}
+  local function add_gap(from, to)
+    if to <= from then return end
+    table.insert(gaps, { name = "the padding", dtype = "u8", size = 1, offset = from, count = to - from })
+  end
+  local finish = 0
+  for _, field in ipairs(record.fields) do
+    add_gap(finish, field.offset)
     finish = field.offset + field.size * field.count
   end
+  add_gap(finish, record.size)
   return gaps
 end
 
@@ -79,7 +91,7 @@ local function class_of(name)
   return dtype.is_float(name) and name or "integer"
 end
 
----A field that is misaligned, or has no one type, can only be given as bytes.
+---A field that is misaligned, or that has no single type, can only be given as bytes.
 ---@param record ks.Record
 ---@param field ks.Field one of the compiler's, with a count of 1
 ---@return boolean
@@ -105,11 +117,11 @@ function records.why_invalid(record, target)
     is_same = is_same and has_field(record, field)
   end
   if is_same then return nil end
-  return ("is a record of another layout: %s; give ks.record that size, and those offsets and dtypes")
-    :format(structs.describe(target))
+  local text = "is a record of another layout: %s; give ks.record that size, and those offsets and dtypes"
+  return text:format(structs.describe(target))
 end
 
----An integer's bits make a tiny float, so its errors would pass within any tolerance.
+---An integer field that is read as a float is a tiny number, so a wrong value would pass any tolerance.
 ---@param name string the dtype of a plain buffer
 ---@param target ks.Type what the kernel's parameter points to
 ---@return string? # why that dtype cannot check it

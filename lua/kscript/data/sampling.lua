@@ -8,68 +8,75 @@ local sampling = {}
 local MAX_MISSES = 300000 -- random tries in a row that find nothing new
 local SHARE_OF_TIME = 0.5 -- of what a time limit leaves; the rest is for measuring the sample
 
----@class ks.Drawing
+---@class ks.SampleRequest
 ---@field count integer
 ---@field random ks.Random
----@field patience number misses in a row
----@field tries number in all
+---@field patience number how many draws in a row may find nothing new
+---@field tries number how many draws may be made in all
 ---@field pace fun(): string?
 
 ---@param space ks.Space
----@param drawing ks.Drawing
+---@param request ks.SampleRequest
 ---@return ks.Config[] chosen
 ---@return string? cause if the watchdog cut it short
-local function draw(space, drawing)
-  local chosen, taken = {}, {}
-  local misses, tries = 0, 0
-  while #chosen < drawing.count and misses < drawing.patience and tries < drawing.tries do
-    local cause = drawing.pace()
+local function draw(space, request)
+  local chosen = {}
+  local taken = {}
+  local misses = 0
+  local tries = 0
+  while #chosen < request.count and misses < request.patience and tries < request.tries do
+    local cause = request.pace()
     if cause then return chosen, cause end
     local c = {}
     for _, axis in ipairs(space.axes) do
-      c[axis.name] = drawing.random:choice(axis.values)
+      c[axis.name] = request.random:choice(axis.values)
     end
-    misses, tries = misses + 1, tries + 1
-    if (not space.allows or space.allows(c)) and not taken[space:id(c)] then
+    tries = tries + 1
+    local is_valid = not space.allows or space.allows(c)
+    if is_valid and not taken[space:id(c)] then
       table.insert(chosen, c)
       taken[space:id(c)] = true
       misses = 0
+    else
+      misses = misses + 1
     end
   end
   return chosen
 end
 
----Walks the whole space, and keeps a uniform sample of what it has seen.
+---Walks the whole space, and keeps a uniform sample of what it has seen. This is reservoir sampling.
 ---@param space ks.Space
----@param drawing ks.Drawing
+---@param request ks.SampleRequest
 ---@return ks.Config[] chosen
 ---@return string? cause if the watchdog cut it short
-local function sift(space, drawing)
-  local chosen, seen = {}, 0
+local function walk(space, request)
+  local chosen = {}
+  local seen = 0
   local cause
   local function note_cause(given)
     cause = given
   end
-  for c in space:walk(note_cause, { pace = drawing.pace }) do
+  for c in space:walk(note_cause, { pace = request.pace }) do
     seen = seen + 1
-    local slot = seen <= drawing.count and seen or drawing.random(seen)
-    if slot <= drawing.count then chosen[slot] = c end
+    local slot = seen <= request.count and seen or request.random(seen)
+    if slot <= request.count then chosen[slot] = c end
   end
-  return drawing.random:shuffle(chosen), cause
+  return request.random:shuffle(chosen), cause
 end
 
 ---Drawing is quicker than walking, until the space is nearly used up or mostly invalid.
 ---@param space ks.Space
----@param drawing ks.Drawing
+---@param request ks.SampleRequest
 ---@return ks.Config[] chosen
 ---@return string? cause if the watchdog cut it short
-local function draw_or_sift(space, drawing)
-  local drawn, cause = draw(space, util.merge(drawing, { patience = space.combinations / drawing.count }))
-  if cause or #drawn == drawing.count then return drawn, cause end
-  local sifted, sifting_cause = sift(space, drawing)
+local function draw_or_walk(space, request)
+  local patience = space.combinations / request.count
+  local drawn, cause = draw(space, util.merge(request, { patience = patience }))
+  if cause or #drawn == request.count then return drawn, cause end
+  local walked, walk_cause = walk(space, request)
   -- Part of a walk is not uniform, so it is used only if the draws found nothing.
-  if sifting_cause and drawn[1] then return drawn, sifting_cause end
-  return sifted, sifting_cause
+  if walk_cause and drawn[1] then return drawn, walk_cause end
+  return walked, walk_cause
 end
 
 ---@param space ks.Space
@@ -81,12 +88,13 @@ end
 function sampling.sample(space, count, seed, tries)
   local random = Random.new(seed)
   if space.members then
-    return util.map(random:shuffle(space.members, count), function(c)
+    local members = random:shuffle(space.members, count)
+    return util.map(members, function(c)
       return space:canonical(c)
     end)
   end
   local is_walkable = space:is_walkable()
-  local method = is_walkable and draw_or_sift or draw
+  local method = is_walkable and draw_or_walk or draw
   local chosen, cause = method(space, {
     count = count,
     random = random,

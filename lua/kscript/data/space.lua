@@ -1,15 +1,16 @@
--- A space of configs: the product of some axes, less what a rule excludes. It is never held whole
--- unless it is small.
+-- A space of configs: every combination of the values of some axes, except those that a rule excludes. Only a small
+-- space is ever listed in memory.
 local errors = require("kscript.base.errors")
 local log = require("kscript.base.log")
 local sampling = require("kscript.data.sampling")
 local util = require("kscript.base.util")
 local watchdog = require("kscript.base.watchdog")
 
-local MAX_COUNTED = 100000000 -- combinations tried against the rule, to count them
-local MAX_WALKED = 2000000 -- and to list them
-local MAX_LISTED = 100000
-local MAX_SKIPPED = 300000 -- combinations walked past, before any valid config will do as the first
+local MAX_COUNTED = 100000000 -- combinations that are tried against the rule to count a space
+local MAX_WALKED = 2000000 -- combinations that are tried against the rule to list a space
+local MAX_LISTED = 100000 -- configs in a list or a sample
+local MAX_SKIPPED = 300000 -- combinations that `first` tries in order, before it settles for any valid config
+local MAX_SHOWN = 16 -- values of an axis in a message
 local PUBLIC = { "id", "why_invalid", "objection", "contains", "canonical", "each", "is_walkable", "size", "list",
   "sample", "first", "neighbours" }
 
@@ -18,7 +19,7 @@ local PUBLIC = { "id", "why_invalid", "objection", "contains", "canonical", "eac
 ---@field combinations number before the rule is applied
 ---@field private positions table<string, table<ks.Value, integer>> of each axis's values
 ---@field allows? fun(c: ks.Config): any
----@field members? ks.Config[]
+---@field members? ks.Config[] all of its configs, if it was made from a list of them
 ---@field private count? integer
 ---@field has_warned? boolean of a short sample
 ---@field place? ks.Place
@@ -32,8 +33,9 @@ Space.__index = Space
 function Space.new(values, allows, place)
   local self = { axes = {}, positions = {}, combinations = 1.0, allows = allows, place = place }
   for i, name in ipairs(util.sorted_keys(values)) do
-    self.axes[i], self.positions[name] = { name = name, values = util.plain(values[name]) }, {}
+    self.axes[i] = { name = name, values = util.plain(values[name]) }
     self.combinations = self.combinations * #values[name]
+    self.positions[name] = {}
     for position, value in ipairs(values[name]) do
       self.positions[name][value] = position
     end
@@ -41,24 +43,32 @@ function Space.new(values, allows, place)
   return setmetatable(self, Space)
 end
 
----The space of exactly these configs, in their order, with each axis's values sorted.
----@param configs ks.Config[] repeats are dropped
----@param sort? boolean put them in the order of their values instead
----@return ks.Space? # nil unless they all have the same names
-function Space.of(configs, sort)
-  local sets, values, member_of = {}, {}, {}
+---@param configs ks.Config[]
+---@return table<string, ks.Value[]> # the values that each name has in them, sorted
+local function distinct_values(configs)
+  local sets = {}
   for _, c in ipairs(configs) do
     for name, value in pairs(c) do
       sets[name] = sets[name] or {}
-      sets[name][value] = value
+      sets[name][value] = value -- as a key, 4.0 would become 4
     end
   end
+  local values = {}
   for name, set in pairs(sets) do
     values[name] = util.map(util.sorted_keys(set), function(key)
       return set[key]
     end)
   end
-  local space = Space.new(values)
+  return values
+end
+
+---The space of exactly these configs, in their order, with each axis's values sorted.
+---@param configs ks.Config[] repeats are dropped
+---@param sort? boolean put them in the order of their values instead
+---@return ks.Space? # nil unless they all have the same names
+function Space.of(configs, sort)
+  local space = Space.new(distinct_values(configs))
+  local member_of = {}
   function space.allows(c)
     return member_of[space:id(c)]
   end
@@ -66,7 +76,10 @@ function Space.of(configs, sort)
   for _, c in ipairs(configs) do
     local id = space:id(c)
     if not id then return nil end
-    if not member_of[id] then ids[#ids + 1], member_of[id] = id, c end
+    if not member_of[id] then
+      member_of[id] = c
+      ids[#ids + 1] = id
+    end
   end
   if sort then table.sort(ids) end
   space.members = util.map(ids, function(id)
@@ -78,14 +91,27 @@ end
 ---@param c ks.Config
 ---@return (integer|string)? # the same for equal configs only; nil if a value is not on its axis
 function Space:id(c)
-  local fits, positions = self.combinations < 2 ^ 62, self.positions
-  local id = fits and 0 or ""
+  local positions = self.positions
+  local fits_integer = self.combinations < 2 ^ 62
+  local id = fits_integer and 0 or ""
   for _, axis in ipairs(self.axes) do
     local position = positions[axis.name][c[axis.name]]
     if not position then return nil end
-    id = fits and id * #axis.values + position - 1 or id .. "," .. position
+    if fits_integer then
+      id = id * #axis.values + position - 1
+    else
+      id = id .. "," .. position
+    end
   end
   return id
+end
+
+---@param values ks.Value[]
+---@return string # the first few, for a message
+local function values_text(values)
+  local texts = util.map(values, tostring)
+  if #texts <= MAX_SHOWN then return table.concat(texts, ", ") end
+  return table.concat(texts, ", ", 1, MAX_SHOWN) .. ", ..."
 end
 
 ---@param c any
@@ -94,22 +120,26 @@ function Space:why_invalid(c)
   if type(c) ~= "table" then return "a config must be a table" end
   for name in pairs(c) do
     if not self.positions[name] then
-      return ("'%s' is not a param; %s"):format(name, errors.suggest(name, util.sorted_keys(self.positions)))
+      local suggestion = errors.suggest(name, util.sorted_keys(self.positions))
+      return ("'%s' is not a param; %s"):format(name, suggestion)
     end
   end
   for _, axis in ipairs(self.axes) do
-    if c[axis.name] == nil then return ("it has no %s"):format(axis.name) end
-    if not self.positions[axis.name][c[axis.name]] then
-      local shown = table.concat(util.map(axis.values, tostring), ", ", 1, math.min(#axis.values, 16))
-      return ("%s=%s is not one of %s%s"):format(axis.name, c[axis.name], shown, #axis.values > 16 and ", ..." or "")
+    local value = c[axis.name]
+    if value == nil then return ("it has no %s"):format(axis.name) end
+    if not self.positions[axis.name][value] then
+      return ("%s=%s is not one of %s"):format(axis.name, value, values_text(axis.values))
     end
   end
-  if self.allows and not self.allows(self.members and c or self:canonical(c)) then
-    return self.members and "it is not among the recorded configs" or "the `valid` rule excludes it"
+  if not self.allows then return end
+  if self.members then
+    if not self.allows(c) then return "it is not among the recorded configs" end
+  elseif not self.allows(self:canonical(c)) then
+    return "the `valid` rule excludes it"
   end
 end
 
-Space.objection = Space.why_invalid -- its older name
+Space.objection = Space.why_invalid -- its older public name
 
 ---@param c any
 ---@return boolean
@@ -123,7 +153,9 @@ end
 function Space:canonical(c)
   local result = {}
   for _, axis in ipairs(self.axes) do
-    result[axis.name] = axis.values[self.positions[axis.name][c[axis.name]]]
+    local name = axis.name
+    local position = self.positions[name][c[name]]
+    result[name] = axis.values[position]
   end
   return result
 end
@@ -137,10 +169,12 @@ end
 ---@return ks.Config? # nil if the rule excludes that combination
 function Space:at(index)
   if self.members then return self:canonical(self.members[index + 1]) end
-  local c, rest = {}, index
+  local c = {}
+  local rest = index
   for a = #self.axes, 1, -1 do
-    local values = self.axes[a].values
-    c[self.axes[a].name] = values[rest % #values + 1]
+    local axis = self.axes[a]
+    local values = axis.values
+    c[axis.name] = values[rest % #values + 1]
     rest = rest // #values
   end
   if not self.allows or self.allows(c) then return c end
@@ -193,7 +227,7 @@ end
 
 ---@private
 ---@param doing string
----@return fun(cause: string) # raises the error of work that was cut short, and is of no use unless it is whole
+---@return fun(cause: string) # raises an error, for work that the watchdog cut short and that is useless unfinished
 function Space:failure_of(doing)
   return function(cause)
     errors.at(self.place, "%s came while %s", cause, doing)
@@ -207,12 +241,13 @@ end
 ---@param pace fun(): string?
 ---@return integer
 function Space:count_from(c, a, pace)
-  local axis, count = self.axes[a], 0
+  local axis = self.axes[a]
   if not axis then
     local cause = pace()
     if cause then self:failure_of("the space was being counted")(cause) end
     return self.allows(c) and 1 or 0
   end
+  local count = 0
   for _, value in ipairs(axis.values) do
     c[axis.name] = value
     count = count + self:count_from(c, a + 1, pace)
@@ -231,8 +266,9 @@ end
 
 ---@return ks.Config[]
 function Space:list()
-  local configs, limit = {}, ("%d, of which %d valid"):format(MAX_WALKED, MAX_LISTED)
+  local limit = ("%d, of which %d valid"):format(MAX_WALKED, MAX_LISTED)
   if not self:is_walkable() then self:refuse("list", limit) end
+  local configs = {}
   for c in self:walk(self:failure_of("the space was being listed")) do
     if #configs == MAX_LISTED and not self.members then self:refuse("list", limit) end
     configs[#configs + 1] = c
@@ -261,7 +297,15 @@ end
 function Space:first()
   local fail = self:failure_of("a valid config was being looked for; give a default")
   if self:is_walkable() then return self:walk(fail)() end
-  return self:walk(fail, { limit = MAX_SKIPPED })() or sampling.any(self, fail)
+  local next_config = self:walk(fail, { limit = MAX_SKIPPED })
+  return next_config() or sampling.any(self, fail)
+end
+
+---@param values ks.Value[]
+---@param count integer
+---@return ks.Value[] # the first `count` of them, or all if there are fewer
+local function take(values, count)
+  return table.move(values, 1, math.min(count, #values), 1, {})
 end
 
 ---@param values ks.Value[]
@@ -281,8 +325,23 @@ local function values_near(values, here, radius)
   table.sort(below, function(a, b)
     return a > b
   end)
-  return util.extend(table.move(above, 1, math.min(radius, #above), 1, {}),
-    table.move(below, 1, math.min(radius, #below), 1, {}))
+  return util.extend(take(above, radius), take(below, radius))
+end
+
+---@param space ks.Space
+---@param box table<string, ks.Value[]> some of the values of each axis
+---@return ks.Config[] # the space's configs that have only those values
+local function configs_within(space, box)
+  local around = Space.new(box, space.allows)
+  if space.members and not around:is_walkable() then
+    around.members = util.filter(space.members, function(member)
+      return around:id(member)
+    end)
+  end
+  if not around:is_walkable() then
+    errors.blame("all directions are %.6g configs, and the limit is %d", around.combinations, MAX_WALKED)
+  end
+  return around:list()
 end
 
 ---The configs within `radius` steps along one axis; with `all`, along any number of axes at once.
@@ -296,11 +355,15 @@ function Space:neighbours(c, options)
   if options.axis and not self.positions[options.axis] then
     errors.blame("there is no axis '%s'; %s", options.axis, errors.suggest(options.axis, util.sorted_keys(c)))
   end
-  local radius = util.whole(options.radius or 1) or errors.blame("a radius must be a whole number")
-  local found, box = {}, {}
+  local radius = util.whole(options.radius or 1)
+  if not radius then return errors.blame("a radius must be a whole number") end
+  local found = {}
+  local box = {}
   for _, axis in ipairs(self.axes) do
-    local moves = (options.axis or axis.name) == axis.name and values_near(axis.values, c[axis.name], radius) or {}
-    box[axis.name] = util.extend({ c[axis.name] }, moves)
+    local here = c[axis.name]
+    local may_move = not options.axis or options.axis == axis.name
+    local moves = may_move and values_near(axis.values, here, radius) or {}
+    box[axis.name] = util.extend({ here }, moves)
     for _, value in ipairs(moves) do
       local other = self:canonical(c)
       other[axis.name] = value
@@ -308,16 +371,7 @@ function Space:neighbours(c, options)
     end
   end
   if not options.all then return found end
-  local around = Space.new(box, self.allows)
-  if self.members and not around:is_walkable() then
-    around.members = util.filter(self.members, function(member)
-      return around:id(member)
-    end)
-  end
-  if not around:is_walkable() then
-    errors.blame("all directions are %.6g configs, and the limit is %d", around.combinations, MAX_WALKED)
-  end
-  return util.filter(around:list(), function(other)
+  return util.filter(configs_within(self, box), function(other)
     return self:id(other) ~= self:id(c)
   end)
 end

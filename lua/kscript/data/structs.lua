@@ -32,7 +32,9 @@ function structs.as_written(value)
     local size, alignment = measure_leaf(value)
     return { { value = value, offset = 0, size = size } }, size, alignment
   end
-  local leaves, size, alignment = {}, 0, 1
+  local leaves = {}
+  local size = 0
+  local alignment = 1
   for _, field in ipairs(value.fields) do
     local own_leaves, own_size, own_alignment = structs.as_written(field)
     local start = util.cdiv(size, own_alignment) * own_alignment
@@ -58,14 +60,22 @@ function structs.elements(fields)
   return elements
 end
 
+---@param field ks.Field
+---@return string # such as "shift (f32 x 3 at 16)"
+local function describe_field(field)
+  local kind = field.dtype or field.size .. " bytes"
+  if field.is_pointer then kind = "pointer" end
+  if field.count ~= 1 then kind = ("%s x %d"):format(kind, field.count) end
+  local details = ("(%s at %d)"):format(kind, field.offset)
+  if field.name == "" then return details end
+  return field.name .. " " .. details
+end
+
 ---@param ctype ks.Type
 ---@return string # its size and its fields, for a message
 function structs.describe(ctype)
-  local parts = util.map(table.move(ctype.fields, 1, MOST_LISTED, 1, {}), function(field)
-    local kind = field.is_pointer and "pointer" or field.dtype or field.size .. " bytes"
-    local count = field.count ~= 1 and (" x %d"):format(field.count) or ""
-    return (("%s (%s%s at %d)"):format(field.name, kind, count, field.offset):gsub("^ ", ""))
-  end)
+  local listed = table.move(ctype.fields, 1, MOST_LISTED, 1, {})
+  local parts = util.map(listed, describe_field)
   if #ctype.fields > MOST_LISTED then table.insert(parts, "...") end
   return ("%s has %d bytes: %s"):format(ctype.name or "its type", ctype.size, table.concat(parts, ", "))
 end
@@ -93,7 +103,8 @@ end
 ---@param elements ks.Field[]
 ---@return boolean
 local function is_in_place(leaf, elements)
-  if leaf.value.kind == "scalar" and not leaf.value.bytes:find("[^\0]") then return true end
+  local is_zero = leaf.value.kind == "scalar" and not leaf.value.bytes:find("[^\0]")
+  if is_zero then return true end
   local finish = leaf.offset + leaf.size
   local covered = util.filter(elements, function(field)
     return field.offset < finish and leaf.offset < field.offset + field.size
@@ -101,12 +112,28 @@ local function is_in_place(leaf, elements)
   local first, last = covered[1], covered[#covered]
   if not first then return false end
   if first.offset == leaf.offset and first.size == leaf.size then return fits(leaf, first) end
-  if first.size > leaf.size then return not first.dtype or is_integer(leaf) and not dtype.is_float(first.dtype) end
-  return is_integer(leaf) and first.offset >= leaf.offset and last.offset + last.size <= finish
+  if first.size > leaf.size then
+    if not first.dtype then return true end
+    return is_integer(leaf) and not dtype.is_float(first.dtype)
+  end
+  local holds_whole_fields = first.offset >= leaf.offset and last.offset + last.size <= finish
+  return is_integer(leaf) and holds_whole_fields
 end
 
----With one value of the right type for each field, each goes where the compiler has that field. Otherwise the struct
----may have been padded by hand, and stays as it was written if that puts every value on a field of its type.
+---@param leaves ks.Placed[]
+---@param elements ks.Field[]
+---@return boolean # whether there is one value of the right type for each field
+local function are_paired(leaves, elements)
+  if #leaves ~= #elements then return false end
+  for i, leaf in ipairs(leaves) do
+    if not fits(leaf, elements[i]) then return false end
+  end
+  return true
+end
+
+---If there is one value of the right type for each field, each value goes where the compiler put that field.
+---Otherwise the user may have padded the struct by hand. It then stays as it was written, provided that every value
+---lands on a field of its type.
 ---@param value ks.Argument a struct
 ---@param ctype? ks.Type
 ---@return ks.Placed[]? leaves
@@ -115,11 +142,7 @@ function structs.place(value, ctype)
   local leaves, size = structs.as_written(value)
   if not ctype then return leaves, size end
   local elements = structs.elements(ctype.fields)
-  local are_paired = #leaves == #elements
-  for i, leaf in ipairs(leaves) do
-    are_paired = are_paired and fits(leaf, elements[i])
-  end
-  if are_paired then
+  if are_paired(leaves, elements) then
     for i, leaf in ipairs(leaves) do
       leaf.offset = elements[i].offset
     end

@@ -7,7 +7,9 @@ local util = require("kscript.base.util")
 
 local values = {}
 
-local MAX_RANK, MAX_ELEMENTS, MAX_AXIS = 12, 2 ^ 48, 1000000
+local MAX_RANK = 12
+local MAX_ELEMENTS = 2 ^ 48
+local MAX_AXIS = 1000000 -- values in a range
 
 ---@class ks.Argument: ks.Layout
 ---@field kind "buffer"|"scalar"|"struct"|"tensor_map"
@@ -43,11 +45,24 @@ local function sizes(list, what)
     errors.blame("%s must be a list of up to %d whole numbers, such as { rows, cols }; is one nil?", what, MAX_RANK)
   end
   return util.map(list, function(size, d)
-    if (util.whole(size) or -1) < 0 then
-      errors.blame("%s[%d] is %s, and must be a whole number >= 0", what, d, size)
-    end
-    return util.whole(size)
+    local whole = util.whole(size)
+    if not whole or whole < 0 then errors.blame("%s[%d] is %s, and must be a whole number >= 0", what, d, size) end
+    return whole
   end)
+end
+
+---This counts in floats, since integers could overflow.
+---@param shape integer[]
+---@param strides integer[]
+---@param offset integer in elements
+local function check_not_too_large(shape, strides, offset)
+  local count = 1.0
+  local span = offset + 0.0
+  for d, size in ipairs(shape) do
+    count = count * size
+    span = span + (size + 0.0) * strides[d]
+  end
+  if math.max(count, span) > MAX_ELEMENTS then errors.blame("the buffer is too large: %.3g elements", count) end
 end
 
 ---@param role string
@@ -60,15 +75,12 @@ local function buffer(role, name, shape, options, parent)
   shape = sizes(shape, "shape")
   local strides = options.strides and sizes(options.strides, "strides") or layout.dense_strides(shape)
   if #strides ~= #shape then errors.blame("strides has %d entries, but shape has %d", #strides, #shape) end
-  local offset, count = sizes({ options.offset or 0 }, "offset")[1], 1.0
-  local span = offset + 0.0
-  for d, size in ipairs(shape) do
-    count, span = count * size, span + (size + 0.0) * strides[d]
-  end
-  if math.max(count, span) > MAX_ELEMENTS then errors.blame("the buffer is too large: %.3g elements", count) end
+  local offset = sizes({ options.offset or 0 }, "offset")[1]
+  check_not_too_large(shape, strides, offset)
   if role == "output" and options.fill ~= nil then
     errors.blame("an output has no fill; use ks.inout for a buffer that the kernel reads too")
   end
+  local parent_offset = parent and parent.offset or 0
   local self = setmetatable({
     kind = "buffer",
     place = errors.caller(),
@@ -76,7 +88,7 @@ local function buffer(role, name, shape, options, parent)
     dtype = name,
     shape = shape,
     strides = strides,
-    offset = (parent and parent.offset or 0) + offset * dtype.get(name).size,
+    offset = parent_offset + offset * dtype.get(name).size,
     fill = options.fill,
     partial = options.partial,
   }, Argument)
@@ -113,15 +125,18 @@ end
 ---@return ks.Argument
 local function record_buffer(role, record, shape, options)
   errors.check_keys(options, { "fill", "partial" }, "the options of a buffer of records")
-  local root = buffer(role, "u8", util.extend(sizes(shape, "shape"), { record.size }), options)
+  local byte_shape = sizes(shape, "shape")
+  table.insert(byte_shape, record.size)
+  local root = buffer(role, "u8", byte_shape, options)
   root.record = record
   if role == "scratch" then return root end
   root.members = util.map(record.fields, function(field)
-    local own = role ~= "output" and { fill = field.fill } or nil
-    return member(root, field, role, util.merge(options, own))
+    if role == "output" then return member(root, field, role, options) end
+    return member(root, field, role, util.merge(options, { fill = field.fill }))
   end)
+  local padding_role = role == "input" and "input" or "scratch"
   for _, gap in ipairs(records.padding(record)) do
-    local padding = member(root, gap, role == "input" and role or "scratch", { fill = 0 })
+    local padding = member(root, gap, padding_role, { fill = 0 })
     padding.is_padding = true
     table.insert(root.members, padding)
   end
@@ -130,10 +145,22 @@ end
 
 for _, role in ipairs({ "input", "output", "inout", "scratch" }) do
   values[role] = function(name, shape, options)
-    if records.is(name) then return record_buffer(role, name, shape, options or {}) end
-    errors.check_keys(options or {}, { "strides", "offset", "fill", "partial" }, "ks." .. role .. "'s options")
-    return buffer(role, name, shape, options or {})
+    options = options or {}
+    if records.is(name) then return record_buffer(role, name, shape, options) end
+    errors.check_keys(options, { "strides", "offset", "fill", "partial" }, "ks." .. role .. "'s options")
+    return buffer(role, name, shape, options)
   end
+end
+
+---@param parent ks.Argument
+---@param role string of a view of it
+---@return ks.FillSpec? # the view's fill, unless it is given one of its own
+local function inherited_fill(parent, role)
+  if role == "output" then return nil end
+  local is_tied_to_shape = type(parent.fill) == "string" or type(parent.fill) == "function"
+  if not is_tied_to_shape then return parent.fill end
+  if parent.role == "scratch" then return nil end
+  return values.FROM_ROOT
 end
 
 ---Another view of the same storage. `offset` counts elements from the start of this one.
@@ -146,16 +173,11 @@ function Argument:view(options)
   local role = options.role or self.role --[[@as string]]
   local roles = self.role == "scratch" and { "scratch" } or { "input", "output", "inout" }
   if not util.find(roles, role) then errors.blame("unknown role '%s'; %s", role, errors.suggest(role, roles)) end
-  local inherits = role ~= "output" and type(self.fill) ~= "string" and type(self.fill) ~= "function"
-  if role ~= "output" and not inherits and options.fill == nil and self.role ~= "scratch" then
-    options = util.merge(options, { fill = values.FROM_ROOT })
-  end
-  local view = buffer(
-    role, self.dtype, options.shape, util.merge(inherits and { fill = self.fill } or {}, options), self
-  )
-  if layout.finish(view) > layout.finish(self.root) then
-    errors.blame("the view ends at byte %d, past its buffer's %d", layout.finish(view), layout.finish(self.root))
-  end
+  local view_options = util.merge({ fill = inherited_fill(self, role) }, options)
+  local view = buffer(role, self.dtype, options.shape, view_options, self)
+  local view_end = layout.finish(view)
+  local root_end = layout.finish(self.root)
+  if view_end > root_end then errors.blame("the view ends at byte %d, past its buffer's %d", view_end, root_end) end
   return view
 end
 
@@ -208,7 +230,8 @@ function values.pow2(low, high)
   if not (util.whole(low) and util.whole(high)) then errors.blame("ks.pow2 takes two whole numbers") end
   local powers = {}
   for exponent = 0, 62 do
-    if 1 << exponent >= low and 1 << exponent <= high then powers[#powers + 1] = 1 << exponent end
+    local power = 1 << exponent
+    if power >= low and power <= high then table.insert(powers, power) end
   end
   return powers
 end
@@ -218,12 +241,15 @@ end
 ---@param step? integer
 ---@return integer[] # low, low + step and so on, up to and including high
 function values.range(low, high, step)
-  if not (util.whole(low) and util.whole(high)) or (util.whole(step or 1) or 0) < 1 then
-    errors.blame("ks.range takes whole numbers: low, high, and a step above 0")
+  local first = util.whole(low)
+  local stride = util.whole(step or 1)
+  if not (first and util.whole(high) and stride) or stride < 1 then
+    return errors.blame("ks.range takes whole numbers: low, high, and a step above 0")
   end
-  if (high + 0.0 - low) / (step or 1) >= MAX_AXIS then errors.blame("a range has at most %d values", MAX_AXIS) end
+  local steps = (high + 0.0 - low) / stride -- in floats, since integers could overflow
+  if steps >= MAX_AXIS then errors.blame("a range has at most %d values", MAX_AXIS) end
   local list = {}
-  for value = util.whole(low), high, util.whole(step or 1) do
+  for value = first, high, stride do
     list[#list + 1] = value
   end
   return list
