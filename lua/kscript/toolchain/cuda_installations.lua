@@ -17,9 +17,10 @@ local MAJORS = { 13, 12 }
 local WHEELS_OF_12 = { "cuda_nvrtc", "cuda_runtime", "cuda_nvcc", "cuda_cccl", "cuda_cupti" }
 
 ---@param below string
----@return string[] # that folder of each target for this CPU. NVIDIA calls ARM servers sbsa, and Jetson aarch64
+---@return string[] # that folder under each of a toolkit's targets for this CPU
 local function in_targets(below)
   local machine = uv.os_uname().machine
+  -- NVIDIA's target for ARM servers is sbsa, and its target for Jetson is aarch64.
   local targets = machine == "aarch64" and { "sbsa", machine } or { machine }
   return util.map(targets, function(target)
     return ("targets/%s-linux/%s"):format(target, below)
@@ -53,7 +54,8 @@ end
 local function wheels_in(nvidia_folders)
   local places = {}
   for _, nvidia in ipairs(nvidia_folders) do
-    util.extend(places, { { nvidia .. "/cu13" }, wheels_of_12(nvidia) })
+    table.insert(places, { nvidia .. "/cu13" })
+    table.insert(places, wheels_of_12(nvidia))
   end
   return places
 end
@@ -62,7 +64,8 @@ end
 local function toolkit_places()
   local roots = {}
   for _, name in ipairs({ "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX" }) do
-    roots[#roots + 1] = files.environment(name)
+    local root = files.environment(name)
+    if root then table.insert(roots, root) end
   end
   util.extend(roots, { "/usr/local/cuda", "/opt/cuda" })
   local versioned = files.list("/usr/local", "^cuda%-%d")
@@ -77,16 +80,18 @@ end
 
 ---@return string[][]
 local function wheel_places()
-  return wheels_in(util.map(python.folders(), function(folder)
+  local nvidia_folders = util.map(python.folders(), function(folder)
     return folder .. "/nvidia"
-  end))
+  end)
+  return wheels_in(nvidia_folders)
 end
 
 ---KSCRIPT_CUDA names a toolkit, one wheel, or what holds the wheels: nvidia/, site-packages/ or a virtual environment.
 ---@return string[][]
 local function named_places()
   local named = assert(files.environment("KSCRIPT_CUDA")):gsub("(.)/+$", "%1")
-  if util.find(WHEELS_OF_12, files.name(named)) then return { wheels_of_12(files.parent(named)) } end
+  local is_one_wheel = util.find(WHEELS_OF_12, files.name(named))
+  if is_one_wheel then return { wheels_of_12(files.parent(named)) } end
   local nvidia_folders = { named, named .. "/nvidia" }
   for _, folder in ipairs(files.list(named .. "/lib", "^python3")) do
     table.insert(nvidia_folders, folder .. "/site-packages/nvidia")
@@ -101,11 +106,14 @@ local function installed_at(places, seen)
   local found = {}
   for _, roots in ipairs(places) do
     local real = uv.fs_realpath(roots[1]) or roots[1]
-    for _, major in ipairs(seen[real] and {} or MAJORS) do
-      local nvrtc, cupti = find_library(roots, "libnvrtc.so." .. major), find_library(roots, "libcupti.so." .. major)
-      if nvrtc or cupti then table.insert(found, { roots = roots, major = major, nvrtc = nvrtc, cupti = cupti }) end
+    if not seen[real] then
+      seen[real] = true
+      for _, major in ipairs(MAJORS) do
+        local nvrtc = find_library(roots, "libnvrtc.so." .. major)
+        local cupti = find_library(roots, "libcupti.so." .. major)
+        if nvrtc or cupti then table.insert(found, { roots = roots, major = major, nvrtc = nvrtc, cupti = cupti }) end
+      end
     end
-    seen[real] = true
   end
   return found
 end
@@ -114,7 +122,8 @@ end
 ---@return fun(): ks.CudaInstallation? # an iterator, in order of preference
 function installations.each()
   local searches = files.environment("KSCRIPT_CUDA") and { named_places } or { toolkit_places, wheel_places }
-  local waiting, seen = {}, {}
+  local waiting = {}
+  local seen = {}
   return function()
     while not waiting[1] and searches[1] do
       local search = table.remove(searches, 1)
@@ -128,8 +137,9 @@ end
 ---@return string[] # the real paths of its folders of headers
 function installations.includes(installation)
   local includes = {}
+  local bases = util.extend({ "include" }, in_targets("include"))
   for _, root in ipairs(installation.roots) do
-    for _, base in ipairs(util.extend({ "include" }, in_targets("include"))) do
+    for _, base in ipairs(bases) do
       for _, folder in ipairs({ base, base .. "/cccl" }) do
         local real = uv.fs_realpath(root .. "/" .. folder)
         if real and not util.find(includes, real) then table.insert(includes, real) end

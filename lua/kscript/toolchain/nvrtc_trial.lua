@@ -1,4 +1,4 @@
--- Finds out what one installation's NVRTC can do for a GPU, and what would make up for the rest.
+-- Tests whether one installation's NVRTC can compile for a GPU, and works out what to install if it cannot.
 local cache = require("kscript.base.cache")
 local core = require("kscript.core")
 local files = require("kscript.base.files")
@@ -36,8 +36,8 @@ local HEADER_SETS = {
 }
 
 local SEVERITY = { headers = 0, driver = 10, arch = 20, broken = 30 }
-local OLDEST_ARCH_OF_13 = 75
-local HAS_OWN_CACHE = 1209
+local OLDEST_ARCH_OF_13 = 75 -- CUDA 13 cannot compile for GPUs before sm_75
+local HAS_OWN_CACHE = 1209 -- NVRTC has a cache of its own from 12.9
 
 ---@param version integer as the driver gives it
 ---@return string
@@ -57,8 +57,10 @@ end
 ---@param installation ks.CudaInstallation
 ---@return ks.Toolkit
 local function toolkit_of(installation)
-  local nvrtc, includes = assert(installation.nvrtc), installations.includes(installation)
-  local builtins = files.list(files.parent(nvrtc), "^libnvrtc%-builtins%.so%." .. installation.major .. "%.%d+$")
+  local nvrtc = assert(installation.nvrtc)
+  local includes = installations.includes(installation)
+  local builtins_pattern = "^libnvrtc%-builtins%.so%." .. installation.major .. "%.%d+$"
+  local builtins = files.list(files.parent(nvrtc), builtins_pattern)
   local stamps = util.extend({ files.stamp(nvrtc) }, util.map(includes, files.stamp))
   return { nvrtc = nvrtc, builtins = builtins[#builtins], includes = includes, stamps = stamps }
 end
@@ -73,7 +75,8 @@ local function absent_sets(includes)
     return true
   end
   return util.filter(HEADER_SETS, function(set)
-    return util.filter(set.samples, is_absent)[1] ~= nil
+    local absent = util.filter(set.samples, is_absent)
+    return #absent > 0
   end)
 end
 
@@ -91,10 +94,34 @@ local function compile_nothing(toolkit, arch)
     local options = { "--gpu-architecture=" .. arch }
     if version >= HAS_OWN_CACHE then table.insert(options, "--no-cache") end -- that cache would start the driver
     local result = core.compile("trial.cu", "", {}, {}, options, {})
-    answer.log = not result.ptx and result.log or nil
+    if not result.ptx then answer.log = result.log end
   end
   cache.put("trials", key, answer)
   return answer
+end
+
+---@param tried ks.NvrtcTrial one whose library loads
+---@param log? string of the trial's compile, if that failed
+---@param arch? string
+---@return string? flaw the worst one
+---@return string? reason
+local function find_flaw(tried, log, arch)
+  local too_new = trial.why_too_new(tried.installation.major)
+  if log and log:find("gpu-architecture", 1, true) then return "arch", "it cannot compile for " .. arch end
+  if log then return "broken", log end
+  if too_new then return "driver", too_new end
+  if not tried.absent[1] then return nil end
+  local names = util.map(tried.absent, function(set)
+    return set.name
+  end)
+  return "headers", "it lacks the headers of " .. table.concat(names, " and ")
+end
+
+---@param text string
+---@return string
+local function on_one_line(text)
+  local spaced = text:gsub("%s+", " ")
+  return spaced:match("^ ?(.-) ?$")
 end
 
 ---@param installation ks.CudaInstallation one that has an NVRTC
@@ -104,23 +131,14 @@ function trial.run(installation, arch)
   local toolkit = toolkit_of(installation)
   local tried = { installation = installation, toolkit = toolkit, absent = absent_sets(toolkit.includes) }
   local works, answer = pcall(compile_nothing, toolkit, arch)
-  local too_new = trial.why_too_new(installation.major)
-  tried.version = works and answer.version or nil
-  if not works then
-    tried.flaw, tried.reason = "broken", tostring(answer)
-  elseif answer.log and answer.log:find("gpu-architecture", 1, true) then
-    tried.flaw, tried.reason = "arch", "it cannot compile for " .. arch
-  elseif answer.log then
-    tried.flaw, tried.reason = "broken", answer.log
-  elseif too_new then
-    tried.flaw, tried.reason = "driver", too_new
-  elseif tried.absent[1] then
-    local names = util.map(tried.absent, function(set)
-      return set.name
-    end)
-    tried.flaw, tried.reason = "headers", "it lacks the headers of " .. table.concat(names, " and ")
+  if works then
+    tried.version = answer.version
+    tried.flaw, tried.reason = find_flaw(tried, answer.log, arch)
+  else
+    tried.flaw = "broken"
+    tried.reason = tostring(answer)
   end
-  tried.reason = tried.reason and tried.reason:gsub("%s+", " "):match("^ ?(.-) ?$")
+  if tried.reason then tried.reason = on_one_line(tried.reason) end
   return tried
 end
 
@@ -149,7 +167,9 @@ local function release_for(tried, arch)
   if tried and tried.flaw == "headers" then return tried.version end -- leaves PyTorch's own wheels as they are
   local number = arch and tonumber(arch:match("%d+"))
   local driver = core.driver_version()
-  if number and number < OLDEST_ARCH_OF_13 or driver and driver < 13000 then return "12.9" end
+  local is_old_gpu = number and number < OLDEST_ARCH_OF_13
+  local is_old_driver = driver and driver < 13000
+  if is_old_gpu or is_old_driver then return "12.9" end
   return driver and driver_text(driver) or "13"
 end
 
@@ -158,7 +178,7 @@ end
 ---@return string # the requirement for pip that makes a whole installation, which this driver and GPU can use
 function trial.requirement(tried, arch)
   local release = release_for(tried, arch)
-  local crt = release:find("^12") and "nvcc" or "crt" -- the wheel that has those headers
+  local crt = release:find("^12") and "nvcc" or "crt" -- the wheel that has the headers in crt/
   return ("cuda-toolkit[nvrtc,cudart,cccl,%s,cupti]==%s.*"):format(crt, release)
 end
 

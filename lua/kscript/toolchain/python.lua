@@ -18,7 +18,7 @@ local python = {}
 ---@field versions table<string, string> of `python`, `triton` and `torch`
 ---@field has_ray boolean
 ---@field watched string[] files whose change makes this out of date
----@field stamps table<string, string> of those
+---@field stamps table<string, string> of the watched files, by path
 
 local PACKAGE = "kscript_bridge" -- a name that no module of a captured program has
 local ENVIRONMENT = { "PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "VIRTUAL_ENV", "PYENV_VERSION" }
@@ -41,17 +41,17 @@ end
 ---@return ks.Python?
 local function probe(command)
   local script = python.bridge()["releases/probe.py"]
-  local key = cache.key({
-    command,
-    script,
-    command:find("^[^/].*/") and uv.cwd() or "",
-    util.map(ENVIRONMENT, function(name)
-      return os.getenv(name) or ""
-    end),
-  })
+  local is_relative_path = command:find("^[^/].*/")
+  local working_folder = is_relative_path and uv.cwd() or ""
+  local variables = util.map(ENVIRONMENT, function(name)
+    return os.getenv(name) or ""
+  end)
+  local key = cache.key({ command, script, working_folder, variables })
   local found = cache.get("pythons", key)
   if found and is_current(found) then return found end
-  local ok, answer = pcall(json.decode, (Process.output(command, { "-c", script }) or ""):match("[^\n]*$"))
+  local printed = Process.output(command, { "-c", script }) or ""
+  local last_line = printed:match("[^\n]*$")
+  local ok, answer = pcall(json.decode, last_line)
   if not ok or type(answer) ~= "table" then return nil end
   answer.stamps = {}
   for _, path in ipairs(answer.watched) do
@@ -61,37 +61,48 @@ local function probe(command)
   return answer
 end
 
----@return string[] # best first; the last is where `make` installs what is missing, which `make install` links to
+---`make` installs missing packages in a virtual environment beside the program, and `make install` links to that.
+---@return string[] # the user's Python, and then that environment's if it exists
 function python.commands()
   local beside = files.parent(uv.exepath())
-  local own = util.filter({ beside .. "/venv/bin/python", files.parent(beside) .. "/share/kscript/venv/bin/python" },
-    files.is_file)
-  return { files.environment("KSCRIPT_PYTHON") or "python3", own[1] }
+  local built = beside .. "/venv/bin/python"
+  local installed = files.parent(beside) .. "/share/kscript/venv/bin/python"
+  local own = util.filter({ built, installed }, files.is_file)
+  local preferred = files.environment("KSCRIPT_PYTHON") or "python3"
+  return { preferred, own[1] }
 end
 
 ---@return string[] # the module folders of every Python that might hold NVIDIA's wheels
 function python.folders()
   local folders = {}
   for _, command in ipairs(python.commands()) do
-    util.extend(folders, (probe(command) or {}).folders or {})
+    local found = probe(command)
+    if found and found.folders then util.extend(folders, found.folders) end
   end
   return folders
 end
 
 ---@return string[] # the user's choice alone, if there is one
 local function candidates()
-  return files.environment("KSCRIPT_PYTHON") and { files.environment("KSCRIPT_PYTHON") } or python.commands()
+  local chosen = files.environment("KSCRIPT_PYTHON")
+  if chosen then return { chosen } end
+  return python.commands()
 end
 
 ---@return ks.Python? # the first with Triton and PyTorch, else with Triton, else that runs
 ---@return string tried what each lacks
 function python.best()
-  local tried, best = {}, nil
+  local tried = {}
+  local best
   for i, command in ipairs(candidates()) do
     local found = probe(command)
-    if found and found.triton and found.torch then return found, "" end
-    if found and not (best and (best.triton or not found.triton)) then best = found end
-    tried[i] = command .. (found and " has no triton" or " does not run")
+    if found then
+      if found.triton and found.torch then return found, "" end
+      if not best or (found.triton and not best.triton) then best = found end
+      tried[i] = command .. " has no triton"
+    else
+      tried[i] = command .. " does not run"
+    end
   end
   return best, table.concat(tried, ", and ")
 end
@@ -99,9 +110,9 @@ end
 ---@return ks.Python
 python.with_triton = util.once(function()
   local best, tried = python.best()
-  return best and best.triton and best or errors.missing(
-    "Triton kernels need a Python with Triton, but %s; set KSCRIPT_PYTHON to the one that runs your model", tried
-  )
+  if best and best.triton then return best end
+  local text = "Triton kernels need a Python with Triton, but %s; set KSCRIPT_PYTHON to the one that runs your model"
+  return errors.missing(text, tried)
 end)
 
 ---@return table<string, string> # the variables that steer Triton
@@ -109,14 +120,16 @@ function python.settings()
   local settings = {}
   for name, value in pairs(uv.os_environ()) do
     local steers = name:find("^TRITON_") or name:find("^DISABLE_") or name:find("^LLVM_") or name == "PTXAS_OPTIONS"
-    if steers and name ~= "TRITON_CACHE_DIR" and name ~= "TRITON_HOME" then settings[name] = value end
+    local is_cache_location = name == "TRITON_CACHE_DIR" or name == "TRITON_HOME"
+    if steers and not is_cache_location then settings[name] = value end
   end
   return settings
 end
 
 ---@return string # changes with Triton, PyTorch, the bridge and those variables
 python.identity = util.once(function()
-  local found, packages = python.with_triton(), {}
+  local found = python.with_triton()
+  local packages = {}
   for path, stamp in pairs(found.stamps) do
     if not util.find(found.folders, path) then packages[path] = stamp end
   end
@@ -129,8 +142,8 @@ function python.with_ray()
     local found = probe(command)
     if found and found.has_ray then return found.executable end
   end
-  return errors.missing("--ray needs a Python with Ray, but %s has none; `pip install ray`, or set KSCRIPT_PYTHON",
-    table.concat(candidates(), " or "))
+  local text = "--ray needs a Python with Ray, but %s has none; `pip install ray`, or set KSCRIPT_PYTHON"
+  return errors.missing(text, table.concat(candidates(), " or "))
 end
 
 ---@param path string
@@ -176,8 +189,10 @@ end
 ---@return string[] args
 ---@return table<string, string> environment
 function python.worker_command(folder)
-  return python.with_triton().executable, { python.script(folder, "worker"), ("%d"):format(uv.os_getpid()) },
-    { TMPDIR = folder, TRITON_CACHE_DIR = folder .. "/triton" }
+  local executable = python.with_triton().executable
+  local args = { python.script(folder, "worker"), ("%d"):format(uv.os_getpid()) }
+  local environment = { TMPDIR = folder, TRITON_CACHE_DIR = folder .. "/triton" }
+  return executable, args, environment
 end
 
 ---@param folder string

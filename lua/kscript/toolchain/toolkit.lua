@@ -27,15 +27,17 @@ local cupti_choice
 
 ---@param choice? ks.NvrtcChoice|ks.CuptiChoice
 ---@param arch? string
----@return boolean
-local function stands(choice, arch)
-  return choice ~= nil and (choice.arch ~= nil or arch == nil)
+---@return boolean # whether there is no choice yet, or only one that was made before the architecture was known
+local function must_choose(choice, arch)
+  if not choice then return true end
+  return choice.arch == nil and arch ~= nil
 end
 
 ---@param arch? string
 ---@return ks.NvrtcChoice
 local function choose_nvrtc(arch)
-  local all, best = {}, nil
+  local all = {}
+  local best
   for installation in installations.each() do
     if installation.nvrtc then
       local tried = trial.run(installation, arch)
@@ -53,13 +55,14 @@ end
 ---@param arch? string
 ---@return ks.NvrtcChoice
 function toolkit.nvrtc_choice(arch)
-  if not stands(nvrtc_choice, arch) then nvrtc_choice = choose_nvrtc(arch) end
+  if must_choose(nvrtc_choice, arch) then nvrtc_choice = choose_nvrtc(arch) end
   return nvrtc_choice --[[@as ks.NvrtcChoice]]
 end
 
 ---@return string # says that there is no NVRTC at all
 function toolkit.not_found()
-  return "found no NVRTC (libnvrtc.so.12 or .13) in " .. (files.environment("KSCRIPT_CUDA") or installations.PLACES)
+  local searched = files.environment("KSCRIPT_CUDA") or installations.PLACES
+  return "found no NVRTC (libnvrtc.so.12 or .13) in " .. searched
 end
 
 ---@param choice ks.NvrtcChoice
@@ -72,20 +75,22 @@ end
 
 ---@param choice ks.NvrtcChoice
 ---@return string # what is wrong with each NVRTC, and what to do
-local function account_of(choice)
-  local reasons = util.map(util.extend({ choice.best }, choice.others), function(tried)
+local function explain_flaws(choice)
+  local all = util.extend({ choice.best }, choice.others)
+  local reasons = util.map(all, function(tried)
     return ("%s: %s"):format(tried.toolkit.nvrtc, tried.reason)
   end)
   return ("no NVRTC here can do this; %s. %s"):format(toolkit.advice(choice), table.concat(reasons, "; "))
 end
 
----It may have a flaw, if all do: a build that needs no absent header still works, and so does one that is never run.
+---If every NVRTC has a flaw, this returns the least flawed one. That may be enough: a source may not need the absent
+---headers, and code that is never run does not need the driver.
 ---@param arch? string what is to be compiled for
 ---@return ks.Toolkit
 function toolkit.compiler(arch)
   local choice = toolkit.nvrtc_choice(arch)
   if not choice.best then errors.missing("%s; %s", toolkit.not_found(), toolkit.advice(choice)) end
-  if choice.best.flaw == "broken" then errors.missing("%s", account_of(choice)) end
+  if choice.best.flaw == "broken" then errors.missing("%s", explain_flaws(choice)) end
   return choice.best.toolkit
 end
 
@@ -94,38 +99,40 @@ end
 function toolkit.need_runnable(arch)
   toolkit.compiler(arch)
   local choice = toolkit.nvrtc_choice(arch)
-  if choice.best.flaw == "arch" or choice.best.flaw == "driver" then errors.missing("%s", account_of(choice)) end
+  local flaw = choice.best.flaw
+  if flaw == "arch" or flaw == "driver" then errors.missing("%s", explain_flaws(choice)) end
 end
 
 ---@param arch string one that the compiler refused
 ---@return string
 function toolkit.explain_arch(arch)
   local choice = choose_nvrtc(arch)
-  if choice.best.flaw == "arch" then return account_of(choice) end
-  return ("%s can compile for %s, but a run keeps the NVRTC that it began with; choose one with KSCRIPT_CUDA")
-    :format(choice.best.toolkit.nvrtc, arch)
+  if choice.best.flaw == "arch" then return explain_flaws(choice) end
+  local text = "%s can compile for %s, but a run keeps the NVRTC that it began with; choose one with KSCRIPT_CUDA"
+  return text:format(choice.best.toolkit.nvrtc, arch)
 end
 
 ---@param header string one that the compiler could not open
 ---@return string? # what to install, if it is one of CUDA's
 function toolkit.explain_header(header)
   local choice = toolkit.nvrtc_choice()
-  if choice.best and trial.lacks(choice.best, header) then return account_of(choice) end
+  if choice.best and trial.lacks(choice.best, header) then return explain_flaws(choice) end
 end
 
 ---@param installation ks.CudaInstallation
 ---@param arch? string
----@return string? # why its CUPTI is unfit. One release's CUPTI and NVRTC know the same GPUs
+---@return string? # why its CUPTI is unfit
 local function why_unfit(installation, arch)
   local too_new = trial.why_too_new(installation.major)
   if too_new then return too_new end
-  if arch and installation.nvrtc and trial.run(installation, arch).flaw == "arch" then
-    return "its release of CUDA does not support " .. arch
-  end
+  if not (arch and installation.nvrtc) then return nil end
+  -- The CUPTI and the NVRTC of one release support the same GPUs, so NVRTC's answer serves for both.
+  local tried = trial.run(installation, arch)
+  if tried.flaw == "arch" then return "its release of CUDA does not support " .. arch end
 end
 
 ---@param arch? string
----@return ks.CuptiChoice # where all are unfit, the first is tried all the same
+---@return ks.CuptiChoice # the first that is fit; if none is, the first of all
 local function choose_cupti(arch)
   local unfit = {}
   for installation in installations.each() do
@@ -142,7 +149,7 @@ end
 ---@param arch? string of the GPU
 ---@return ks.CuptiChoice
 function toolkit.cupti_choice(arch)
-  if not stands(cupti_choice, arch) then cupti_choice = choose_cupti(arch) end
+  if must_choose(cupti_choice, arch) then cupti_choice = choose_cupti(arch) end
   return cupti_choice --[[@as ks.CuptiChoice]]
 end
 
@@ -166,8 +173,9 @@ end
 ---@return string? # the compiler's, else one on the PATH or in NVIDIA's wheels
 function toolkit.program(name)
   local best = toolkit.nvrtc_choice().best
+  local roots = best and best.installation.roots or {}
   local on_path = util.split(os.getenv("PATH") or "", ":")
-  return file_in(best and best.installation.roots or {}, "/bin/" .. name)
+  return file_in(roots, "/bin/" .. name)
     or file_in(on_path, "/" .. name)
     or file_in(python.folders(), "/nvidia/cu13/bin/" .. name)
 end
