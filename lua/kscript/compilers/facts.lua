@@ -7,7 +7,7 @@ local facts = {}
 
 ---@class ks.KernelFacts
 ---@field regs? integer
----@field spills? integer bytes stored to local memory for want of registers
+---@field spills? integer bytes stored to local memory because the registers ran out
 ---@field shared? integer static bytes
 ---@field params? ks.KernelParam[]
 
@@ -35,7 +35,8 @@ local function read_params(list)
     local letter, bits = declaration:match("%.([usfb])(%d+)")
     local count = tonumber(declaration:match("%[(%d+)%]") or 1)
     if not bits or tonumber(bits) > 128 or count > MAX_PARAM_BYTES then return nil end
-    params[#params + 1] = { size = tonumber(bits) // 8 * count, class = CLASSES[letter] }
+    local element_size = tonumber(bits) // 8
+    table.insert(params, { size = element_size * count, class = CLASSES[letter] })
   end
   return params
 end
@@ -44,10 +45,13 @@ end
 ---@param ptx string
 ---@return ks.Facts
 function facts.read(log, ptx)
-  local kernels, rest, current, described = {}, {}, nil, nil
+  local kernels = {}
   for symbol, list in ptx:gmatch("%.entry%s+([%w_$]+)%s*(%b())") do
     kernels[symbol] = { params = read_params(list) }
   end
+  local other_lines = {}
+  local current -- the kernel that a line about registers belongs to
+  local described -- the symbol that a line about spills belongs to, which may be a device function's
   for line in log:gmatch("[^\n]+") do
     local entry = line:match("Compiling entry function '(.-)'")
     if entry then
@@ -61,9 +65,10 @@ function facts.read(log, ptx)
       current.regs = tonumber(line:match("Used (%d+) registers"))
       current.shared = tonumber(line:match("(%d+) bytes smem") or 0)
     end
-    if not (line:find("^ptxas info") or spills) then rest[#rest + 1] = line end
+    local is_statistics = spills or line:find("^ptxas info")
+    if not is_statistics then table.insert(other_lines, line) end
   end
-  return { kernels = kernels, log = table.concat(rest, "\n") }
+  return { kernels = kernels, log = table.concat(other_lines, "\n") }
 end
 
 return facts

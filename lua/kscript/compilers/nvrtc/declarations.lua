@@ -20,23 +20,34 @@ local CLOSING = { ["("] = ")", ["["] = "]", ["{"] = "}" }
 local TYPE_WORDS = { "const", "volatile", "restrict", "void", "bool", "char", "short", "int", "long", "float", "double",
   "signed", "unsigned", "typename", "class" }
 
+---Strings are emptied and characters become 0, so that no bracket inside one is taken for code.
+---@param tokens string[]
+---@param line string
+local function add_tokens(tokens, line)
+  local without_escapes = line:gsub("\\.", "")
+  local without_literals = without_escapes:gsub('"[^"]*"', '""'):gsub("'[^']?'", "0")
+  for word, mark in without_literals:gmatch("([%w_]*)([^%w_]?)") do
+    if word ~= "" then table.insert(tokens, word) end
+    if mark:find("%S") then table.insert(tokens, mark) end
+  end
+end
+
 ---@param text string
 ---@return string[] tokens words and single marks, outside the preprocessor's lines
----@return table<string, number> defaults macros that are defined, as a number, only if they are not yet
+---@return table<string, number> defaults the macros that are defined as a number, right after their own #ifndef
 local function tokenize(text)
-  local tokens, defaults, guarded = {}, {}, nil
-  for line in includes.without_comments(text):gsub("\\\n", " "):gmatch("[^\n]+") do
+  local tokens = {}
+  local defaults = {}
+  local guarded -- the macro of the previous directive, if that was an #ifndef
+  local code = includes.without_comments(text):gsub("\\\n", " ")
+  for line in code:gmatch("[^\n]+") do
     if line:find("^%s*#") then
       local name, value = line:match("^%s*#%s*define%s+([%a_][%w_]*)%s+(%S+)%s*$")
-      if name and name == guarded and (tonumber(value) or math.huge) < math.huge then
-        defaults[name] = tonumber(value)
-      end
+      local number = value and tonumber(value)
+      if name == guarded and number and number < math.huge then defaults[name] = number end
       guarded = line:match("^%s*#%s*ifndef%s+([%w_]+)")
     else
-      for word, mark in line:gsub("\\.", ""):gsub('"[^"]*"', '""'):gsub("'[^']?'", "0"):gmatch("([%w_]*)([^%w_]?)") do
-        tokens[#tokens + 1] = word ~= "" and word or nil
-        tokens[#tokens + 1] = mark:find("%S") and mark or nil
-      end
+      add_tokens(tokens, line)
     end
   end
   return tokens, defaults
@@ -45,26 +56,55 @@ end
 ---@param tokens string[]
 ---@return table<integer, integer> # where each bracket is closed
 local function match_brackets(tokens)
-  local ends, open = {}, {}
+  local ends = {}
+  local open = {}
   for at, token in ipairs(tokens) do
+    local innermost = open[#open]
     if CLOSING[token] then
       table.insert(open, at)
-    elseif open[1] and token == CLOSING[tokens[open[#open]]] then
-      ends[table.remove(open)] = at
+    elseif innermost and token == CLOSING[tokens[innermost]] then
+      ends[innermost] = at
+      table.remove(open)
     end
   end
   return ends
 end
 
+---A word that starts with two underscores is an attribute, such as __launch_bounds__ or __restrict__.
+---@param token string
+---@return boolean
+local function could_be_name(token)
+  return token:find("^[%a_]") ~= nil and not token:find("^__")
+end
+
+---@param words string[] of one parameter
+---@return string? # nil if they are only a type
+local function name_in(words)
+  local bracket = util.find(words, "[")
+  local last = bracket and bracket - 1 or #words
+  if last <= 1 then return nil end
+  local name = words[last]
+  if not could_be_name(name) or util.find(TYPE_WORDS, name) then return nil end
+  if words[last - 1] == ":" then return nil end -- as in std::size_t
+  if last == 2 and words[1] == "const" then return nil end -- as in const T
+  return name
+end
+
+---@param words string[]
+---@return string # the words, with spaces only where a programmer would write them
+local function text_of(words)
+  local text = table.concat(words, " ")
+  text = text:gsub(" ?: : ?", "::")
+  text = text:gsub("([*&%[<(]) ", "%1")
+  text = text:gsub(" ([%[%]<>,)])", "%1")
+  return text
+end
+
 ---@param words string[]
 ---@return ks.Declared
 local function declared(words)
-  local last = (util.find(words, "[") or #words + 1) - 1
-  local name = words[last]
-  local is_named = last > 1 and name:find("^[%a_]") and not name:find("^__") and not util.find(TYPE_WORDS, name)
-    and words[last - 1] ~= ":" and not (last == 2 and words[1] == "const")
-  local text = table.concat(words, " "):gsub(" ?: : ?", "::"):gsub("([*&%[<(]) ", "%1"):gsub(" ([%[%]<>,)])", "%1")
-  return { name = is_named and name or nil, text = text, is_type = words[1] == "typename" or words[1] == "class" }
+  local is_type = words[1] == "typename" or words[1] == "class"
+  return { name = name_in(words), text = text_of(words), is_type = is_type }
 end
 
 ---Reads a list of parameters, up to the bracket that closes it.
@@ -73,20 +113,38 @@ end
 ---@param limit integer
 ---@return ks.Declared[]
 local function read_list(tokens, opening, limit)
-  local list, words, depth, in_default = {}, {}, 0, false
+  local list = {}
+  local words = {}
+  local depth = 0
+  local in_default = false
   for at = opening + 1, limit do
     local token = tokens[at]
-    depth = depth + (token:find("^[<(%[{]") and 1 or token:find("^[>)%]}]") and -1 or 0)
-    if depth < 0 or depth == 0 and token == "," then
-      list[#list + 1] = words[1] and (words[2] or words[1] ~= "void") and declared(words) or nil
-      words, in_default = {}, false
-      if depth < 0 then break end
-    else
-      in_default = in_default or depth == 0 and token == "="
-      words[#words + 1] = not in_default and token or nil
+    if token:find("^[<(%[{]") then depth = depth + 1 end
+    if token:find("^[>)%]}]") then depth = depth - 1 end
+    local ends_list = depth < 0
+    if ends_list or (depth == 0 and token == ",") then
+      local is_void = #words == 1 and words[1] == "void"
+      if #words > 0 and not is_void then table.insert(list, declared(words)) end
+      if ends_list then break end
+      words = {}
+      in_default = false
+    elseif depth == 0 and token == "=" then
+      in_default = true
+    elseif not in_default then
+      table.insert(words, token)
     end
   end
   return list
+end
+
+---@param tokens string[]
+---@param ends table<integer, integer>
+---@param at integer
+---@return boolean # whether `name[...] = ...` starts there
+local function is_element_assignment(tokens, ends, at)
+  local closing = tokens[at + 1] == "[" and ends[at + 1]
+  if not closing then return false end
+  return tokens[closing + 1] == "=" and tokens[closing + 2] ~= "="
 end
 
 ---@param params ks.Declared[]
@@ -94,14 +152,14 @@ end
 ---@param ends table<integer, integer>
 ---@param body integer
 local function mark_assigned(params, tokens, ends, body)
-  local assigned = {}
+  local is_only_assigned = {}
   for at = body, ends[body] do
-    local after = tokens[at + 1] == "[" and ends[at + 1]
-    local is_assignment = after and tokens[after + 1] == "=" and tokens[after + 2] ~= "="
-    assigned[tokens[at]] = assigned[tokens[at]] ~= false and is_assignment == true
+    local token = tokens[at]
+    local has_other_use = is_only_assigned[token] == false
+    if not has_other_use then is_only_assigned[token] = is_element_assignment(tokens, ends, at) end
   end
   for _, param in ipairs(params) do
-    param.is_only_assigned = assigned[param.name or ""]
+    if param.name then param.is_only_assigned = is_only_assigned[param.name] end
   end
 end
 
@@ -111,16 +169,18 @@ end
 ---@param body integer its opening brace
 ---@return ks.Declaration?
 local function kernel_in(tokens, ends, first, body)
-  local is_global, template, at = false, {}, first
+  local is_global = false
+  local template = {}
+  local at = first
   while at < body do
     local token = tokens[at]
-    is_global = is_global or token == "__global__"
+    if token == "__global__" then is_global = true end
     if token == "template" and tokens[at + 1] == "<" and not template[1] then
       template = read_list(tokens, at + 1, body)
     end
-    -- What starts with two underscores is an attribute, such as __launch_bounds__.
-    if is_global and tokens[at + 1] == "(" and ends[at + 1] and token:find("^[%a_]") and not token:find("^__") then
-      local params = read_list(tokens, at + 1, ends[at + 1])
+    local params_end = tokens[at + 1] == "(" and ends[at + 1]
+    if is_global and params_end and could_be_name(token) then
+      local params = read_list(tokens, at + 1, params_end)
       mark_assigned(params, tokens, ends, body)
       return { name = token, template = template, params = params }
     end
@@ -128,29 +188,48 @@ local function kernel_in(tokens, ends, first, body)
   end
 end
 
+---@param tokens string[]
+---@param first integer where the statement starts
+---@param brace integer
+---@return string? # what the brace adds to the names inside it, if it opens a namespace or an extern "C" block
+local function scope_prefix(tokens, first, brace)
+  if tokens[first] == "namespace" then
+    local name = table.concat(tokens, "", first + 1, brace - 1)
+    return name == "" and "" or name .. "::"
+  end
+  if tokens[brace - 1] == '"' then return "" end
+end
+
 ---@param text string
 ---@return ks.Declaration[] kernels
 ---@return table<string, number> defaults of macros, under #ifndef
 function declarations.read(text)
   local tokens, defaults = tokenize(text)
-  local ends, kernels, seen, scopes = match_brackets(tokens), {}, {}, { { prefix = "" } }
-  local first, at = 1, 1
+  local ends = match_brackets(tokens)
+  local kernels = {}
+  local seen = {}
+  local scopes = { { prefix = "" } }
+  local first = 1 -- where the current statement starts
+  local at = 1
   while tokens[at] do
-    local token, prefix = tokens[at], scopes[#scopes].prefix
-    if token == "{" and ends[at] and (tokens[first] == "namespace" or tokens[at - 1] == '"') then
-      local name = tokens[first] == "namespace" and table.concat(tokens, "", first + 1, at - 1) or ""
-      table.insert(scopes, { prefix = name == "" and prefix or prefix .. name .. "::", closing = ends[at] })
-    elseif token == "{" and ends[at] then
+    local token = tokens[at]
+    local scope = scopes[#scopes]
+    local opens_block = token == "{" and ends[at]
+    local inner_prefix = opens_block and scope_prefix(tokens, first, at)
+    if inner_prefix then
+      table.insert(scopes, { prefix = scope.prefix .. inner_prefix, closing = ends[at] })
+    elseif opens_block then
       local kernel = kernel_in(tokens, ends, first, at)
-      if kernel and not seen[prefix .. kernel.name] then
-        kernel.name = prefix .. kernel.name
-        kernels[#kernels + 1], seen[kernel.name] = kernel, true
+      if kernel and not seen[scope.prefix .. kernel.name] then
+        kernel.name = scope.prefix .. kernel.name
+        seen[kernel.name] = true
+        table.insert(kernels, kernel)
       end
       at = ends[at]
-    elseif at == scopes[#scopes].closing then
+    elseif at == scope.closing then
       table.remove(scopes)
     end
-    first = token:find("^[{};]") and at + 1 or first
+    if token:find("^[{};]") then first = at + 1 end
     at = at + 1
   end
   return kernels, defaults

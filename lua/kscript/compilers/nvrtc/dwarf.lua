@@ -30,7 +30,8 @@ local HEADER = "<I4I2I4I1" -- a unit's length, its version, where its abbreviati
 ---@return integer value
 ---@return integer after
 local function leb128(bytes, at)
-  local value, shift = 0, 0
+  local value = 0
+  local shift = 0
   repeat
     local byte = bytes:byte(at)
     value = value | (byte & 0x7f) << shift
@@ -53,34 +54,42 @@ end
 ---@param name string
 ---@return string # its bytes, with zeros for addresses
 local function section(ptx, name)
-  local text = ptx:match("%.section%s+%." .. name .. "%s*(%b{})") or error("the PTX has no " .. name, 0)
+  local text = ptx:match("%.section%s+%." .. name .. "%s*(%b{})")
+  if not text then error("the PTX has no " .. name, 0) end
   local parts = {}
   for bits, items in text:gmatch("%.b(%d+)%s+([^\n]*)") do
+    local size = tonumber(bits) // 8
     for item in items:gmatch("[^,%s]+") do
-      parts[#parts + 1] = ("<i8"):pack(math.tointeger(tonumber(item)) or 0):sub(1, tonumber(bits) // 8)
+      local number = math.tointeger(tonumber(item)) or 0
+      parts[#parts + 1] = ("<i8"):pack(number):sub(1, size)
     end
   end
   return table.concat(parts)
 end
 
 ---An abbreviation says which attributes an entry has, and in what forms.
+---@class ks.Abbreviation
+---@field tag integer
+---@field has_children boolean
+---@field attributes { id: integer, form: integer }[]
+
 ---@param bytes string
----@return table<integer, { tag: integer, has_children: boolean, attributes: integer[][] }>
+---@return table<integer, ks.Abbreviation> # by code
 local function read_abbreviations(bytes)
   local all = {}
   local code, at = leb128(bytes, 1)
   while code ~= 0 do
-    local one = { attributes = {} }
-    one.tag, at = leb128(bytes, at)
-    one.has_children = bytes:byte(at) ~= 0
+    local abbreviation = { attributes = {} }
+    abbreviation.tag, at = leb128(bytes, at)
+    abbreviation.has_children = bytes:byte(at) ~= 0
     at = at + 1
     repeat
-      local attribute, form
-      attribute, at = leb128(bytes, at)
+      local id, form
+      id, at = leb128(bytes, at)
       form, at = leb128(bytes, at)
-      if attribute ~= 0 then table.insert(one.attributes, { attribute, form }) end
-    until attribute == 0
-    all[code] = one
+      if id ~= 0 then table.insert(abbreviation.attributes, { id = id, form = form }) end
+    until id == 0
+    all[code] = abbreviation
     code, at = leb128(bytes, at)
   end
   return all
@@ -88,20 +97,21 @@ end
 
 ---@param bytes string
 ---@param at integer
----@param abbreviation { tag: integer, attributes: integer[][] }
+---@param abbreviation ks.Abbreviation
 ---@return ks.Entry entry whose `type` is still an offset
 ---@return integer after
 local function read_entry(bytes, at, abbreviation)
   local entry = { tag = TAGS[abbreviation.tag] or abbreviation.tag, children = {} }
   for _, attribute in ipairs(abbreviation.attributes) do
-    local form = FORMS[attribute[2]] or error(("DWARF's form %#x is not known"):format(attribute[2]), 0)
+    local form = FORMS[attribute.form]
+    if not form then error(("DWARF's form %#x is not known"):format(attribute.form), 0) end
     local value
     if type(form) == "string" then
       value, at = form:unpack(bytes, at)
     else
       value, at = form(bytes, at)
     end
-    local name = ATTRIBUTES[attribute[1]]
+    local name = ATTRIBUTES[attribute.id]
     if name then entry[name] = value end
   end
   -- DWARF 2 gives a member's offset as a program of one instruction, which adds a constant.
@@ -114,7 +124,9 @@ end
 function dwarf.read(ptx)
   local abbreviations = read_abbreviations(section(ptx, "debug_abbrev"))
   local bytes = section(ptx, "debug_info")
-  local entries, by_offset, parents = {}, {}, {}
+  local entries = {}
+  local by_offset = {}
+  local parents = {} -- the entries whose children are being read, outermost first
   local at = HEADER:packsize() + 1
   repeat
     local offset = at - 1

@@ -1,6 +1,6 @@
 -- Gathers a CUDA source with the user's headers, so that a build is plain data and its cache key
--- covers them all. Includes of the toolkit's headers are redirected through shields, which hide
--- the macros made from params.
+-- covers them all. A param's macro could break a toolkit header that uses the same name, so such a header is
+-- included through a shield: a small header that undefines those macros, includes it, and defines them again.
 local core = require("kscript.core")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
@@ -40,24 +40,41 @@ function includes.shield_name(header)
 end
 
 ---@param text string
+---@param start integer
+---@return integer? # the last position of the comment that starts there, if one does
+local function comment_end(text, start)
+  local opening = text:sub(start, start + 1)
+  if opening == "//" then
+    local newline = text:find("\n", start, true)
+    return newline and newline - 1 or #text
+  elseif opening == "/*" then
+    local _, stop = text:find("*/", start + 2, true)
+    return stop or #text
+  end
+end
+
+---@param text string
 ---@return string # the same text, with spaces where its comments were
 function includes.without_comments(text)
-  local parts, kept, at = {}, 1, 1
+  local parts = {}
+  local copy_from = 1
+  local at = 1
   while true do
     local start = text:find('[/"]', at)
-    if not start then return table.concat(parts) .. text:sub(kept) end
-    local pair, stop = text:sub(start, start + 1), nil
-    if pair == "//" then
-      stop = (text:find("\n", start, true) or #text + 1) - 1
-    elseif pair == "/*" then
-      stop = select(2, text:find("*/", start + 2, true)) or #text
-    end
+    if not start then break end
+    local stop = comment_end(text, start)
     if stop then
-      parts[#parts + 1] = text:sub(kept, start - 1) .. text:sub(start, stop):gsub("[^\n]", " ")
-      kept = stop + 1
+      local blanks = text:sub(start, stop):gsub("[^\n]", " ")
+      table.insert(parts, text:sub(copy_from, start - 1) .. blanks)
+      copy_from = stop + 1
+      at = stop + 1
+    else
+      -- A string is skipped whole, since a // inside it starts no comment.
+      local _, string_end = text:find('^"[^"\n]*"', start)
+      at = (string_end or start) + 1
     end
-    at = (stop or select(2, text:find('^"[^"\n]*"', start)) or start) + 1
   end
+  return table.concat(parts) .. text:sub(copy_from)
 end
 
 ---@param code string
@@ -97,11 +114,12 @@ local rewrite
 local function add_header(source, path)
   local name = "kscript-header-" .. core.hash(path)
   if not source.headers[name] then
-    source.headers[name] = "being read"
+    source.headers[name] = "being read" -- so that headers that include each other are read once
     local text, reason = files.read_text(path)
     if not text then errors.input("cannot read the header %s", reason) end
     table.insert(source.texts, text)
-    source.headers[name] = keep(source, includes.line_marker(path) .. rewrite(source, text, files.parent(path), false))
+    local rewritten = rewrite(source, text, files.parent(path), false)
+    source.headers[name] = keep(source, includes.line_marker(path) .. rewritten)
   end
   return name
 end
@@ -109,7 +127,33 @@ end
 ---@param path string
 ---@return string # makes the compiler's messages name this file
 function includes.line_marker(path)
-  return ('#line 1 "%s"\n'):format(path:gsub('[\\"]', "\\%0"):gsub("%c", "?"))
+  local escaped = path:gsub('[\\"]', "\\%0"):gsub("%c", "?")
+  return ('#line 1 "%s"\n'):format(escaped)
+end
+
+---Adds what one #include names to the source.
+---@param source ks.CudaSource
+---@param folder string of the file that has the #include
+---@param opening string the mark before the name: `<`, `"`, or nothing if the name is a macro
+---@param name string
+---@param is_leading boolean whether only includes of the toolkit's headers come before it in the main file
+---@return string? # what replaces the #include, which is empty if it moves to the prelude; nil if it stays
+local function add_include(source, folder, opening, name, is_leading)
+  if opening == "" then
+    source.computed = true
+    return nil
+  end
+  local beside = opening == '"' and resolve({ folder }, name)
+  local own = beside or resolve(source.folders, name)
+  if own then return ('#include "%s"'):format(add_header(source, own)) end
+  local is_in_toolkit = includes.compat()[name] or resolve(toolkit.compiler().includes, name)
+  if not is_in_toolkit then return nil end
+  if is_leading then
+    table.insert(source.prelude, name)
+    return ""
+  end
+  if not util.find(source.shielded, name) then table.insert(source.shielded, name) end
+  return ('#include "%s"'):format(includes.shield_name(name))
 end
 
 ---Points each include at what was gathered for it, keeping every line where it is.
@@ -119,31 +163,24 @@ end
 ---@param is_main boolean
 ---@return string
 function rewrite(source, text, folder, is_main)
-  local code, parts, kept, leading = includes.without_comments(text), {}, 1, is_main and 1
+  local code = includes.without_comments(text)
+  local parts = {}
+  local copy_from = 1
+  local is_leading = is_main
   for start, opening, name, stop in code:gmatch('()#[ \t]*include[ \t]*([<"]?)([^>"\n]*)[>"]?()') do
-    local quoted, replacement = opening == '"', nil
-    leading = leading and code:find("%S", leading) == start and leading
-    local own = opening ~= "" and (quoted and resolve({ folder }, name) or resolve(source.folders, name))
-    if not starts_line(code, start --[[@as integer]]) then
-      leading = false -- inside a string, or a macro
-    elseif own then
-      replacement, leading = ('#include "%s"'):format(add_header(source, own)), false
-    elseif opening == "" then
-      source.computed, leading = true, false
-    elseif not (includes.compat()[name] or resolve(toolkit.compiler().includes, name)) then
-      leading = false
-    elseif leading then
-      replacement, leading = "", stop
-      table.insert(source.prelude, name)
-    else
-      replacement = ('#include "%s"'):format(includes.shield_name(name))
-      if not util.find(source.shielded, name) then table.insert(source.shielded, name) end
+    is_leading = is_leading and code:find("%S", copy_from) == start
+    local replacement
+    -- An #include that does not start its line is inside a string or a macro.
+    if starts_line(code, start --[[@as integer]]) then
+      replacement = add_include(source, folder, opening, name, is_leading)
     end
     if replacement then
-      parts[#parts + 1], kept = text:sub(kept, start - 1) .. replacement, stop
+      table.insert(parts, text:sub(copy_from, start - 1) .. replacement)
+      copy_from = stop
     end
+    is_leading = replacement == ""
   end
-  return table.concat(parts) .. text:sub(kept)
+  return table.concat(parts) .. text:sub(copy_from)
 end
 
 ---@param path string the source's name; its folder is searched first
@@ -152,8 +189,10 @@ end
 ---@return ks.CudaSource
 function includes.gather(path, text, folders)
   local source = { name = path, headers = {}, prelude = {}, shielded = {}, blobs = {}, texts = { text } }
-  source.folders = util.extend({ files.parent(path) }, folders)
-  source.main = keep(source, rewrite(source, text, files.parent(path), true))
+  local folder = files.parent(path)
+  source.folders = util.extend({ folder }, folders)
+  local rewritten = rewrite(source, text, folder, true)
+  source.main = keep(source, rewritten)
   return source
 end
 

@@ -7,23 +7,26 @@ local util = require("kscript.base.util")
 
 local nvrtc = {}
 
-local HAS_PCH, HAS_OWN_CACHE = 1208, 1209
+local HAS_PCH = 1208 -- NVRTC has precompiled headers from 12.8
+local HAS_OWN_CACHE = 1209 -- NVRTC has a cache of its own from 12.9
 
 ---@param format string
 ---@param items string[]
----@return string # one line for each item, put in place of every @
+---@return string # one line for each item: the format, with the item in place of every @
 local function lines(format, items)
-  return table.concat(util.map(items, function(item)
+  local filled = util.map(items, function(item)
     return format:gsub("@", { ["@"] = item }) .. "\n"
-  end))
+  end)
+  return table.concat(filled)
 end
 
 ---@param request table
 ---@return string
 local function definitions(request)
-  return lines("#define @", util.map(util.sorted_keys(request.macros), function(name)
+  local macros = util.map(util.sorted_keys(request.macros), function(name)
     return name .. " " .. request.macros[name]
-  end))
+  end)
+  return lines("#define @", macros)
 end
 
 ---The toolkit headers that the source starts with come before the macros, where they can be
@@ -32,25 +35,23 @@ end
 ---@param blobs table<string, string>
 ---@return string
 local function main_text(request, blobs)
-  return lines("#include <@>", request.prelude)
-    .. (request.prelude[1] and "#pragma nv_hdrstop\n" or "")
-    .. definitions(request)
-    .. includes.line_marker(request.name)
-    .. blobs[request.main]
+  local prelude = lines("#include <@>", request.prelude)
+  if request.prelude[1] then prelude = prelude .. "#pragma nv_hdrstop\n" end
+  return prelude .. definitions(request) .. includes.line_marker(request.name) .. blobs[request.main]
 end
 
 ---@param request table
 ---@param blobs table<string, string>
 ---@return table<string, string>
 local function headers_of(request, blobs)
-  local headers, macros = util.merge(includes.compat()), util.sorted_keys(request.macros)
+  local headers = util.merge(includes.compat())
   for name, hash in pairs(request.headers) do
     headers[name] = blobs[hash]
   end
+  local macros = util.sorted_keys(request.macros)
   for _, header in ipairs(request.shielded) do
-    headers[includes.shield_name(header)] = lines("#undef @", macros)
-      .. lines("#include <@>", { header })
-      .. definitions(request)
+    local shield = lines("#undef @", macros) .. lines("#include <@>", { header }) .. definitions(request)
+    headers[includes.shield_name(header)] = shield
   end
   return headers
 end
@@ -63,12 +64,13 @@ end
 local function options_of(request, version, first, folder)
   local options = util.plain(first)
   -- NVRTC's own cache starts the driver in every compile worker, and a hit has no ptxas log.
-  if version >= HAS_OWN_CACHE then options[#options + 1] = "--no-cache" end
+  if version >= HAS_OWN_CACHE then table.insert(options, "--no-cache") end
   if version >= HAS_PCH and folder and request.prelude[1] then
     util.extend(options, { "--pch", "--pch-dir=" .. folder, "--pch-messages=false", "--pch-verbose=false" })
   end
-  for _, path in ipairs(util.extend(util.plain(request.toolkit.includes), request.folders)) do
-    options[#options + 1] = "--include-path=" .. path
+  local include_paths = util.extend(util.plain(request.toolkit.includes), request.folders)
+  for _, path in ipairs(include_paths) do
+    table.insert(options, "--include-path=" .. path)
   end
   return util.extend(options, request.flags)
 end
@@ -95,7 +97,8 @@ end
 ---@return ks.Types? types
 ---@return string? log if it failed
 function nvrtc.types(request, blobs)
-  local result = compile(request, blobs, { "--gpu-architecture=" .. request.arch:gsub("^sm", "compute"), "-G" })
+  local virtual_arch = request.arch:gsub("^sm", "compute")
+  local result = compile(request, blobs, { "--gpu-architecture=" .. virtual_arch, "-G" })
   if not result.ptx then return nil, result.log end
   local ok, found = pcall(types.read, result.ptx)
   if not ok then return nil, tostring(found) end
@@ -113,12 +116,15 @@ function nvrtc.run(request, blobs, folder)
   local result = compile(request, blobs, { arch, "--ptxas-options=-v" }, folder)
   -- When ptxas fails, NVRTC gives its verbose lines in place of its errors.
   if not result.cubin and result.log:find("ptxas info") then
-    return { failed = true, log = compile(request, blobs, { arch }, folder).log }, {}
+    local quiet = compile(request, blobs, { arch }, folder)
+    return { failed = true, log = quiet.log }, {}
   end
   if not result.cubin then return { failed = true, log = result.log }, {} end
   if result.cubin == "" then return { failed = true, log = "error: these options make no machine code" }, {} end
   local found = facts.read(result.log, result.ptx)
-  found.symbols, found.cubin, found.ptx = result.symbols, core.hash(result.cubin), request.ptx and result.ptx
+  found.symbols = result.symbols
+  found.cubin = core.hash(result.cubin)
+  found.ptx = request.ptx and result.ptx
   if request.types then found.types, found.types_log = nvrtc.types(request, blobs) end
   return found, { cubin = result.cubin, ptx = result.ptx }
 end

@@ -8,7 +8,8 @@ local scan = {}
 ---@return table<string, string> # the user's files without their comments, by path
 local function code_of(build)
   local request = build.request
-  local code = { [request.name] = includes.without_comments(build.blobs[request.main]) }
+  local main = build.blobs[request.main]
+  local code = { [request.name] = includes.without_comments(main) }
   for _, hash in pairs(request.headers) do
     local path, text = build.blobs[hash]:match('^#line 1 "([^\n]*)"\n(.*)')
     code[path] = includes.without_comments(text)
@@ -16,17 +17,26 @@ local function code_of(build)
   return code
 end
 
+---@param code string
+---@param name string
+---@return boolean # whether the code defines a struct or a class of this name, or ends a typedef of one with it
+local function defines_struct(code, name)
+  if code:find("struct%s+" .. name .. "%s*[:{]") then return true end
+  if code:find("class%s+" .. name .. "%s*[:{]") then return true end
+  return code:find("}%s*" .. name .. "%s*;") ~= nil
+end
+
 ---@param texts table<string, string> by path
 ---@return boolean # whether a kernel's declaration names a struct of the source's own
 local function mentions_structs(texts)
   local code = ""
   for _, text in pairs(texts) do
-    code = code .. text:gsub("alignas%s*%b()", ""):gsub("__align__%s*%b()", "") .. "\n"
+    local without_alignment = text:gsub("alignas%s*%b()", ""):gsub("__align__%s*%b()", "")
+    code = code .. without_alignment .. "\n"
   end
   for declaration in code:gmatch("__global__[^{;]*") do
     for word in declaration:gmatch("[%a_][%w_]*") do
-      local is_struct = code:find("struct%s+" .. word .. "%s*[:{]") or code:find("class%s+" .. word .. "%s*[:{]")
-      if is_struct or code:find("}%s*" .. word .. "%s*;") then return true end
+      if defines_struct(code, word) then return true end
     end
   end
   return false
@@ -38,7 +48,8 @@ end
 local function find_redefinitions(texts)
   local places = {}
   for path, text in pairs(texts) do
-    local undefined, number = {}, 0
+    local undefined = {}
+    local number = 0
     for line in text:gmatch("[^\n]*\n?") do
       number = number + 1
       local directive, name = line:match("^%s*#%s*(%a+)%s+([%w_]+)")

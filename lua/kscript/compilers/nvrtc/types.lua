@@ -10,7 +10,7 @@ local types = {}
 ---@field offset integer
 ---@field size integer bytes of one element
 ---@field count integer
----@field dtype? string absent for what has no one type: a union, bit fields or a tensor map
+---@field dtype? string absent for what has no single type: a union, bit fields or a tensor map
 ---@field is_pointer? boolean
 
 ---@class ks.Type
@@ -23,7 +23,8 @@ local types = {}
 
 local MOST_FIELDS = 4096 -- an array of structs with more is one field with no type
 local BOOLEAN, FLOAT, SIGNED, SIGNED_CHAR = 2, 4, 5, 6 -- DWARF's encodings
-local NAMED = { __half = "f16", __nv_bfloat16 = "bf16", __nv_fp8_e4m3 = "f8e4m3", __nv_fp8_e5m2 = "f8e5m2" }
+-- CUDA's headers define these floats as structs.
+local SMALL_FLOATS = { __half = "f16", __nv_bfloat16 = "bf16", __nv_fp8_e4m3 = "f8e4m3", __nv_fp8_e5m2 = "f8e5m2" }
 local DECLARATIONS = { "%.entry%s+([%w_$]+)", "%.const%s+%.align %d+ %S+ ([%w_$]+)",
   "%.global%s+%.align %d+ %S+ ([%w_$]+)" }
 local ALIASES = { typedef = true, const = true, volatile = true, restrict = true }
@@ -52,20 +53,29 @@ end
 ---@param offset integer
 local function add_fields(into, fields, name, offset)
   for _, field in ipairs(fields) do
-    local has_dot = name ~= "" and field.name:find("^[^[]")
-    local path = name .. (has_dot and "." or "") .. field.name
+    local needs_dot = name ~= "" and field.name:find("^[^[]") -- "a.x", but "a[0]"
+    local separator = needs_dot and "." or ""
+    local path = name .. separator .. field.name
     table.insert(into, util.merge(field, { name = path, offset = offset + field.offset }))
   end
 end
 
 local type_of
 
+---@param dimension ks.Entry
+---@return integer # 0 if the array is declared without a length
+local function length_of(dimension)
+  if dimension.count then return dimension.count end
+  return dimension.last and dimension.last + 1 or 0
+end
+
 ---@param entry ks.Entry
 ---@return ks.Type
 local function array_of(entry)
-  local element, count = type_of(entry.type), 1
+  local element = type_of(entry.type)
+  local count = 1
   for _, dimension in ipairs(entry.children) do
-    count = count * (dimension.count or (dimension.last or -1) + 1)
+    count = count * length_of(dimension)
   end
   local array = { size = element.size * count, fields = {} }
   if count == 0 then return array end
@@ -88,7 +98,8 @@ end
 ---@param member ks.Entry
 local function add_bit_field(into, member)
   local end_bit = 8 * (member.offset + member.size) - member.bits_above
-  local start, finish = (end_bit - member.bits) // 8, util.cdiv(end_bit, 8)
+  local start = (end_bit - member.bits) // 8
+  local finish = util.cdiv(end_bit, 8)
   local last = into[#into]
   if last and last.offset + last.size * last.count > start then
     last.size = finish - last.offset
@@ -117,7 +128,8 @@ end
 ---@return ks.Type
 function type_of(entry)
   if not entry then return single(1) end
-  if ALIASES[entry.tag] then return util.merge(type_of(entry.type), { is_const = entry.tag == "const" or nil }) end
+  if entry.tag == "const" then return util.merge(type_of(entry.type), { is_const = true }) end
+  if ALIASES[entry.tag] then return type_of(entry.type) end
   if entry.tag == "array" then return array_of(entry) end
   if entry.tag == "pointer" then
     local pointer = single(8, "u64")
@@ -127,14 +139,17 @@ function type_of(entry)
   if not entry.size then return single(1) end -- it is declared, and never defined
   if entry.tag == "number" or entry.tag == "enum" then return single(entry.size, dtype_of(entry)) end
   if entry.tag ~= "struct" or entry.name == "CUtensorMap_st" then return single(entry.size) end
-  return NAMED[entry.name] and single(entry.size, NAMED[entry.name]) or struct_of(entry)
+  local small_float = SMALL_FLOATS[entry.name]
+  if small_float then return single(entry.size, small_float) end
+  return struct_of(entry)
 end
 
 ---Only a parameter's own target is followed, since a struct may point to itself.
 ---@param parameter ks.Entry
 ---@return ks.Type
 local function parameter_type(parameter)
-  local found, entry = type_of(parameter.type), parameter.type
+  local found = type_of(parameter.type)
+  local entry = parameter.type
   while entry and ALIASES[entry.tag] do
     entry = entry.type
   end
@@ -150,19 +165,22 @@ end
 ---@param ptx string compiled with -G
 ---@return ks.Types # of its kernels, and of its variables in constant and global memory
 function types.read(ptx)
-  local is_wanted, found = {}, { params = {}, variables = {} }
+  local is_wanted = {}
   for _, pattern in ipairs(DECLARATIONS) do
     for symbol in ptx:gmatch(pattern) do
       is_wanted[symbol] = true
     end
   end
+  local found = { params = {}, variables = {} }
   for _, entry in ipairs(dwarf.read(ptx)) do
     local symbol = is_wanted[entry.symbol] and entry.symbol
-    if symbol and entry.tag == "variable" then found.variables[symbol] = type_of(entry.type) end
-    if symbol and entry.tag == "function" then
-      found.params[symbol] = util.map(util.filter(entry.children, function(child)
+    if symbol and entry.tag == "variable" then
+      found.variables[symbol] = type_of(entry.type)
+    elseif symbol and entry.tag == "function" then
+      local parameters = util.filter(entry.children, function(child)
         return child.tag == "parameter"
-      end), parameter_type)
+      end)
+      found.params[symbol] = util.map(parameters, parameter_type)
     end
   end
   return found

@@ -12,7 +12,7 @@ local watchdog = require("kscript.base.watchdog")
 
 local imports = {}
 
--- What sources commonly import that the compiler's own identity covers. It only saves asking.
+-- The compiler's identity already covers these common modules, so Python is not asked about a source that has no other.
 local COVERED = { "triton", "torch", "math", "typing", "functools", "itertools", "os", "sys", "__future__" }
 local MOST_SECONDS = 120 -- for a source to load; one that hangs is then left to the compile timeout
 
@@ -22,13 +22,15 @@ local function may_import_more(source)
   for _, text in ipairs(source.texts) do
     for line in text:gmatch("[^\n]*import[^\n]*") do
       local module = line:match("^%s*from%s+([%w_]+)") or line:match("^%s*import%s+([%w_]+)[^,;]*$")
-      if not (module and (util.find(COVERED, module) or source.files[module .. ".py"])) then return true end
+      if not module then return true end
+      local is_known = util.find(COVERED, module) or source.files[module .. ".py"]
+      if not is_known then return true end
     end
   end
   return false
 end
 
----A new process, since a worker that has compiled other sources has their modules loaded already.
+---This starts a new process, since a worker that has compiled other sources has their modules loaded already.
 ---@param source ks.TritonSource
 ---@return table<string, string>? # each module's path; nil if the source does not load
 local function ask_python(source)
@@ -60,7 +62,10 @@ function imports.of(source)
   if not may_import_more(source) then return {} end
   local key = cache.key({ source.main, source.files, python.identity(), python.with_triton().stamps, uv.cwd() })
   local known = cache.get("imports", key)
-  if known and cache.key(hashes_of(known.paths)) == cache.key(known.hashes) then return known.hashes end
+  if known then
+    local current = hashes_of(known.paths)
+    if cache.key(current) == cache.key(known.hashes) then return known.hashes end
+  end
   local paths = ask_python(source)
   if not paths then return nil end
   local hashes = hashes_of(paths)
