@@ -18,6 +18,8 @@ local timer = require("kscript.gpu.timer")
 local util = require("kscript.base.util")
 local values = require("kscript.data.values")
 
+local LAUNCH_KEYS = { "grid", "block", "shared", "cluster", "cooperative", "args", "stream", "kernel" }
+
 ---@class ks.Program
 ---@field log string
 ---@field ptx? string
@@ -50,11 +52,13 @@ function Program.compile(text, options)
   errors.check_keys(options, { "names", "defines", "options", "arch", "file" }, "ks.compile's options")
   if type(text) ~= "string" then errors.blame("ks.compile takes the source as a string") end
   local flags, folders = cuda.split_options(options.options or {}, ".")
-  local objection = cuda.why_invalid_defines(options.defines or {}) or not flags and "options must be a list of strings"
-  if objection then errors.blame("%s", objection) end
+  local defines = options.defines or {}
+  local problem = cuda.why_invalid_defines(defines)
+  if problem then errors.blame("%s", problem) end
+  if not flags then return errors.blame("options must be a list of strings") end
   local source = includes.gather(options.file or "source.cu", text, folders)
   local arch = options.arch or device.open().arch
-  local build = cuda.build(source, options.defines or {}, flags or {}, arch, options.names or {})
+  local build = cuda.build(source, defines, flags, arch, options.names or {})
   local found, made = nvrtc.run(build.request, build.blobs)
   if found.failed then
     errors.blame("the source does not compile:\n%s%s", found.log, cuda.hint(build, found.log) or "")
@@ -65,14 +69,23 @@ end
 ---@param code string PTX, a cubin, or the path of a file that holds one
 ---@return ks.Program
 function Program.load(code)
-  if not code:find("[\0\n]") then
+  local is_path = not code:find("[\0\n]")
+  if is_path then
     local bytes, reason = files.read(code)
-    code = bytes or errors.blame("cannot read %s", reason)
+    if not bytes then return errors.blame("cannot read %s", reason) end
+    code = bytes
   end
-  local is_ptx = not code:find("\0", 1, true)
-  local self = setmetatable({ log = "", facts = facts.read("", is_ptx and code:gsub("//[^\n]*", "") or "") }, Program)
-  self[is_ptx and "ptx" or "cubin"] = code
-  self:raw()
+  local self = setmetatable({ log = "" }, Program)
+  local is_cubin = code:find("\0", 1, true)
+  if is_cubin then
+    self.cubin = code
+    self.facts = facts.read("", "")
+  else
+    local without_comments = code:gsub("//[^\n]*", "")
+    self.ptx = code
+    self.facts = facts.read("", without_comments)
+  end
+  self:raw() -- loads it now, so that bad code is refused here
   return self
 end
 
@@ -84,7 +97,7 @@ function Program:raw()
   return self.loaded
 end
 
----It compiles again, so it is left until a struct is passed.
+---Finding the types takes a second compile, so it waits until a struct is passed.
 ---@private
 ---@return ks.Types # none for code that was loaded
 function Program:need_types()
@@ -123,8 +136,10 @@ function Program:kernel(name)
   local function types()
     return self:need_types().params[symbol]
   end
-  local own = { name = name, raw = raw, types = types }
-  return setmetatable(util.merge(not symbols and raw():facts() or nil, found, own), Function)
+  local from_driver -- for code that was loaded, which has no compiler's log to give its registers
+  if not symbols then from_driver = raw():facts() end
+  local fields = util.merge(from_driver, found, { name = name, raw = raw, types = types })
+  return setmetatable(fields, Function)
 end
 
 ---@param value any
@@ -155,13 +170,17 @@ end
 ---@param value any a buffer's contents, a typed scalar or a struct
 function Program:set(name, value)
   local symbol = (self.facts.symbols or {})["&" .. name] or name
-  local ctype = parameters.need_types({ value }) and self:need_types().variables[symbol] or nil
-  self:raw():set(symbol, Buffer.is(value) and value:bytes() or pack(value, 1, ctype))
+  local ctype
+  if parameters.need_types({ value }) then ctype = self:need_types().variables[symbol] end
+  local loaded = self:raw()
+  local bytes = Buffer.is(value) and value:bytes() or pack(value, 1, ctype)
+  loaded:set(symbol, bytes)
 end
 
 ---@return string
 function Program:sass()
-  return sass(self.cubin or errors.blame("a program that was loaded from PTX has no cubin to disassemble"))
+  if not self.cubin then errors.blame("a program that was loaded from PTX has no cubin to disassemble") end
+  return sass(self.cubin)
 end
 
 function Program:close()
@@ -176,22 +195,30 @@ local function dimensions(size)
 end
 
 ---@param f ks.Function
+---@param args any[]
+---@return ks.Type[] # of its parameters; none unless the arguments need them, and there is one for each
+local function param_types(f, args)
+  if not parameters.need_types(args) then return {} end
+  local ctypes = f.types()
+  if not ctypes or #ctypes ~= #args then return {} end
+  return ctypes
+end
+
+---Checks a launch as the user wrote it, and packs its arguments.
+---@param f ks.Function
 ---@param launch table
 ---@return table # for core.launch
-local function lower(f, launch)
-  errors.check_keys(
-    launch, { "grid", "block", "shared", "cluster", "cooperative", "args", "stream", "kernel" }, "launch"
-  )
+local function prepare(f, launch)
+  errors.check_keys(launch, LAUNCH_KEYS, "launch")
   if getmetatable(f) ~= Function then errors.blame("a launch needs a kernel, from program:kernel(name)") end
   if not (launch.grid and launch.block) then errors.blame("a launch needs a grid and a block") end
   local args = launch.args or {}
-  local ctypes = parameters.need_types(args) and f.types() or {}
-  if #ctypes ~= #args then ctypes = {} end
+  local ctypes = param_types(f, args)
   local params = util.map(args, function(value, i)
     return pack(value, i, ctypes[i])
   end)
-  local objection = f.params and parameters.why_invalid(args, f.params, f.name, ctypes)
-  if objection then errors.blame("%s", objection) end
+  local problem = f.params and parameters.why_invalid(args, f.params, f.name, ctypes)
+  if problem then errors.blame("%s", problem) end
   return {
     func = f.raw(),
     params = params,
@@ -206,7 +233,7 @@ end
 ---Queues the kernel, and returns without waiting for it.
 ---@param launch table
 function Function:launch(launch)
-  core.launch(lower(self, launch), launch.stream)
+  core.launch(prepare(self, launch), launch.stream)
 end
 
 ---@param block integer|integer[]
@@ -214,31 +241,40 @@ end
 ---@return number share of an SM's threads that can be resident
 ---@return integer blocks for each SM
 function Function:occupancy(block, shared)
-  local gpu, threads = device.open(), layout.count(dimensions(block) or {})
+  local gpu = device.open()
+  local threads = layout.count(dimensions(block) or {})
   local blocks = self.raw():blocks_per_sm(threads, shared)
-  return blocks * util.cdiv(threads, gpu.warp_size) * gpu.warp_size / gpu.max_threads_per_sm, blocks
+  local resident_warps = blocks * util.cdiv(threads, gpu.warp_size)
+  return resident_warps * gpu.warp_size / gpu.max_threads_per_sm, blocks
+end
+
+---@param buffer ks.Buffer
+---@return ks.RawBuffer[] # the bytes from its first element to its last, and a new copy of them
+local function save_contents(buffer)
+  local bytes = layout.finish(util.merge(buffer, { offset = 0 }))
+  local span = buffer.raw:view("u8", { bytes })
+  local saved = core.buffer("u8", { bytes })
+  core.copy(saved, span)
+  return { span, saved }
 end
 
 ---@param launches table one that names its kernel, or a list of them
 ---@param buffers? ks.Buffer[] to put back before each run, and at the end
 ---@param measure fun(launches: table[], restores: ks.RawBuffer[][]): any
 ---@return any # what that returns
-local function repeating(launches, buffers, measure)
-  local lowered = util.map(launches[1] and launches or { launches }, function(launch)
-    return lower(launch.kernel, launch)
+local function measure_and_restore(launches, buffers, measure)
+  local list = launches[1] and launches or { launches }
+  local prepared = util.map(list, function(launch)
+    return prepare(launch.kernel, launch)
   end)
   device.need_support()
-  local restores = util.map(buffers or {}, function(buffer)
-    local span = buffer.raw:view("u8", { layout.finish(util.merge(buffer, { offset = 0 })) })
-    local saved = core.buffer("u8", span:layout().shape)
-    core.copy(saved, span)
-    return { span, saved }
-  end)
-  local measured = measure(lowered, restores)
+  local restores = util.map(buffers or {}, save_contents)
+  local measured = measure(prepared, restores)
   for _, pair in ipairs(restores) do
-    core.copy(pair[1], pair[2])
+    local span, saved = table.unpack(pair)
+    core.copy(span, saved)
     core.synchronize()
-    pair[2]:close()
+    saved:close()
   end
   return measured
 end
@@ -250,8 +286,8 @@ end
 function Program.time(launches, options)
   options = options or {}
   errors.check_keys(options, util.extend({ "restore" }, timer.SETTINGS), "ks.time's options")
-  return repeating(launches, options.restore, function(lowered, restores)
-    return timer.time(lowered, restores, options)
+  return measure_and_restore(launches, options.restore, function(prepared, restores)
+    return timer.time(prepared, restores, options)
   end)
 end
 
@@ -263,9 +299,10 @@ function Program.counters(launches, options)
   options = options or {}
   errors.check_keys(options, { "metrics", "cache", "restore" }, "ks.counters's options")
   local names = counters.names(options.metrics)
-  return counters.accept(repeating(launches, options.restore, function(lowered, restores)
-    return counters.read(lowered, restores, options.cache, names)
-  end))
+  local reading = measure_and_restore(launches, options.restore, function(prepared, restores)
+    return counters.read(prepared, restores, options.cache, names)
+  end)
+  return counters.accept(reading)
 end
 
 return Program

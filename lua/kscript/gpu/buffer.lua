@@ -39,9 +39,10 @@ end
 function Buffer.new(name, shape, options, on_host)
   options = options or {}
   errors.check_keys(options, { "strides", "fill", "seed" }, "the buffer's options")
-  dtype.get(name)
+  dtype.get(name) -- refuses an unknown dtype
   if not on_host then device.need_support() end
-  return Buffer.wrap(core.buffer(name, shape, options.strides, on_host)):fill(options.fill or 0, options.seed)
+  local buffer = Buffer.wrap(core.buffer(name, shape, options.strides, on_host))
+  return buffer:fill(options.fill or 0, options.seed)
 end
 
 ---@param options { shape: integer[], strides: integer[]?, offset: integer?, dtype: string? }
@@ -49,8 +50,9 @@ end
 function Buffer:view(options)
   errors.check_keys(options, { "shape", "strides", "offset", "dtype" }, "a view")
   local offset = (options.offset or 0) * dtype.get(self.dtype).size
-  dtype.get(options.dtype or self.dtype)
-  return Buffer.wrap(self.raw:view(options.dtype or self.dtype, options.shape, options.strides, offset))
+  local name = options.dtype or self.dtype
+  dtype.get(name) -- refuses an unknown dtype
+  return Buffer.wrap(self.raw:view(name, options.shape, options.strides, offset))
 end
 
 ---@param spec? ks.FillSpec random by default
@@ -71,9 +73,10 @@ function Buffer:upload(data)
     core.copy(self.raw, data.raw)
   elseif type(data) == "table" then
     if #data ~= self.count then errors.blame("the buffer has %d elements, but got %d", self.count, #data) end
-    core.write(self.raw, table.concat(util.map(data, function(value)
+    local packed = util.map(data, function(value)
       return dtype.pack(self.dtype, value)
-    end)))
+    end)
+    core.write(self.raw, table.concat(packed))
   else
     core.write(self.raw, data --[[@as string]])
   end
@@ -82,7 +85,8 @@ end
 
 ---@return ks.Buffer # a dense copy on the host
 function Buffer:download()
-  return Buffer.wrap(core.buffer(self.dtype, self.shape, nil, true)):upload(self)
+  local copy = Buffer.wrap(core.buffer(self.dtype, self.shape, nil, true))
+  return copy:upload(self)
 end
 
 ---@return string # the elements in row-major order
@@ -92,8 +96,9 @@ end
 
 ---@return number[] # the elements in row-major order
 function Buffer:list()
-  local flat, list = core.buffer(self.dtype, { layout.count(self.shape) }, nil, true), {}
+  local flat = core.buffer(self.dtype, { layout.count(self.shape) }, nil, true)
   core.copy(flat, self.raw)
+  local list = {}
   for i = 1, self.count do
     list[i] = flat:get(i - 1)
   end
@@ -126,9 +131,11 @@ function Buffer.compare(actual, expected, limits)
   if not (Buffer.is(actual) and Buffer.is(expected)) then errors.blame("ks.compare takes two buffers") end
   errors.check_keys(limits or {}, { "rtol", "atol", "mismatches" }, "the tolerance")
   if actual.on_host ~= expected.on_host then
-    actual, expected = actual:download(), expected:download()
+    actual = actual:download()
+    expected = expected:download()
   end
-  local resolved = tolerance.resolve(limits, expected.dtype, core.summarize(expected.raw, {}).scale)
+  local scale = core.summarize(expected.raw, {}).scale
+  local resolved = tolerance.resolve(limits, expected.dtype, scale)
   local difference = tolerance.compare(actual.raw, expected.raw, resolved)
   return difference == nil, difference
 end

@@ -8,15 +8,15 @@ local util = require("kscript.base.util")
 
 local counters = {}
 
----What a process that has the GPU found. It is plain data, as a worker sends it.
+---The outcome of reading counters. It is plain data, so that a worker can send it to the runner.
 ---@class ks.Reading
 ---@field values? table<string, number>
 ---@field absent? string says which of the usual counters this GPU does not have
 ---@field reason? string why there are no values
 ---@field kind? "failed"|"denied"|"unknown"
 
--- Each is read from the first of its metrics that the chip has. With CUPTI 13, GB202 and its kin have the second names
--- for DRAM. Chips that share the CPU's memory, such as GB10 and Jetson, have neither.
+-- Each counter is read from the first of its metrics that the chip has. With CUPTI 13, GB202 and related chips have the
+-- second names for DRAM. Chips that share the CPU's memory, such as GB10 and Jetson, have neither.
 local USUAL = {
   dram_read_bytes = { "dram__bytes_read.sum", "dram__bytes_op_read.sum" },
   dram_written_bytes = { "dram__bytes_write.sum", "dram__bytes_op_write.sum" },
@@ -35,14 +35,22 @@ local REASONS = {
   unknown = "%s; `ncu --query-metrics-mode all` lists their full names, such as dram__bytes_read.sum",
 }
 
+---@param names any
+---@return boolean # whether it is a list of one or more names
+local function are_names(names)
+  if not (util.is_list(names) and names[1]) then return false end
+  for _, name in ipairs(names) do
+    if type(name) ~= "string" or not name:find("^[%w_.:]+$") then return false end
+  end
+  return true
+end
+
 ---@param given? string[]
 ---@return string[] # those, or the usual ones
 function counters.names(given)
   local names = given or util.sorted_keys(USUAL)
-  local are_names = util.is_list(names) and names[1] and not util.filter(names, function(name)
-    return type(name) ~= "string" or not name:find("^[%w_.:]+$")
-  end)[1]
-  return are_names and names or errors.blame("metrics must be a list of names, such as dram__bytes_read.sum")
+  if not are_names(names) then errors.blame("metrics must be a list of names, such as dram__bytes_read.sum") end
+  return names
 end
 
 ---@param name string
@@ -69,12 +77,15 @@ end
 ---@param raw table<string, number> by metric
 ---@return ks.Reading
 local function reading_of(names, raw)
-  local reading, absent = { values = {} }, {}
+  local reading = { values = {} }
+  local absent = {}
   for _, name in ipairs(names) do
     local metric = metric_of(name)
     if metric then
-      local value = raw[metric] / (USUAL[name] and USUAL[name].divisor or 1)
-      reading.values[name] = value == value and value or nil -- a ratio of nothing to nothing
+      local divisor = USUAL[name] and USUAL[name].divisor or 1
+      local value = raw[metric] / divisor
+      local is_nan = value ~= value -- as a hit rate is when there were no accesses
+      if not is_nan then reading.values[name] = value end
     else
       table.insert(absent, name)
     end
@@ -85,18 +96,19 @@ local function reading_of(names, raw)
   return reading
 end
 
+---When the chip lacks a usual counter's metric, this tries again with that counter's next one.
 ---@param launches table[] for core.launch
 ---@param restores ks.RawBuffer[][]
----@param cache? string
+---@param l2? string the state of L2 before each run
 ---@param names string[]
 ---@return ks.Reading
-function counters.read(launches, restores, cache, names)
+function counters.read(launches, restores, l2, names)
   local path = toolkit.cupti(device.arch())
   if not path then return { reason = REASONS.failed:format("CUPTI (libcupti.so) was not found"), kind = "failed" } end
   while true do
     local metrics = metrics_of(names)
     if not metrics[1] then return reading_of(names, {}) end
-    local raw, reason, kind, unknown = core.counters(launches, restores, { cache = cache }, metrics, path)
+    local raw, reason, kind, unknown = core.counters(launches, restores, { cache = l2 }, metrics, path)
     if raw then return reading_of(names, raw) end
     local was_named = util.find(names, unknown) ~= nil
     if kind ~= "unknown" or was_named then return { reason = REASONS[kind]:format(reason), kind = kind } end

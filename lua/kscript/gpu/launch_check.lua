@@ -1,16 +1,21 @@
--- The checks of one loaded config. Each returns what is wrong, or nothing; if nothing, the outputs are reset.
+-- The checks of one config's launches: for wrong outputs, stray writes, and reads of memory that it must not read.
+-- Each check returns what is wrong. If nothing is, it returns nil and leaves the outputs reset.
 local core = require("kscript.core")
 local frames = require("kscript.base.frames")
 local Guards = require("kscript.gpu.guards")
 local layout = require("kscript.data.layout")
 local util = require("kscript.base.util")
 
--- Memory that is full of one of these bytes holds, in any dtype: NaN, or -1; a large positive number, which a maximum
--- keeps where it would drop a NaN; a large negative one, for a minimum; and zero, for an unsigned minimum or an `and`.
-local SPOILING_BYTES = { 0xff, 0x7b, 0xfb, 0x00 }
-local LONG_SECONDS = 0.01 -- a launch this long is waited for, so that --timeout counts each one anew
+-- Memory that a kernel must not read is filled with each of these bytes, so that reading it spoils the result.
+local SPOILING_BYTES = {
+  0xff, -- NaN as any float, and -1 as a signed integer
+  0x7b, -- a large positive number, for a maximum, which would drop a NaN
+  0xfb, -- a large negative number, for a minimum
+  0x00, -- zero, for an unsigned minimum or a bitwise AND
+}
+local LONG_SECONDS = 0.01 -- launches this long are waited for one by one, so that --timeout applies to each
 local MIB = 1 << 20
-local TRIES = 3 -- launches that must agree on a cause
+local TRIES = 3 -- how many launches must all go wrong before a cause is named
 
 ---How many launches to check: as many as write `bytes` in all and take `seconds`, but from `least` to `most`.
 ---@class ks.Effort
@@ -24,9 +29,9 @@ local TRIES = 3 -- launches that must agree on a cause
 ---@field private loaded ks.LoadedLaunch
 ---@field private output_check ks.OutputCheck
 ---@field private workspaces ks.Workspace[] the kernel's, and the config's scratch
----@field private guards ks.Guards[] of each
+---@field private guards ks.Guards[] one for each workspace
 ---@field private bytes integer that one launch writes
----@field private turns integer launches with a spoiling byte so far
+---@field private repeats integer how many launches `launch_again` has made so far
 ---@field private views ks.View[] in the review's order
 local LaunchCheck = {}
 LaunchCheck.__index = LaunchCheck
@@ -42,10 +47,10 @@ LaunchCheck.EFFORTS = {
 }
 
 ---@param workspace ks.Workspace
----@param view ks.View one that it writes
+---@param view ks.View one that the kernel writes
 ---@param output_check ks.OutputCheck
 ---@return ks.ReviewedOutput
-local function reviewed(workspace, view, output_check)
+local function reviewed_output(workspace, view, output_check)
   local output = workspace:resettable(view)
   if view.role == "scratch" then return output end
   local limits = output_check:tolerance(view)
@@ -54,13 +59,13 @@ local function reviewed(workspace, view, output_check)
   return util.merge(output, limits)
 end
 
----What a review needs to know of a workspace.
+---What a review needs to know of a workspace. A review compares the outputs on the GPU, and then resets them.
 ---@class ks.ReviewPlan
 ---@field outputs ks.ReviewedOutput[]
 ---@field overlaps boolean
 ---@field bytes integer
 
----@type table<ks.Workspace, ks.ReviewPlan> a kernel's is the same for all its configs
+---@type table<ks.Workspace, ks.ReviewPlan> kept, since all of a kernel's configs use one workspace
 local plans = setmetatable({}, { __mode = "k" })
 
 ---@param workspace ks.Workspace
@@ -70,8 +75,8 @@ local function plan_of(workspace, output_check)
   if plans[workspace] then return plans[workspace] end
   local plan = { outputs = {}, overlaps = false, bytes = 0 }
   for i, view in ipairs(workspace.written) do
-    plan.outputs[i] = reviewed(workspace, view, output_check)
-    plan.overlaps = plan.overlaps or #workspace:overlapping(view) > 1 or layout.may_repeat(view)
+    plan.outputs[i] = reviewed_output(workspace, view, output_check)
+    if #workspace:overlapping(view) > 1 or layout.may_repeat(view) then plan.overlaps = true end
     plan.bytes = plan.bytes + layout.bytes(view)
   end
   plans[workspace] = plan
@@ -79,14 +84,19 @@ local function plan_of(workspace, output_check)
 end
 
 ---@param loaded ks.LoadedLaunch
----@param output_check ks.OutputCheck which has its outputs by now
+---@param output_check ks.OutputCheck which must already hold the expected outputs
 ---@param guards ks.Guards of the kernel's workspace
 ---@return ks.LaunchCheck
 function LaunchCheck.new(loaded, output_check, guards)
-  local self = { loaded = loaded, output_check = output_check, views = {}, bytes = 0, turns = 0 }
-  self.workspaces = { loaded.workspace, loaded.scratch }
-  self.guards = { guards, loaded.scratch and Guards.new(loaded.scratch) }
-  local outputs, overlaps = {}, false
+  local self = { loaded = loaded, output_check = output_check, views = {}, bytes = 0, repeats = 0 }
+  self.workspaces = { loaded.workspace }
+  self.guards = { guards }
+  if loaded.scratch then
+    table.insert(self.workspaces, loaded.scratch)
+    table.insert(self.guards, Guards.new(loaded.scratch))
+  end
+  local outputs = {}
+  local overlaps = false
   for _, workspace in ipairs(self.workspaces) do
     local plan = plan_of(workspace, output_check)
     util.extend(self.views, workspace.written)
@@ -126,10 +136,10 @@ function LaunchCheck:fill_guards(byte)
   end
 end
 
----Launches it a few times from fresh buffers, to find what makes it wrong.
+---Launches the config a few times from fresh buffers, to find what makes it wrong.
 ---@private
----@param shared_byte integer
----@param guard_byte integer?
+---@param shared_byte integer what to fill shared memory with
+---@param guard_byte integer? what to fill the guards with, in place of their random bytes
 ---@param stage string
 ---@return integer # how many of them were wrong
 function LaunchCheck:count_wrong(shared_byte, guard_byte, stage)
@@ -148,8 +158,8 @@ end
 
 ---@private
 ---@param stage string
----@return string? # what it reads that it must not, if that is why it is wrong
-function LaunchCheck:hidden_read(stage)
+---@return string? # the memory that the config must not read, if reading it is why the outputs are wrong
+function LaunchCheck:find_bad_read(stage)
   if self:count_wrong(0, nil, stage) > 0 then return nil end
   for _, byte in ipairs(SPOILING_BYTES) do
     if self:count_wrong(byte, nil, stage) == TRIES then return "it reads shared memory before it has written there" end
@@ -172,7 +182,7 @@ end
 ---@private
 ---@param wrong ks.WrongLaunches
 ---@return string
-function LaunchCheck:unrepeatable(wrong)
+function LaunchCheck:describe_unrepeatable(wrong)
   return ("a later launch gave another result than the first, as a race or state kept between launches does; %s")
     :format(self:describe(wrong))
 end
@@ -184,43 +194,49 @@ function LaunchCheck:launches_for(effort)
   return math.max(effort.least, math.floor(affordable))
 end
 
----Launches it again and again, with spoiling bytes in shared memory. Each byte also has one turn in the guards;
----after that the guards have their own bytes, which show a stray write.
+---Launches the config repeatedly, with a spoiling byte in shared memory. The first launch with each byte has it in the
+---guards too. Later launches have the guards' own random bytes, so that a stray write shows.
 ---@param effort ks.Effort
 ---@param stage string the one to announce
 ---@return string?
 function LaunchCheck:launch_again(effort, stage)
   local count = self:launches_for(effort)
-  local spoiled = math.min(count, math.max(#SPOILING_BYTES - self.turns, 0))
+  local untried_bytes = math.max(#SPOILING_BYTES - self.repeats, 0)
+  local spoiled = math.min(count, untried_bytes) -- how many of these launches have spoiled guards
   for launch = 1, count do
     if self.loaded.seconds > LONG_SECONDS then
       core.synchronize()
       frames.send({ stage = stage })
     end
-    local byte = SPOILING_BYTES[self.turns % #SPOILING_BYTES + 1]
-    self.turns = self.turns + 1
+    local byte = SPOILING_BYTES[self.repeats % #SPOILING_BYTES + 1]
+    self.repeats = self.repeats + 1
     if launch <= spoiled then self:fill_guards(byte) end
     self.loaded:queue_steps(byte)
     self.review:queue()
     if launch == spoiled then self:fill_guards() end
   end
   local wrong = self.review:take_wrong()
-  if not wrong then return count > spoiled and self:stray_write() or nil end
+  if not wrong and count == spoiled then return nil end -- refilling the guards has erased any stray write
   local stray = self:stray_write()
   if stray then return stray end
-  local cause = self:hidden_read(stage)
-  return cause and ("%s; %s"):format(cause, self:describe(wrong)) or self:unrepeatable(wrong)
+  if not wrong then return nil end
+  local cause = self:find_bad_read(stage)
+  if cause then return ("%s; %s"):format(cause, self:describe(wrong)) end
+  return self:describe_unrepeatable(wrong)
 end
 
 ---Checks what the timed launches did.
 ---@return string?
 function LaunchCheck:timed_launches()
   local wrong = self.review:take_wrong()
-  return self:stray_write() or wrong and self:unrepeatable(wrong)
+  local stray = self:stray_write()
+  if stray then return stray end
+  return wrong and self:describe_unrepeatable(wrong)
 end
 
 function LaunchCheck:close()
-  if self.guards[2] then self.guards[2]:close() end
+  local scratch_guards = self.guards[2] -- the kernel's own guards belong to the caller
+  if scratch_guards then scratch_guards:close() end
 end
 LaunchCheck.__close = LaunchCheck.close
 

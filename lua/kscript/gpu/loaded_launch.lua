@@ -15,7 +15,7 @@ LoadedLaunch.__index = LoadedLaunch
 
 ---@param workspace ks.Workspace
 ---@param launch ks.Launch
----@return ks.LoadedLaunch # empty, so that it can be closed whatever `load` gets to
+---@return ks.LoadedLaunch # with nothing loaded yet, so that the caller can close it even if `load` fails halfway
 function LoadedLaunch.new(workspace, launch)
   return setmetatable({ workspace = workspace, launch = launch, programs = {} }, LoadedLaunch)
 end
@@ -28,20 +28,34 @@ function LoadedLaunch:buffer(view)
   return owner:at(owner.live, view)
 end
 
+---@param hex string
+---@return string
+local function bytes_of_hex(hex)
+  local bytes = hex:gsub("..", function(digits)
+    return string.char(tonumber(digits, 16))
+  end)
+  return bytes
+end
+
 ---@private
 ---@param param ks.Param
 ---@return string
 function LoadedLaunch:pack(param)
-  if param.hex then
-    return (param.hex:gsub("..", function(digits)
-      return string.char(tonumber(digits, 16))
-    end))
-  end
+  if param.hex then return bytes_of_hex(param.hex) end
   if param.box then return core.tensor_map(self:buffer(param.pointer), param.box, param.swizzle) end
   if param.pointer then return ("<i8"):pack(self:buffer(param.pointer):address()) end
   return util.pack_fields(param.fields, param.size, function(value)
     return self:pack(value)
   end)
+end
+
+---@private
+---@param value ks.Param
+---@return string # what a `__constant__` variable is set to: a buffer's contents, and not its address
+function LoadedLaunch:pack_constant(value)
+  local is_buffer = value.pointer and not value.box
+  if is_buffer then return core.read(self:buffer(value.pointer)) end
+  return self:pack(value)
 end
 
 ---@param cubins string[]
@@ -55,19 +69,21 @@ function LoadedLaunch:load(cubins)
       return self:pack(param)
     end)
     local func = self.programs[step.program]:find(step.symbol)
-    return util.merge(step, { func = func, params = params, has_shared = step.shared + func:facts().shared > 0 })
+    local shared_bytes = step.shared + func:facts().shared
+    return util.merge(step, { func = func, params = params, has_shared = shared_bytes > 0 })
   end)
 end
 
 ---@param hashes string[] of its cubins
 ---@param blobs table<string, string> by hash
 function LoadedLaunch:load_blobs(hashes, blobs)
-  self:load(util.map(hashes, function(hash)
+  local cubins = util.map(hashes, function(hash)
     return blobs[hash]
-  end))
+  end)
+  self:load(cubins)
 end
 
----@param shared_byte? integer what shared memory is to be full of as each kernel starts
+---@param shared_byte? integer what to fill shared memory with before each kernel starts
 function LoadedLaunch:queue_steps(shared_byte)
   for _, step in ipairs(self.steps) do
     if shared_byte and step.has_shared then core.spoil_shared(shared_byte) end
@@ -80,8 +96,7 @@ end
 function LoadedLaunch:queue(shared_byte)
   if self.scratch then self.scratch:reset() end
   for _, constant in ipairs(self.launch.constants) do
-    local value = constant.value
-    local bytes = value.pointer and not value.box and core.read(self:buffer(value.pointer)) or self:pack(value)
+    local bytes = self:pack_constant(constant.value)
     self.programs[constant.program]:set(constant.symbol, bytes)
   end
   self:queue_steps(shared_byte)
@@ -97,7 +112,9 @@ end
 
 ---@return ks.RawBuffer[][]
 function LoadedLaunch:restores()
-  return util.extend(self.workspace:restores(), self.scratch and self.scratch:restores() or {})
+  local restores = self.workspace:restores()
+  if self.scratch then util.extend(restores, self.scratch:restores()) end
+  return restores
 end
 
 function LoadedLaunch:close()

@@ -18,23 +18,27 @@ local DEFAULTS = { timer = "cupti", cache = "cold", min_samples = 12, max_sample
   max_seconds = 0.25, give_up_us = 0 }
 timer.SETTINGS = util.sorted_keys(DEFAULTS)
 
--- An interval is noisy when it is wider than both of these, each way.
-local NOISY_SHARE, NOISY_US = 0.03, 0.1
+-- A time is noisy when half of its confidence interval is more than both of these.
+local NOISY_SHARE = 0.03 -- of the median
+local NOISY_US = 0.1
 local FEWEST_FOR_INTERVAL = 6
 
 ---@type string|false|nil why CUPTI cannot be used; false if it can
 local cupti_problem
 
+---@param arch string
+---@return string? # why it could not be loaded
+local function load_cupti(arch)
+  local path = toolkit.cupti(arch)
+  if not path then return "CUPTI (libcupti.so) was not found" end
+  local ok, reason = pcall(core.open_cupti, path)
+  if not ok then return tostring(reason) end
+end
+
 ---@param arch? string of the GPU, if that is not open yet
 ---@return string? # why CUPTI cannot be used
 function timer.open_cupti(arch)
-  if cupti_problem == nil then
-    local path, ok, reason = toolkit.cupti(arch or device.arch()), false, "CUPTI (libcupti.so) was not found"
-    if path then
-      ok, reason = pcall(core.open_cupti, path)
-    end
-    cupti_problem = not ok and tostring(reason)
-  end
+  if cupti_problem == nil then cupti_problem = load_cupti(arch or device.arch()) or false end
   return cupti_problem or nil
 end
 
@@ -55,12 +59,25 @@ end
 ---@param raw table
 ---@return string[]
 local function flags_of(raw)
-  local noisy = raw.samples < FEWEST_FOR_INTERVAL or timer.is_wide(raw.median, raw.low, raw.high)
   local flags = {}
-  flags[#flags + 1] = raw.throttled and "throttled" or nil
-  flags[#flags + 1] = raw.shared and "shared_gpu" or nil
-  flags[#flags + 1] = raw.gave_up and "gave_up" or noisy and "noisy" or nil
+  if raw.throttled then table.insert(flags, "throttled") end
+  if raw.shared then table.insert(flags, "shared_gpu") end
+  if raw.gave_up then
+    table.insert(flags, "gave_up")
+  elseif raw.samples < FEWEST_FOR_INTERVAL or timer.is_wide(raw.median, raw.low, raw.high) then
+    table.insert(flags, "noisy")
+  end
   return flags
+end
+
+---If only one of min_samples and max_samples is given, the other's default moves so that they stay in order.
+---@param options table
+---@return table # for core.time
+local function with_defaults(options)
+  local settings = util.merge(DEFAULTS, options)
+  settings.min_samples = options.min_samples or math.min(settings.min_samples, settings.max_samples)
+  settings.max_samples = options.max_samples or math.max(settings.min_samples, settings.max_samples)
+  return settings
 end
 
 ---@param launches table[] for core.launch
@@ -69,16 +86,15 @@ end
 ---@param review? ks.Review checks the timed launches; its outputs must have been reset
 ---@return ks.Timed
 function timer.time(launches, restores, options, review)
-  local settings = util.merge(DEFAULTS, options)
-  settings.min_samples = options.min_samples or math.min(settings.min_samples, settings.max_samples)
-  settings.max_samples = options.max_samples or math.max(settings.min_samples, settings.max_samples)
+  local settings = with_defaults(options)
   device.need_support()
   core.start_monitor()
-  local fallback = settings.timer == "cupti" and timer.open_cupti() or nil
+  local fallback
+  if settings.timer == "cupti" then fallback = timer.open_cupti() end
   if fallback then settings.timer = "events" end
   local ok, raw = pcall(core.time, launches, restores, settings, review)
   if not ok and settings.timer == "cupti" and tostring(raw):find("^CUPTI") then
-    cupti_problem = tostring(raw)
+    cupti_problem = tostring(raw) -- so this try, and every later one, uses events
     return timer.time(launches, restores, options, review)
   end
   if not ok then error(raw, 0) end

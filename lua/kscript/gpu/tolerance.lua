@@ -11,10 +11,10 @@ local tolerance = {}
 ---@field mismatches? number the share of elements that may differ
 ---@field poison? integer the bits of an element that was never written
 
----Completes a tolerance: rtol follows the dtype, and atol the size of the expected values.
+---Fills in the defaults: rtol depends on the dtype, and atol on how large the expected values are.
 ---@param given ks.Tolerance?
----@param name string
----@param scale number
+---@param name string the dtype's
+---@param scale number the magnitude of the expected values
 ---@return ks.Tolerance
 function tolerance.resolve(given, name, scale)
   given = given or {}
@@ -36,11 +36,13 @@ function tolerance.compare(actual, expected, limits)
   end
   if found.mismatches <= limits.mismatches * info.count then return nil, found end
   local indices = layout.indices(info.shape, found.first)
-  local a = actual:get(table.unpack(indices))
-  local e = expected:get(table.unpack(layout.indices(expected:layout().shape, found.first)))
-  local text = "%d of %d elements differ; [%s] is %s and should be %s (rtol %.2g, atol %.2g)"
-  return text:format(found.mismatches, info.count, table.concat(indices, ", "), dtype.text(info.dtype, a),
-    dtype.text(info.dtype, e), limits.rtol, limits.atol), found
+  local expected_indices = layout.indices(expected:layout().shape, found.first)
+  local actual_text = dtype.text(info.dtype, actual:get(table.unpack(indices)))
+  local expected_text = dtype.text(info.dtype, expected:get(table.unpack(expected_indices)))
+  local difference = ("%d of %d elements differ; [%s] is %s and should be %s (rtol %.2g, atol %.2g)"):format(
+    found.mismatches, info.count, table.concat(indices, ", "), actual_text, expected_text, limits.rtol, limits.atol
+  )
+  return difference, found
 end
 
 return tolerance

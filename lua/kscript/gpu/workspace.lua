@@ -6,7 +6,8 @@ local fill = require("kscript.data.fill")
 local layout = require("kscript.data.layout")
 local util = require("kscript.base.util")
 
-local GUARD, ALIGNMENT = 16384, 1024
+local GUARD_BYTES = 16384
+local ALIGNMENT = 1024
 local MIB = 1 << 20
 
 ---@class ks.Workspace
@@ -17,22 +18,24 @@ local MIB = 1 << 20
 ---@field pristine ks.RawBuffer
 ---@field expected ks.RawBuffer the written storages only
 ---@field is_isolated boolean a kernel that strays beyond the guards faults, and so cannot reach the copies
----@field storages integer[]
+---@field storages integer[] sizes in bytes
 ---@field starts table<ks.RawBuffer, integer[]> where each storage is in each allocation
 ---@field bytes integer of the live allocation
 local Workspace = {}
 Workspace.__index = Workspace
 
+---Lays storages out in one allocation, with a guard on both sides of each.
 ---@param storages integer[]
----@param wanted fun(storage: integer): any
+---@param is_wanted? table<integer, boolean> which of them; all by default
 ---@return integer[] starts
 ---@return integer bytes
-local function arrange(storages, wanted)
-  local starts, size = {}, GUARD
+local function arrange(storages, is_wanted)
+  local starts = {}
+  local size = GUARD_BYTES
   for storage, bytes in ipairs(storages) do
-    if wanted(storage) then
+    if not is_wanted or is_wanted[storage] then
       starts[storage] = size
-      size = size + util.cdiv(bytes, ALIGNMENT) * ALIGNMENT + GUARD
+      size = size + util.cdiv(bytes, ALIGNMENT) * ALIGNMENT + GUARD_BYTES
     end
   end
   return starts, size
@@ -48,7 +51,8 @@ local function allocate(live_bytes, copies_bytes, is_isolated)
   local has_copies, copies = pcall(core.buffer, "u8", { copies_bytes })
   local failure = copies
   if has_copies then
-    local has_live, live = pcall(is_isolated and core.isolated_buffer or core.buffer, "u64", { live_bytes // 8 })
+    local new_buffer = is_isolated and core.isolated_buffer or core.buffer
+    local has_live, live = pcall(new_buffer, "u64", { live_bytes // 8 })
     if has_live then return live, copies end
     copies:close()
     failure = live
@@ -72,13 +76,15 @@ function Workspace.new(data, options)
       is_expected[view.storage] = options.expects
     end
   end
-  local starts, bytes = arrange(data.storages, tostring)
-  local expected_starts, expected_bytes = arrange(data.storages, function(storage)
-    return is_expected[storage]
-  end)
+  local starts, bytes = arrange(data.storages)
+  local expected_starts, expected_bytes = arrange(data.storages, is_expected)
   local page = options.isolates and core.isolation_page()
-  self.is_isolated = page and true or false
-  self.bytes = page and util.cdiv(bytes, page) * page or bytes -- the last guard takes the rest of its page
+  self.is_isolated = false
+  self.bytes = bytes
+  if page then
+    self.is_isolated = true
+    self.bytes = util.cdiv(bytes, page) * page -- the last guard takes the rest of its page
+  end
   local live, copies = allocate(self.bytes, expected_bytes + self.bytes, self.is_isolated)
   self.live = live
   self.expected = copies:view("u8", { expected_bytes })
@@ -99,7 +105,8 @@ end
 ---@param view ks.View
 ---@return ks.RawBuffer
 function Workspace:at(copy, view)
-  return copy:view(view.dtype, view.shape, view.strides, self.starts[copy][view.storage] + view.offset)
+  local start = self.starts[copy][view.storage]
+  return copy:view(view.dtype, view.shape, view.strides, start + view.offset)
 end
 
 ---Makes the pristine copy. Outputs are poisoned first, so an input that aliases one keeps its data.
@@ -128,21 +135,22 @@ function Workspace:reset_written()
   core.review(outputs, false):reset()
 end
 
----@return integer? # changes with any bit of the copies; nil where no kernel can reach them
+---@return integer? # a checksum of the pristine and expected copies; nil if no kernel can reach them
 function Workspace:seal()
   if self.is_isolated then return nil end
   return core.summarize(self.pristine, {}).digest + core.summarize(self.expected, {}).digest
 end
 
----@return string # changes with any bit of any output
+---@return string # a checksum of each output
 function Workspace:digest()
-  return table.concat(util.map(self.outputs, function(view)
+  local digests = util.map(self.outputs, function(view)
     return core.summarize(self:at(self.live, view), {}).digest
-  end), " ")
+  end)
+  return table.concat(digests, " ")
 end
 
 ---@param view ks.View
----@return ks.View[] # those whose span meets its own, and itself
+---@return ks.View[] # those whose range of bytes overlaps this view's, including itself
 function Workspace:overlapping(view)
   return util.filter(self.views, function(other)
     return other.storage == view.storage and other.offset < layout.finish(view) and view.offset < layout.finish(other)
@@ -159,7 +167,7 @@ function Workspace:is_reread(view)
 end
 
 ---@param view ks.View
----@return ks.ReviewedOutput # that is only reset
+---@return ks.ReviewedOutput # for a review that resets the view and does not compare it
 function Workspace:resettable(view)
   local ordered = layout.in_memory_order(view)
   local output = { live = self:at(self.live, ordered) }
@@ -173,34 +181,48 @@ end
 
 ---@return ks.RawBuffer[][] # what to put back before each timed run
 function Workspace:restores()
-  local pairs = {}
+  local restores = {}
   for _, view in ipairs(self.written) do
     if self:is_reread(view) then
-      local span = util.merge(view, { dtype = "u8", shape = { layout.finish(view) - view.offset }, strides = { 1 } })
-      pairs[#pairs + 1] = { self:at(self.live, span), self:at(self.pristine, span) }
+      local bytes = layout.finish(view) - view.offset
+      local span = util.merge(view, { dtype = "u8", shape = { bytes }, strides = { 1 } })
+      table.insert(restores, { self:at(self.live, span), self:at(self.pristine, span) })
     end
   end
-  return pairs
+  return restores
+end
+
+---@private
+---@param byte integer in the live allocation
+---@return ks.View nearest
+---@return number distance in bytes; 0 if the byte is between the view's first and last
+function Workspace:nearest_view(byte)
+  local starts = self.starts[self.live]
+  local nearest
+  local least = math.huge
+  for _, view in ipairs(self.views) do
+    local first = starts[view.storage] + view.offset
+    local last = starts[view.storage] + layout.finish(view) - 1
+    local distance = math.max(first - byte, byte - last, 0)
+    -- An input wins a tie. The written views have been reset, so a changed byte is not one of their elements.
+    if distance < least or (distance == least and view.role == "input") then
+      nearest = view
+      least = distance
+    end
+  end
+  return nearest, least
 end
 
 ---@private
 ---@param byte integer in the live allocation
 ---@return string
 function Workspace:describe_write(byte)
-  local nearest, least, starts = nil, math.huge, self.starts[self.live]
-  for _, view in ipairs(self.views) do
-    local start = starts[view.storage]
-    local distance = math.max(start + view.offset - byte, byte - (start + layout.finish(view) - 1), 0)
-    -- Written views have been restored, so a change inside one's span belongs to an input if any.
-    if distance < least or distance == least and view.role == "input" then
-      nearest, least = view, distance
-    end
-  end
-  local view = nearest --[[@as ks.View]]
-  if least == 0 and view.role == "input" then return ("changed %s, which is an input"):format(view.name) end
-  if least == 0 then return ("wrote into a gap between the elements of %s"):format(view.name) end
-  local before = byte < starts[view.storage] + view.offset
-  return ("wrote %s of %s"):format(before and "before the start" or "past the end", view.name)
+  local view, distance = self:nearest_view(byte)
+  if distance == 0 and view.role == "input" then return ("changed %s, which is an input"):format(view.name) end
+  if distance == 0 then return ("wrote into a gap between the elements of %s"):format(view.name) end
+  local first = self.starts[self.live][view.storage] + view.offset
+  local side = byte < first and "before the start" or "past the end"
+  return ("wrote %s of %s"):format(side, view.name)
 end
 
 ---Looks for writes outside the written views, which must have been reset.
@@ -208,8 +230,10 @@ end
 function Workspace:stray_write()
   if not self.views[1] then return nil end
   if not core.compare(self.live, self.pristine, {}).first then return nil end
-  local shape = { self.bytes }
-  return self:describe_write(core.compare(self.live:view("u8", shape), self.pristine:view("u8", shape), {}).first)
+  -- That compared 8 bytes at a time, which is faster. This finds the very byte.
+  local live_bytes = self.live:view("u8", { self.bytes })
+  local pristine_bytes = self.pristine:view("u8", { self.bytes })
+  return self:describe_write(core.compare(live_bytes, pristine_bytes, {}).first)
 end
 
 function Workspace:close()
