@@ -16,7 +16,7 @@ local save = {}
 
 ---@alias ks.Output { json: string?, csv: string?, html: string?, t4: string? }
 
--- JSON holds the most, so it gets whatever room is left first.
+-- JSON holds the most, so it is written first, in case the disk fills up.
 local FORMATS = { "json", "csv", "t4", "html" }
 
 ---@param report table
@@ -54,7 +54,8 @@ local function write(path, text)
   end
   -- Renaming over a link, a pipe or a device would replace it rather than write to it.
   local mode = lfs.symlinkattributes(path, "mode")
-  if mode and mode ~= "file" or not uv.fs_access(files.parent(path), "W") then return files.write(path, text) end
+  local is_special = mode ~= nil and mode ~= "file"
+  if is_special or not uv.fs_access(files.parent(path), "W") then return files.write(path, text) end
   return files.replace(path, text)
 end
 
@@ -62,11 +63,13 @@ end
 ---@param text string
 ---@param format string
 ---@return string # where it is
-local function keep(text, format)
+local function keep_elsewhere(text, format)
   local has_folder, folder = pcall(files.temporary_folder)
-  local spare = has_folder and folder .. "/results." .. format
-  if spare and files.write(spare, text) then return "the results are in " .. spare end
-  if spare then files.remove_tree(folder) end
+  if has_folder then
+    local spare = folder .. "/results." .. format
+    if files.write(spare, text) then return "the results are in " .. spare end
+    files.remove_tree(folder)
+  end
   io.stderr:write(text)
   return "no folder has room, so the results are printed above"
 end
@@ -74,46 +77,60 @@ end
 ---@param path string
 ---@param text string
 ---@param format string
----@param objection? string why it must not be written there
+---@param refusal? string why it must not be written there
 ---@return string? # why it could not be written, and where it was kept instead
-local function write_or_keep(path, text, format, objection)
+local function write_or_keep(path, text, format, refusal)
   local written
-  local reason = objection
-  if not reason then written, reason = write(path, text) end
-  if not written then return ("cannot write %s (%s); %s"):format(path, reason, keep(text, format)) end
+  local reason = refusal
+  if not refusal then written, reason = write(path, text) end
+  if not written then return ("cannot write %s (%s); %s"):format(path, reason, keep_elsewhere(text, format)) end
   claims.wrote(path, format)
 end
 
----A file that cannot be written goes to a temporary folder instead, and the error says where. So do
----the results as JSON, if what was printed did not reach its file.
+---@param report table
+---@param format string
+---@param path string
+---@return string[] # a message for each file that could not be written
+local function write_format(report, format, path)
+  local failures = {}
+  for _, file in ipairs(files_of(report, format, path)) do
+    local kind = format == "json" and kinds.of_text(file.text, file.path) or format
+    local refusal = destinations.why_refused(file.path, kind)
+    local failure = write_or_keep(file.path, file.text, format, refusal)
+    if failure then table.insert(failures, failure) end
+  end
+  return failures
+end
+
+---A file that cannot be written goes to a temporary folder instead, and the error says where. If the standard output
+---could not be written, and no JSON was asked for, the results go there as JSON.
 ---@param report table
 ---@param output ks.Output
 function save.write(report, output)
   errors.check_keys(output, FORMATS, "the output")
   local failures = {}
   if files.is_stdout_lost() and not output.json then
-    failures[1] = "cannot write the standard output; " .. keep(json_text(report), "json")
+    failures[1] = "cannot write the standard output; " .. keep_elsewhere(json_text(report), "json")
   end
   for _, format in ipairs(FORMATS) do
-    for _, file in ipairs(output[format] and files_of(report, format, output[format]) or {}) do
-      local kind = format == "json" and kinds.of_text(file.text, file.path) or format
-      local objection = destinations.why_refused(file.path, kind)
-      failures[#failures + 1] = write_or_keep(file.path, file.text, format, objection)
-    end
+    local path = output[format]
+    if path then util.extend(failures, write_format(report, format, path)) end
   end
   if failures[1] then errors.input("%s", table.concat(failures, "\n")) end
 end
 
----A recipe may mean to edit a source, so only an export is kept off the run's inputs and the reports that it saved.
+---An export must not overwrite the run's inputs, or a report that the run saved. Other text may, since a recipe may
+---mean to edit a source.
 ---@param path string
 ---@param text string
 function save.text(path, text)
-  local objection
+  local refusal
   if kinds.of_text(text, path) == "export" then
     local has_report = util.find(FORMATS, claims.writer_of(path))
-    objection = destinations.why_refused(path, has_report and "export" or nil)
+    local kind = has_report and "export" or nil
+    refusal = destinations.why_refused(path, kind)
   end
-  local failure = write_or_keep(path, text, "txt", objection)
+  local failure = write_or_keep(path, text, "txt", refusal)
   if failure then errors.input("%s", failure) end
 end
 

@@ -1,4 +1,4 @@
--- Users' text as C.
+-- Turns users' names and values into C identifiers, comments and literals.
 local config = require("kscript.data.config")
 
 local c = {}
@@ -17,14 +17,19 @@ end
 ---@param text string
 ---@return string # in capitals; it may be empty
 function c.prefix(text)
-  return (text:upper():gsub("[^%w]+", "_"):gsub("^_", ""):gsub("_$", ""):gsub("^%f[%d]", "K"))
+  local prefix = text:upper():gsub("[^%w]+", "_")
+  prefix = prefix:gsub("^_", ""):gsub("_$", "")
+  if prefix:find("^%d") then return "K" .. prefix end
+  return prefix
 end
 
 ---@param text string
----@param taken table<string, boolean> receives it
----@return string # a name that C and C++ accept, and that is the text itself if that can be
+---@param taken table<string, boolean> the names in use; the new one is added
+---@return string # a name that C and C++ accept: the text itself, if possible
 function c.name(text, taken)
-  local name = text:gsub("[^%w_]", "_"):gsub("^%f[%d]", "k"):gsub("^_[_%u]", "k%0"):gsub("^$", "k")
+  local name = text:gsub("[^%w_]", "_")
+  local is_reserved = name:find("^_[_%u]")
+  if name == "" or name:find("^%d") or is_reserved then name = "k" .. name end
   while KEYWORDS[name] or taken[name] do
     name = name .. "_"
   end
@@ -35,24 +40,28 @@ end
 ---@param text string
 ---@return string # with nothing that could end a comment, or join it to the next line
 function c.comment(text)
-  return ("/* %s */"):format(text:gsub("[%c*\\?]", " "))
+  local safe = text:gsub("[%c*\\?]", " ")
+  return ("/* %s */"):format(safe)
 end
 
 ---@param text string
 ---@return string
 function c.string(text)
-  return '"' .. text:gsub('[%c"\\?\128-\255]', function(character)
+  local escaped = text:gsub('[%c"\\?\128-\255]', function(character)
     return ("\\%03o"):format(character:byte())
-  end) .. '"'
+  end)
+  return '"' .. escaped .. '"'
 end
 
----Text is the C++ that was compiled, so it is written as it is.
----@param value ks.Value to which macro.why_invalid has none
+---A string value is the C++ that was compiled, so it is written as it is.
+---@param value ks.Value one that macro.why_invalid accepts
 ---@return string
 function c.literal(value)
   if type(value) == "boolean" then return value and "1" or "0" end
-  if type(value) ~= "string" then return (value < 0 and "(%s)" or "%s"):format(config.text_of(value)) end
-  return value
+  if type(value) == "string" then return value end
+  local text = config.text_of(value)
+  if value < 0 then return "(" .. text .. ")" end
+  return text
 end
 
 return c

@@ -14,34 +14,35 @@ local OPENING = [[
 
 ---@param one ks.Config
 ---@return string? # why one of its values cannot be in a header
-local function unsafe_value(one)
+local function why_unsafe(one)
   for _, name in ipairs(util.sorted_keys(one)) do
-    local objection = macro.why_invalid(name, one[name])
-    if objection then return objection end
+    local reason = macro.why_invalid(name, one[name])
+    if reason then return reason end
   end
 end
 
----@param v ks.Verdict
+---@param verdict ks.Verdict
 ---@return string? # why it cannot be in a header
-local function obstacle(v)
-  if v.dispatch then
-    for _, path in ipairs(v.dispatch) do
-      local objection = unsafe_value(path.config)
-      if objection then return objection end
+local function why_left_out(verdict)
+  if verdict.dispatch then
+    for _, path in ipairs(verdict.dispatch) do
+      local reason = why_unsafe(path.config)
+      if reason then return reason end
     end
     return nil
   end
-  if not v.pick then return v.kernel.unsupported or "it has no pick" end
-  if (v.kernel.meta.category or "cuda") ~= "cuda" then return "it is not a CUDA C++ kernel" end
-  for name in pairs(v.pick) do
+  if not verdict.pick then return verdict.kernel.unsupported or "it has no pick" end
+  local category = verdict.kernel.meta.category or "cuda"
+  if category ~= "cuda" then return "it is not a CUDA C++ kernel" end
+  for name in pairs(verdict.pick) do
     local is_identifier = name:find("^[%a_][%w_]*$") and name ~= "defined"
     if not is_identifier then return ("'%s' cannot be a macro's name"):format(name) end
   end
-  return unsafe_value(v.pick)
+  return why_unsafe(verdict.pick)
 end
 
 ---@param kernel ks.Kernel
----@param shape? table to tell it from its namesakes
+---@param shape? table to tell it from other kernels of its name
 ---@return string
 local function stem_of(kernel, shape)
   local stem = c.prefix(kernel.name .. " " .. config.format(shape or {}))
@@ -50,7 +51,7 @@ end
 
 ---A prefix is not free if it would define a macro again, as GEMM's TILE_M and GEMM_TILE's M would.
 ---@return fun(stem: string, params?: string[]): string # gives the stem, or else STEM_2, STEM_3 and so on
-local function prefix_giver()
+local function unique_prefixes()
   local counts = {}
   local is_given = {}
   local is_defined = {}
@@ -75,19 +76,21 @@ local function prefix_giver()
   end
 end
 
----@param v ks.Verdict
+---@param verdict ks.Verdict
 ---@return string
-local function caption(v)
-  local name = (v.kernel.name .. " " .. config.format(v.kernel.shape)):gsub(" $", "")
-  local against = v.speedup and (", %.3fx the default's speed"):format(v.speedup) or ""
-  return c.comment(("%s: %.2f us on %s%s"):format(name, v.pick_us or 0, v.device.name, against))
+local function caption(verdict)
+  local name = (verdict.kernel.name .. " " .. config.format(verdict.kernel.shape)):gsub(" $", "")
+  local text = ("%s: %.2f us on %s"):format(name, verdict.pick_us or 0, verdict.device.name)
+  if verdict.speedup then text = ("%s, %.3fx the default's speed"):format(text, verdict.speedup) end
+  return c.comment(text)
 end
 
 ---@param prefix string
 ---@param pick ks.Config
 ---@return string
 local function macros(prefix, pick)
-  local prefixed, bare = {}, {}
+  local prefixed = {}
+  local bare = {}
   for i, name in ipairs(util.sorted_keys(pick)) do
     prefixed[i] = ("#define %s_%s %s\n"):format(prefix, name, c.literal(pick[name]))
     bare[i] = ("#define %s %s_%s\n"):format(name, prefix, name)
@@ -97,15 +100,15 @@ end
 
 ---@param verdicts ks.Verdict[]
 ---@return table<string, boolean> # the stems of kernels that share a name and differ in their picks
-local function contested_stems(verdicts)
+local function ambiguous_stems(verdicts)
   local first_picks = {}
-  local is_contested = {}
-  for _, v in ipairs(verdicts) do
-    local stem = stem_of(v.kernel)
-    first_picks[stem] = first_picks[stem] or v.pick
-    if not config.same(first_picks[stem], v.pick) then is_contested[stem] = true end
+  local is_ambiguous = {}
+  for _, verdict in ipairs(verdicts) do
+    local stem = stem_of(verdict.kernel)
+    first_picks[stem] = first_picks[stem] or verdict.pick
+    if not config.same(first_picks[stem], verdict.pick) then is_ambiguous[stem] = true end
   end
-  return is_contested
+  return is_ambiguous
 end
 
 ---Kernels of one name share a prefix if they share a pick. Otherwise their shapes tell them apart.
@@ -113,19 +116,20 @@ end
 ---@return string text
 ---@return string[] prefixes
 local function definitions(verdicts)
-  local is_contested = contested_stems(verdicts)
-  local give_prefix = prefix_giver()
+  local is_ambiguous = ambiguous_stems(verdicts)
+  local new_prefix = unique_prefixes()
   local sections = {}
   local by_key = {}
-  for _, v in ipairs(verdicts) do
-    local stem = stem_of(v.kernel)
-    if is_contested[stem] then stem = stem_of(v.kernel, v.kernel.shape) end
-    local key = stem .. config.key(v.pick)
+  for _, verdict in ipairs(verdicts) do
+    local stem = stem_of(verdict.kernel)
+    if is_ambiguous[stem] then stem = stem_of(verdict.kernel, verdict.kernel.shape) end
+    local key = stem .. config.key(verdict.pick)
     if not by_key[key] then
-      by_key[key] = { prefix = give_prefix(stem, util.sorted_keys(v.pick)), pick = v.pick, captions = {} }
+      local prefix = new_prefix(stem, util.sorted_keys(verdict.pick))
+      by_key[key] = { prefix = prefix, pick = verdict.pick, captions = {} }
       table.insert(sections, by_key[key])
     end
-    table.insert(by_key[key].captions, caption(v))
+    table.insert(by_key[key].captions, caption(verdict))
   end
   local texts = {}
   local prefixes = {}
@@ -146,13 +150,13 @@ local function functions(verdicts)
     local stem = stem_of(one.verdict.kernel)
     counts[stem] = (counts[stem] or 0) + 1
   end
-  local give_prefix = prefix_giver()
+  local new_prefix = unique_prefixes()
   local texts = {}
   local prefixes = {}
   for i, one in ipairs(tables) do
     local stem = stem_of(one.verdict.kernel)
     if counts[stem] > 1 then stem = stem_of(one.verdict.kernel, one.shape) end
-    prefixes[i] = give_prefix(stem)
+    prefixes[i] = new_prefix(stem)
     texts[i] = "\n" .. dispatch.c(one, prefixes[i])
   end
   return table.concat(texts), prefixes
@@ -165,15 +169,23 @@ return function(verdicts)
   local left_out = {}
   local with_tables = {}
   local with_picks = {}
-  for _, v in ipairs(verdicts) do
-    left_out[v] = obstacle(v)
-    if not left_out[v] then table.insert(v.dispatch and with_tables or with_picks, v) end
+  for _, verdict in ipairs(verdicts) do
+    local reason = why_left_out(verdict)
+    if reason then
+      left_out[verdict] = reason
+    elseif verdict.dispatch then
+      table.insert(with_tables, verdict)
+    else
+      table.insert(with_picks, verdict)
+    end
   end
-  local dispatching, prefixes = functions(with_tables)
-  local defining, more_prefixes = definitions(with_picks)
+  local functions_text, prefixes = functions(with_tables)
+  local macros_text, more_prefixes = definitions(with_picks)
   util.extend(prefixes, more_prefixes)
   if not prefixes[1] then return nil, left_out end
-  local guard = "KSCRIPT_PICKS_" .. core.hash(table.concat(prefixes, " ")):sub(1, 8):upper()
+  local hash = core.hash(table.concat(prefixes, " "))
+  local guard = "KSCRIPT_PICKS_" .. hash:sub(1, 8):upper()
   -- The functions come first, where no param is a macro yet.
-  return ("%s#ifndef %s\n#define %s\n%s%s\n#endif\n"):format(OPENING, guard, guard, dispatching, defining), left_out
+  local text = ("%s#ifndef %s\n#define %s\n%s%s\n#endif\n"):format(OPENING, guard, guard, functions_text, macros_text)
+  return text, left_out
 end

@@ -1,16 +1,16 @@
--- Whether a param's text can be a macro's body. It can if nothing in it could reach past the end of that macro.
+-- Decides whether a param's text can be a macro's body. It can if nothing in it could affect the code after the macro.
 local macro = {}
 
 local CLOSERS = { ["("] = ")", ["["] = "]", ["{"] = "}" }
 
 -- The preprocessor acts on these before it knows what is in quotes.
-local NOWHERE = {
+local NEVER_SAFE = {
   { pattern = "%c", name = "a line break or another control character" },
   { pattern = "\\", name = "a backslash" },
   { pattern = "%?%?[=/'()!<>-]", name = "a trigraph" },
 }
 
-local ONLY_IN_QUOTES = {
+local SAFE_ONLY_IN_QUOTES = {
   { pattern = "/[/*]", name = "the start of a comment" },
   { pattern = "%*/", name = "the end of a comment" },
   { pattern = "#", name = "a #" },
@@ -66,26 +66,29 @@ end
 ---@param text string
 ---@return string? # what in it is not safe
 local function fault_of(text)
-  local fault = fault_in(text, NOWHERE)
+  local fault = fault_in(text, NEVER_SAFE)
   if fault then return fault end
   local code = without_quoted(text)
   if not code then return "an unbalanced quote" end
-  return fault_in(code, ONLY_IN_QUOTES) or fault_of_nesting(code)
+  return fault_in(code, SAFE_ONLY_IN_QUOTES) or fault_of_nesting(code)
 end
 
 ---@param name string a param's
 ---@param value ks.Value
 ---@return string? # why the value cannot be written as it is
 function macro.why_invalid(name, value)
-  local fault = type(value) == "string" and fault_of(value)
-  return fault and ("the value of %s is not safe in a header: it has %s"):format(name, fault) or nil
+  if type(value) ~= "string" then return nil end
+  local fault = fault_of(value)
+  if not fault then return nil end
+  return ("the value of %s is not safe in a header: it has %s"):format(name, fault)
 end
 
 ---@param text string that is safe
 ---@return boolean # whether it would be taken for several of another macro's arguments
 function macro.has_bare_comma(text)
   local code = without_quoted(text) or text
-  return code:gsub("%b()", ""):find(",", 1, true) ~= nil
+  local outside_parentheses = code:gsub("%b()", "")
+  return outside_parentheses:find(",", 1, true) ~= nil
 end
 
 return macro
