@@ -10,7 +10,7 @@ local util = require("kscript.base.util")
 ---@class ks.InductorLaunch
 ---@field setup ks.Setup
 ---@field parameters table<any, any>
----@field digest fun(): string of its arguments
+---@field digest fun(): string a hash of its arguments
 ---@field private grids table[]
 ---@field private deciding string[] the params that choose among the grids
 ---@field private scratch ks.Scratch its workspace and semaphores, which belong to one config's run
@@ -37,11 +37,13 @@ local function evaluate(expression, c)
   if type(expression) ~= "table" then return c[expression] or expression --[[@as integer]] end
   if expression[1] == "if" then -- only the side that is taken, as the other may divide by zero
     local test, if_true, if_false = table.unpack(expression, 2)
-    return evaluate(evaluate(test, c) and if_true or if_false, c)
+    local taken = evaluate(test, c) and if_true or if_false
+    return evaluate(taken, c)
   end
-  local operands = util.map({ table.unpack(expression, 2) }, function(operand)
-    return evaluate(operand, c)
-  end)
+  local operands = {}
+  for i = 2, #expression do
+    operands[i - 1] = evaluate(expression[i], c)
+  end
   return OPERATORS[expression[1]](table.unpack(operands))
 end
 
@@ -58,60 +60,90 @@ end
 
 ---@param argument table a tensor
 ---@param name string its dtype
----@param owner ks.Setup|ks.Scratch
----@param places table<integer, integer> the owner's storage for each of the bridge's
+---@param storage integer
 ---@return ks.View
-local function add_view(argument, name, owner, places)
-  local storage = places[argument.storage] or #owner.storages + 1
-  local view = { name = argument.name, role = argument.role, storage = storage, dtype = name, shape = argument.shape,
-    strides = argument.strides, offset = argument.offset, fill = argument.fill }
-  -- A kernel may own only part of a buffer, as each input of a concatenation does.
-  view.partial = true
+local function view_of(argument, name, storage)
+  local view = {
+    name = argument.name,
+    role = argument.role,
+    storage = storage,
+    dtype = name,
+    shape = argument.shape,
+    strides = argument.strides,
+    offset = argument.offset,
+    fill = argument.fill,
+    partial = true, -- a kernel may write only part of a buffer, as the one for each input of a concatenation does
+  }
   if view.role == "input" or view.role == "inout" then view.fill = view.fill or fill.default(name) end
   local loose = argument.tolerance
   view.tolerance = loose and { rtol = (dtype.get(name).rtol or 0) * loose.widen, mismatches = loose.mismatches }
-  places[argument.storage] = storage
+  return view
+end
+
+---@param argument table a tensor
+---@param name string its dtype
+---@param owner ks.Setup|ks.Scratch
+---@param storage_of table<integer, integer> the owner's storage for each of the bridge's
+---@return ks.View
+local function add_view(argument, name, owner, storage_of)
+  local storage = storage_of[argument.storage] or #owner.storages + 1
+  storage_of[argument.storage] = storage
+  local view = view_of(argument, name, storage)
   owner.storages[storage] = math.max(owner.storages[storage] or 0, layout.finish(view))
   table.insert(owner.views, view)
   return view
 end
 
 ---A kernel has its indexing in its code, so all that it sees of a dense tensor is where that starts and ends.
+---Hashing such a tensor as a flat one gives launches that differ only in its shape the same digest.
 ---@param param ks.Param
 ---@return ks.Param
-local function as_the_kernel_sees(param)
+local function flattened(param)
   local view = param.pointer
-  local follows_shape = view and (param.is_descriptor or view.fill and (view.fill.kind == "cycle" or view.fill.blob))
-  if not view or follows_shape or not layout.is_dense(view) then return param end
+  if not view or param.is_descriptor then return param end
+  local fill_follows_shape = view.fill and (view.fill.kind == "cycle" or view.fill.blob)
+  if fill_follows_shape or not layout.is_dense(view) then return param end
   return { pointer = util.merge(view, { shape = { layout.count(view.shape) }, strides = { 1 } }) }
+end
+
+---Fills in `params`, `parameters`, and the storages and views of `setup` and `scratch`.
+---@private
+---@param arguments table[] as the bridge describes them
+function Launch:add_arguments(arguments)
+  local storage_of = { [self.setup] = {}, [self.scratch] = {} }
+  for i, argument in ipairs(arguments) do
+    local name = assert(dtype.named_by("triton", argument.type))
+    local value -- a scalar's number, a tensor's view, or false for scratch
+    if argument.storage then
+      local is_scratch = argument.role == "scratch"
+      local owner = is_scratch and self.scratch or self.setup
+      local view = add_view(argument, name, owner, storage_of[owner])
+      self.params[i] = { pointer = view, is_descriptor = argument.is_descriptor or nil }
+      value = not is_scratch and view
+    else
+      value = NOT_FINITE[argument.value] or argument.value
+      self.params[i] = dtype.param(name, value)
+    end
+    self.parameters[i] = value
+    self.parameters[argument.name] = value
+  end
 end
 
 ---@param described table
 ---@return ks.InductorLaunch
 function Launch.new(described)
-  local self = { grids = described.grids, parameters = {}, params = {} }
-  self.setup, self.scratch = { storages = {}, views = {}, check = "default" }, { storages = {}, views = {} }
-  self.setup.reads_nothing = described.traffic.read == 0 or nil
-  local places = { [self.setup] = {}, [self.scratch] = {} }
-  for i, argument in ipairs(described.arguments) do
-    local name, value = assert(dtype.named_by("triton", argument.type)), NOT_FINITE[argument.value] or argument.value
-    if argument.storage then
-      local owner = argument.role == "scratch" and self.scratch or self.setup
-      local view = add_view(argument, name, owner, places[owner])
-      self.params[i] = { pointer = view, is_descriptor = argument.is_descriptor or nil }
-      value = owner == self.setup and view
-    else
-      self.params[i] = dtype.param(name, value)
-    end
-    self.parameters[i], self.parameters[argument.name] = value, value
-  end
+  local self = setmetatable({ grids = described.grids, parameters = {}, params = {} }, Launch)
+  self.setup = { storages = {}, views = {}, check = "default" }
+  if described.traffic.read == 0 then self.setup.reads_nothing = true end
+  self.scratch = { storages = {}, views = {} }
+  self:add_arguments(described.arguments)
   self.deciding = util.filter(util.sorted_keys(self.grids[1].when), function(name)
     return described.space.axes[name]
   end)
   self.digest = util.once(function()
-    return cache.key({ util.map(self.params, as_the_kernel_sees), self.setup.storages, self.scratch.storages })
+    return cache.key({ util.map(self.params, flattened), self.setup.storages, self.scratch.storages })
   end)
-  return setmetatable(self, Launch)
+  return self
 end
 
 ---@param known table<string, string>
@@ -141,7 +173,8 @@ end
 ---@return ks.Launch
 function Launch:lower(c, facts)
   local scratch = util.plain(self.scratch)
-  return { steps = { triton.step(facts, 1, self:grid(c), self.params, scratch) }, scratch = scratch, constants = {} }
+  local step = triton.step(facts, 1, self:grid(c), self.params, scratch)
+  return { steps = { step }, scratch = scratch, constants = {} }
 end
 
 ---@param c ks.Config

@@ -1,4 +1,4 @@
--- Lowers what a module's `args` returns to storages and views, and values to kernel parameters.
+-- Turns what a module's `args` returns into plain data: storages, views of them, and a launch's kernel parameters.
 local dtype = require("kscript.data.dtype")
 local errors = require("kscript.base.errors")
 local fill = require("kscript.data.fill")
@@ -11,8 +11,8 @@ local values = require("kscript.data.values")
 ---@field definition ks.Definition
 ---@field given table what `args` returned
 ---@field buffers { argument: ks.Argument, name: string, key: any }[]
----@field storages integer[]
----@field storage_of table<ks.Argument, integer> by root
+---@field storages integer[] sizes in bytes
+---@field storage_of table<ks.Argument, integer> for each buffer that is not a view of another
 local Arguments = {}
 Arguments.__index = Arguments
 
@@ -22,9 +22,10 @@ Arguments.__index = Arguments
 ---@param name string
 local function check_argument(definition, key, value, name)
   if values.is_argument(value) then return end
-  local fix = type(value) == "number" and "give it a type, as in ks.i32(n) or ks.f32(x)"
-    or "use ks.input, ks.output, ks.inout or a typed scalar such as ks.i32"
-  definition:fail(key, "%s is %s; %s", name, value == nil and "nil" or "a plain " .. type(value), fix)
+  local given = value == nil and "nil" or "a plain " .. type(value)
+  local fix = "use ks.input, ks.output, ks.inout or a typed scalar such as ks.i32"
+  if type(value) == "number" then fix = "give it a type, as in ks.i32(n) or ks.f32(x)" end
+  definition:fail(key, "%s is %s; %s", name, given, fix)
 end
 
 ---@param key any a position or a name in args
@@ -33,15 +34,23 @@ local function name_of(key)
   return type(key) == "number" and "argument " .. key or tostring(key)
 end
 
+---@param position integer
+---@param struct_name string
+---@return string
+local function field_name(position, struct_name)
+  return ("field %d of %s"):format(position, struct_name)
+end
+
+---Checks an argument, and adds the buffers in it to `buffers` and `storages`.
 ---@private
 ---@param argument any
 ---@param name string
----@param key any
+---@param key any its position or name in args; nil for a buffer that is there only to be filled
 function Arguments:collect(argument, name, key)
   check_argument(self.definition, "args", argument, name)
   if argument.kind == "tensor_map" then return self:collect(argument.buffer, name, key) end
   for i, field in ipairs(argument.fields or {}) do
-    self:collect(field, ("field %d of %s"):format(i, name), key)
+    self:collect(field, field_name(i, name), key)
   end
   for _, member in ipairs(argument.members or {}) do
     self:collect(member, ("%s of %s"):format(member.field, name), key)
@@ -51,12 +60,14 @@ function Arguments:collect(argument, name, key)
   for _, known in ipairs(self.buffers) do
     if known.argument == argument then return end
   end
-  if argument.fill == values.FROM_ROOT then self:collect(argument.root:view({
-    shape = argument.root.shape, strides = argument.root.strides, role = "input", fill = argument.root.fill,
-  }), "the buffer of " .. name) end
-  if not self.storage_of[argument.root] then
-    table.insert(self.storages, layout.finish(argument.root))
-    self.storage_of[argument.root] = #self.storages
+  local root = argument.root
+  if argument.fill == values.FROM_ROOT then
+    local whole = root:view({ shape = root.shape, strides = root.strides, role = "input", fill = root.fill })
+    self:collect(whole, "the buffer of " .. name)
+  end
+  if not self.storage_of[root] then
+    table.insert(self.storages, layout.finish(root))
+    self.storage_of[root] = #self.storages
   end
   table.insert(self.buffers, { argument = argument, name = name, key = key })
 end
@@ -67,10 +78,11 @@ end
 function Arguments.new(definition, shape)
   local given = definition:evaluate("args", "table", shape) or {}
   if values.is_argument(given) then definition:fail("args", "args must return a list; put the value in { }") end
-  local self = setmetatable({ definition = definition, given = given }, Arguments)
-  self.buffers, self.storages, self.storage_of = {}, {}, {}
+  local self = { definition = definition, given = given, buffers = {}, storages = {}, storage_of = {} }
+  setmetatable(self, Arguments)
   for i, key in ipairs(util.sorted_keys(given)) do
-    if type(key) == "number" and key ~= i then check_argument(definition, "args", nil, "argument " .. i) end
+    local follows_nil = type(key) == "number" and key ~= i
+    if follows_nil then check_argument(definition, "args", nil, "argument " .. i) end
     self:collect(given[key], name_of(key), key)
   end
   return self
@@ -81,8 +93,12 @@ end
 function Arguments:bytes()
   local read, written = 0, 0
   for _, entry in ipairs(self.buffers) do
-    local bytes, role = entry.key and layout.bytes(entry.argument) or 0, entry.argument.role
-    read, written = read + (role == "output" and 0 or bytes), written + (role == "input" and 0 or bytes)
+    if entry.key then
+      local bytes = layout.bytes(entry.argument)
+      local role = entry.argument.role
+      if role ~= "output" then read = read + bytes end
+      if role ~= "input" then written = written + bytes end
+    end
   end
   return read, written
 end
@@ -106,9 +122,10 @@ function Arguments:notes()
   local notes = {}
   for _, entry in ipairs(self.buffers) do
     local a = entry.argument
-    if a.role ~= "output" and a.fill == nil and a.dtype ~= "bool" and not dtype.is_float(a.dtype) then
+    local has_default_fill = a.role ~= "output" and a.fill == nil
+    if has_default_fill and a.dtype ~= "bool" and not dtype.is_float(a.dtype) then
       local note = "%s has no fill, so it holds random integers from 0 to %d; set fill = { low, high }"
-      notes[#notes + 1] = note:format(entry.name, self:safe_integers() - 1)
+      table.insert(notes, note:format(entry.name, self:safe_integers() - 1))
     end
   end
   return notes
@@ -119,9 +136,16 @@ end
 ---@param name string
 ---@return ks.View
 local function view_of(a, storage, name)
-  local view = { storage = storage, name = name, role = a.role, partial = a.partial }
-  view.dtype, view.shape, view.strides, view.offset = a.dtype, a.shape, a.strides, a.offset
-  return view
+  return {
+    storage = storage,
+    name = name,
+    role = a.role,
+    partial = a.partial,
+    dtype = a.dtype,
+    shape = a.shape,
+    strides = a.strides,
+    offset = a.offset,
+  }
 end
 
 ---@param blobs table<string, string> receives the data of fills
@@ -142,11 +166,20 @@ end
 ---@return table<any, any> # what `args` returned, with views for buffers, numbers for scalars and false for scratch
 function Arguments:parameters()
   local function plain(a, name)
-    if a.kind == "struct" then return util.map(a.fields, function(field) return plain(field, name) end) end
     if a.kind == "scalar" then return a.value end
-    if a.members then return values.by_field(a, function(member) return plain(member, member.field) end) end
+    if a.kind == "struct" then
+      return util.map(a.fields, function(field)
+        return plain(field, name)
+      end)
+    end
+    if a.members then
+      return values.by_field(a, function(member)
+        return plain(member, member.field)
+      end)
+    end
     local buffer = a.buffer or a
-    return buffer.role ~= "scratch" and view_of(buffer, self.storage_of[buffer.root], name)
+    if buffer.role == "scratch" then return false end
+    return view_of(buffer, self.storage_of[buffer.root], name)
   end
   local parameters = {}
   for key, a in pairs(self.given) do
@@ -197,7 +230,8 @@ function Arguments:param(a, name, scratch, key, ctype)
   if a.kind == "scalar" then return dtype.param(a.dtype, a.value) end
   if a.kind == "buffer" then return { pointer = self:pointer(a, name, scratch) } end
   if a.kind == "tensor_map" then
-    return { pointer = self:param(a.buffer, name, scratch, key).pointer, box = a.box, swizzle = a.swizzle }
+    local pointer = self:param(a.buffer, name, scratch, key).pointer
+    return { pointer = pointer, box = a.box, swizzle = a.swizzle }
   end
   for i, field in ipairs(a.fields) do
     self:param(field, ("field %d of %s"):format(i, name), scratch, key) -- names one that is no argument

@@ -1,13 +1,13 @@
--- Lowers a module's `reference` and `tolerance` onto its views.
+-- Turns a module's `reference` and `tolerance` into the expected contents and the tolerance of each output's view.
+local Buffer = require("kscript.gpu.buffer")
 local core = require("kscript.core")
+local dtype = require("kscript.data.dtype")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local fill = require("kscript.data.fill")
 local npy = require("kscript.data.npy")
 local util = require("kscript.base.util")
 local values = require("kscript.data.values")
-local Buffer = require("kscript.gpu.buffer")
-local dtype = require("kscript.data.dtype")
 
 local checking = {}
 
@@ -17,13 +17,14 @@ local TOLERANCE_KEYS = { "rtol", "atol", "mismatches" }
 ---@return boolean
 function checking.has_reference_kernel(spec)
   local reference = spec.reference
-  return type(reference) == "table" and (reference.launch or reference.entry or reference.source) ~= nil
+  if type(reference) ~= "table" then return false end
+  return (reference.launch or reference.entry or reference.source) ~= nil
 end
 
 ---@param arguments ks.Arguments
 ---@param views ks.View[]
 ---@param owner string the module's key that names an output
----@param key any a position or a name in args
+---@param key any a position or a name in args; nil for all outputs
 ---@return ks.View[]
 local function outputs_at(arguments, views, owner, key)
   local found = {}
@@ -31,9 +32,8 @@ local function outputs_at(arguments, views, owner, key)
     local a = entry.argument
     local whole = a.field and a.root or a -- a record's field is named by its buffer
     local is_named = key == nil or entry.key == key or arguments.given[key] == whole
-    if is_named and a.role ~= "input" and not a.is_padding then
-      found[#found + 1] = views[i]
-    end
+    local is_output = a.role ~= "input" and not a.is_padding
+    if is_named and is_output then table.insert(found, views[i]) end
   end
   if #found == 0 and key ~= nil then
     local fix = owner == "tolerance" and "use rtol, atol, mismatches, or" or "use"
@@ -43,31 +43,40 @@ local function outputs_at(arguments, views, owner, key)
   return found
 end
 
+---@param definition ks.Definition
+---@param tolerance any
+local function check_tolerance(definition, tolerance)
+  definition:check_keys(tolerance, TOLERANCE_KEYS, "tolerance")
+  for name, value in pairs(tolerance) do
+    local is_share = name == "mismatches"
+    local limit = is_share and 1 or math.huge
+    if not (type(value) == "number" and value >= 0 and value < limit) then
+      local wanted = is_share and "a share, from 0 to under 1" or "a number >= 0"
+      definition:fail("tolerance", "%s must be %s", name, wanted)
+    end
+  end
+end
+
+---A module's `tolerance` holds limits for all outputs, and tables that override those for single outputs.
 ---@param arguments ks.Arguments
 ---@param views ks.View[]
 local function apply_tolerances(arguments, views)
-  local definition, shared, own = arguments.definition, {}, {}
+  local definition = arguments.definition
+  local for_all = {}
+  local by_output = {}
   for key, value in pairs(definition.spec.tolerance or {}) do
-    local group = util.find(TOLERANCE_KEYS, key) and shared or own
+    local group = util.find(TOLERANCE_KEYS, key) and for_all or by_output
     group[key] = value
   end
   local function apply(key, tolerance)
     local outputs = outputs_at(arguments, views, "tolerance", key)
-    definition:check_keys(tolerance, TOLERANCE_KEYS, "tolerance")
-    for name, value in pairs(tolerance) do
-      local limit = name == "mismatches" and 1 or math.huge
-      if not (type(value) == "number" and value >= 0 and value < limit) then
-        definition:fail(
-          "tolerance", "%s must be %s", name, limit == 1 and "a share, from 0 to under 1" or "a number >= 0"
-        )
-      end
-    end
+    check_tolerance(definition, tolerance)
     for _, view in ipairs(outputs) do
       view.tolerance = util.merge(view.tolerance, tolerance)
     end
   end
-  apply(nil, shared)
-  for key, tolerance in pairs(own) do
+  apply(nil, for_all)
+  for key, tolerance in pairs(by_output) do
     apply(key, tolerance)
   end
 end
@@ -84,16 +93,22 @@ end
 ---@param views ks.View[]
 ---@param blobs table<string, string>
 local function expect_from_files(arguments, views, blobs)
-  local definition, outputs = arguments.definition, outputs_at(arguments, views, "reference", nil)
+  local definition = arguments.definition
+  local outputs = outputs_at(arguments, views, "reference", nil)
   local function load(view, path)
     if type(path) ~= "string" then definition:fail("reference", "a reference file must be a path") end
     local bytes, reason = npy.read(files.join(definition.folder, path), view.dtype, view.shape)
-    expect(view, bytes or definition:fail("reference", "%s", reason), blobs)
+    if not bytes then return definition:fail("reference", "%s", reason) end
+    expect(view, bytes, blobs)
   end
   local reference = definition.spec.reference
-  if type(reference) == "string" and outputs[1] then load(outputs[1], reference) end
-  for key, path in pairs(type(reference) == "table" and reference or {}) do
-    load(outputs_at(arguments, views, "reference", key)[1], path)
+  if type(reference) == "table" then
+    for key, path in pairs(reference) do
+      local named = outputs_at(arguments, views, "reference", key)
+      load(named[1], path)
+    end
+  elseif outputs[1] then
+    load(outputs[1], reference)
   end
   for _, view in ipairs(outputs) do
     if not view.expected then
@@ -102,23 +117,36 @@ local function expect_from_files(arguments, views, blobs)
   end
 end
 
----Runs the function on host arrays that hold what the GPU's buffers will.
+---@param sizes integer[] of the storages
+---@param views ks.View[]
+---@param blobs table<string, string>
+---@return ks.RawBuffer[] # an array on the host for each view, which holds what the GPU's buffer will before a launch
+local function host_arrays(sizes, views, blobs)
+  local storages = util.map(sizes, function(bytes)
+    return core.buffer("u8", { bytes }, nil, true)
+  end)
+  local arrays = {}
+  for i, view in ipairs(views) do
+    arrays[i] = storages[view.storage]:view(view.dtype, view.shape, view.strides, view.offset)
+    if view.role == "output" then core.fill(arrays[i], { kind = "bits", bits = dtype.get(view.dtype).poison }) end
+  end
+  -- Inputs are filled last, so one that aliases an output keeps its data.
+  for i, view in ipairs(views) do
+    if view.fill then fill.argument(arrays[i], view, blobs) end
+  end
+  return arrays
+end
+
+---Runs the module's reference function on the host.
 ---@param arguments ks.Arguments
 ---@param views ks.View[]
 ---@param blobs table<string, string>
 ---@param shape table
 local function expect_from_function(arguments, views, blobs, shape)
-  local storages = util.map(arguments.storages, function(bytes)
-    return core.buffer("u8", { bytes }, nil, true)
-  end)
-  local arrays, by_argument = {}, {}
-  for i, view in ipairs(views) do
-    arrays[i] = storages[view.storage]:view(view.dtype, view.shape, view.strides, view.offset)
-    by_argument[arguments.buffers[i].argument] = Buffer.wrap(arrays[i])
-    if view.role == "output" then core.fill(arrays[i], { kind = "bits", bits = dtype.get(view.dtype).poison }) end
-  end
-  for i, view in ipairs(views) do
-    if view.fill then fill.argument(arrays[i], view, blobs) end
+  local arrays = host_arrays(arguments.storages, views, blobs)
+  local by_argument = {}
+  for i, entry in ipairs(arguments.buffers) do
+    by_argument[entry.argument] = Buffer.wrap(arrays[i])
   end
   local function host_value(a)
     if a.kind == "struct" then return util.map(a.fields, host_value) end
@@ -136,15 +164,24 @@ local function expect_from_function(arguments, views, blobs, shape)
   end
 end
 
+---@param spec table a module's table
+---@return "off"|"reference"|"default" # what configs are checked against
+local function kind_of_check(spec)
+  if spec.check == false then return "off" end
+  if spec.reference then return "reference" end
+  return "default"
+end
+
 ---@param arguments ks.Arguments
 ---@param shape table
 ---@return ks.Setup
 ---@return table<string, string> blobs
 function checking.setup(arguments, shape)
-  local spec, blobs = arguments.definition.spec, {}
+  local spec = arguments.definition.spec
+  local blobs = {}
   local views = arguments:views(blobs)
   apply_tolerances(arguments, views)
-  local check = spec.check == false and "off" or spec.reference and "reference" or "default"
+  local check = kind_of_check(spec)
   if check == "reference" and type(spec.reference) == "function" then
     expect_from_function(arguments, views, blobs, shape)
   elseif check == "reference" and not checking.has_reference_kernel(spec) then

@@ -1,4 +1,4 @@
--- What `ks.kernel` makes: a module's table, checked, that can say which line each key is on.
+-- What `ks.kernel` makes: a module's table, checked. It can find the line of each key, for error messages.
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local shapes = require("kscript.data.shapes")
@@ -32,6 +32,8 @@ local TYPES = {
   tolerance = "table",
   check = "boolean",
 }
+local SIZE_TYPES = { "number", "string", "boolean", "table" }
+-- Each has an example, for the message that it is missing.
 local REQUIRED = {
   name = 'name = "my_kernel"',
   source = 'source = "my_kernel.cu"',
@@ -48,10 +50,16 @@ function Definition:locate(key, within)
     if info.source:find("^@") then return { file = info.source:sub(2), line = info.linedefined } end
   end
   local from = within and self:locate(within) or self.place
-  local pattern, number = "%f[%w_]" .. tostring(key):gsub("%p", "%%%0") .. "%s*=[^=]", 0
-  for line in (files.read_text(from.file) or ""):gmatch("[^\n]*\n?") do
+  local escaped_key = tostring(key):gsub("%p", "%%%0")
+  local assignment = "%f[%w_]" .. escaped_key .. "%s*=[^=]"
+  local text = files.read_text(from.file) or ""
+  local number = 0
+  for line in text:gmatch("[^\n]*\n?") do
     number = number + 1
-    if number >= from.line and line:gsub("%-%-.*", ""):find(pattern) then return { file = from.file, line = number } end
+    if number >= from.line then
+      local code = line:gsub("%-%-.*", "")
+      if code:find(assignment) then return { file = from.file, line = number } end
+    end
   end
   return from
 end
@@ -86,6 +94,14 @@ function Definition:evaluate(key, wanted, ...)
   return value
 end
 
+---@param value any
+---@return boolean # whether it is a finite number, a boolean, or a string in UTF-8
+local function is_param_value(value)
+  if type(value) == "number" then return value - value == 0 end
+  if type(value) == "string" then return utf8.len(value) ~= nil end
+  return type(value) == "boolean"
+end
+
 ---@private
 ---@param name any
 ---@param list any
@@ -100,13 +116,25 @@ function Definition:check_param(name, list)
   if #list == 0 then fail("the space is empty: %s has no values; give it at least one", name) end
   local seen = {}
   for _, value in ipairs(list) do
-    local finite = type(value) == "number" and value - value == 0
-    if not (finite or type(value) == "boolean" or type(value) == "string" and utf8.len(value)) then
+    if not is_param_value(value) then
       fail("%s has the value %s; use finite numbers, strings or booleans", name, value)
     end
     if seen[value] then fail("%s lists %s twice; remove one", name, value) end
     seen[value] = true
   end
+end
+
+---Checks one entry of `shape`, and adds it to `dimensions` if it is a list or a range.
+---@private
+---@param name any
+---@param value any
+function Definition:check_size(name, value)
+  if type(name) ~= "string" or not util.find(SIZE_TYPES, type(value)) then
+    self:fail("shape", "shape holds named numbers, strings or booleans, as in shape = { rows = 1024 }")
+  end
+  local dimension, problem = shapes.dimension(value)
+  if problem then errors.at(self:locate(name, "shape"), "the shape's %s %s", name, problem) end
+  if type(value) == "table" then self.dimensions[name] = dimension end
 end
 
 ---@private
@@ -125,16 +153,11 @@ function Definition:check()
     self:check_param(name, list)
   end
   for name, value in pairs(self.spec.shape or {}) do
-    if type(name) ~= "string" or not ("number string boolean table"):find(type(value)) then
-      self:fail("shape", "shape holds named numbers, strings or booleans, as in shape = { rows = 1024 }")
-    end
-    local dimension, problem = shapes.dimension(value)
-    if problem then errors.at(self:locate(name, "shape"), "the shape's %s %s", name, problem) end
-    self.dimensions[name] = type(value) == "table" and dimension or nil
+    self:check_size(name, value)
   end
 end
 
----The same place with other keys, for a reference kernel.
+---The definition of this kernel's reference kernel. Its keys are looked for from the line of `reference`.
 ---@param spec table
 ---@return ks.Definition
 function Definition:with(spec)

@@ -9,7 +9,10 @@ local util = require("kscript.base.util")
 
 local foreign = {}
 
-local a, optional, text = rules.a, rules.optional, rules.text
+local a = rules.a
+local optional = rules.optional
+local text = rules.text
+local are_numbers = rules.list_of(a("number"))
 
 ---@param value any
 ---@return boolean # T4's schema asks for a number, and some tuners write a boolean
@@ -20,21 +23,40 @@ end
 -- The keys of the objects that hold configs, in which a null is a param's value.
 foreign.NULLABLE = { cache = true, configuration = true, default_config = true }
 
-local CACHE = { cache = a("table"), tune_params_keys = rules.list_of(a("string")), device_name = text,
-  kernel_name = text, default_config = optional(a("table")) }
+local KERNEL_TUNER = {
+  cache = a("table"),
+  tune_params_keys = rules.list_of(a("string")),
+  device_name = text,
+  kernel_name = text,
+  default_config = optional(a("table")),
+}
 local T4 = { results = rules.list_of(a("table")), metadata = optional(a("table")) }
 local T4_METADATA = { timeunit = text, device_name = text, kernel_name = text, default_config = optional(a("table")) }
-local T4_RESULT = { configuration = a("table"), invalidity = a("string"), times = optional(a("table")),
-  measurements = optional(rules.list_of(a("table"))), correctness = optional(is_correctness) }
+local T4_RESULT = {
+  configuration = a("table"),
+  invalidity = a("string"),
+  times = optional(a("table")),
+  measurements = optional(rules.list_of(a("table"))),
+  correctness = optional(is_correctness),
+}
 
 local OLD_FAILURE_MS = 1e20 -- what older versions of Kernel Tuner wrote for a config that failed
--- Kernel Tuner's names for failures, and T4's.
-local INVALIDITIES = { CompilationFailedConfig = "compile", InvalidConfig = "constraints",
-  RuntimeFailedConfig = "runtime", ErrorConfig = "runtime" }
--- By the start of the unit's name, since published files spell it in several ways.
-local MICROSECONDS = { { "^mil", 1e3 }, { "^ms", 1e3 }, { "^mic", 1 }, { "^us", 1 }, { "^nano", 1e-3 }, { "^ns", 1e-3 },
-  { "^s$", 1e6 }, { "^sec", 1e6 } }
-local MICRO_SIGN, GREEK_MU = "\u{B5}", "\u{3BC}"
+-- T4's name for each of Kernel Tuner's failures.
+local INVALIDITIES = {
+  CompilationFailedConfig = "compile",
+  InvalidConfig = "constraints",
+  RuntimeFailedConfig = "runtime",
+  ErrorConfig = "runtime",
+}
+-- The microseconds in each unit. A unit is known by the start of its name, since published files spell it in many ways.
+local MICROSECONDS = {
+  { "^mil", 1e3 }, { "^ms", 1e3 },
+  { "^mic", 1 }, { "^us", 1 },
+  { "^nano", 1e-3 }, { "^ns", 1e-3 },
+  { "^s$", 1e6 }, { "^sec", 1e6 },
+}
+local MICRO_SIGN = "\u{B5}"
+local GREEK_MU = "\u{3BC}"
 
 ---@param source table
 ---@param names? table<string, any> those to take; all without it
@@ -51,18 +73,17 @@ end
 
 ---@param c ks.Config
 ---@param time any
----@param unit number microseconds
+---@param unit number the microseconds in one unit of that time
 ---@param invalidity string as T4 names it
 ---@param reason? string
 ---@param where string
 ---@return table? # nil for a config that is not in the space
 local function outcome_of(c, time, unit, invalidity, reason, where)
-  -- Text stands for a failure, which this would pass for.
+  -- Text in place of a time means a failure, so a number in quotes would be mistaken for one.
   if type(time) == "string" and tonumber(time) then errors.input('%s: the time "%s" is in quotes', where, time) end
   if invalidity == "constraints" then return nil end
-  if invalidity == "correct" and type(time) == "number" and time > 0 and time < OLD_FAILURE_MS then
-    return { config = c, status = "ok", time_us = time * unit }
-  end
+  local is_timed = type(time) == "number" and time > 0 and time < OLD_FAILURE_MS
+  if invalidity == "correct" and is_timed then return { config = c, status = "ok", time_us = time * unit } end
   local status = t4.STATUSES[invalidity] or "launch_error"
   return { config = c, status = status, message = "recorded as failed: " .. (reason or invalidity) }
 end
@@ -91,7 +112,8 @@ end
 ---@param objectives table<string, boolean> receives the names
 ---@param given any a name, or a list of them
 local function add_objectives(objectives, given)
-  for _, objective in ipairs(type(given) == "table" and given or { given }) do
+  local list = type(given) == "table" and given or { given }
+  for _, objective in ipairs(list) do
     local name = type(objective) == "table" and objective.name or objective
     objectives[tostring(name)] = true
   end
@@ -103,20 +125,22 @@ end
 ---@param objectives table<string, boolean>
 ---@return ks.RecordingEntry[]
 local function one_kernel(file, header, outcomes, objectives)
-  local stem, default = files.name(file):gsub("%.[gG][zZ]$", ""):gsub("%.%w+$", ""), header.default_config
-  local name = header.kernel_name or stem
-  return { {
+  local unzipped = files.name(file):gsub("%.[gG][zZ]$", "")
+  local stem = unzipped:gsub("%.%w+$", "")
+  local is_triton = outcomes[1] and outcomes[1].config.num_warps
+  local recorded = {
     fields = {
-      name = name,
+      name = header.kernel_name or stem,
       key = stem,
-      default = default and config_of(default),
-      meta = { category = outcomes[1] and outcomes[1].config.num_warps and "triton" or "cuda" },
+      default = header.default_config and config_of(header.default_config),
+      meta = { category = is_triton and "triton" or "cuda" },
     },
     conditions = { device = { name = header.device_name or "an unknown GPU" }, timer = "unknown", cache = "unknown" },
     outcomes = outcomes,
     notes = { check_objectives(file, objectives, outcomes) },
     unordered = true,
-  } }
+  }
+  return { recorded }
 end
 
 ---Kernel Tuner puts a failure's name under `__error__`. Its earlier releases put it in the objective's place.
@@ -134,19 +158,22 @@ end
 ---@param data table
 ---@param file string
 ---@return ks.RecordingEntry[]
-local function read_cache(data, file)
-  rules.check(data, CACHE, file)
-  local outcomes, params = {}, {}
+local function read_kernel_tuner(data, file)
+  rules.check(data, KERNEL_TUNER, file)
+  local params = {}
   for _, name in ipairs(data.tune_params_keys) do
     params[name] = true
   end
+  local outcomes = {}
   for key, entry in pairs(data.cache) do
     if type(entry) ~= "table" then errors.input("%s: the entry '%s' is damaged", file, key) end
     local failure = failure_of(entry, params)
-    local invalidity = failure and (INVALIDITIES[failure] or "runtime") or "correct"
+    local invalidity = "correct"
+    if failure then invalidity = INVALIDITIES[failure] or "runtime" end
     local c = config_of(entry, params)
     if not rules.config(c) then errors.input("%s: the entry '%s' is damaged", file, key) end
-    outcomes[#outcomes + 1] = outcome_of(c, entry.time, 1e3, invalidity, failure or "it has no time", file)
+    local outcome = outcome_of(c, entry.time, 1e3, invalidity, failure or "it has no time", file)
+    if outcome then outcomes[#outcomes + 1] = outcome end
   end
   local objectives = {}
   add_objectives(objectives, data.objective)
@@ -164,28 +191,32 @@ local function microseconds_in(name, where)
   return errors.input("%s: '%s' is not a unit of time", where, name)
 end
 
----@param r table a T4 result
+---@param result table one of T4's
 ---@return any time its `time` measurement, or else the mean of its runs
 ---@return string? unit
-local function time_of(r)
-  for _, measurement in ipairs(r.measurements or {}) do
-    local unit = type(measurement.unit) == "string" and measurement.unit ~= "" and measurement.unit or nil
-    if measurement.name == "time" then return measurement.value, unit end
+local function time_of(result)
+  for _, measurement in ipairs(result.measurements or {}) do
+    if measurement.name == "time" then
+      local has_unit = type(measurement.unit) == "string" and measurement.unit ~= ""
+      if has_unit then return measurement.value, measurement.unit end
+      return measurement.value
+    end
   end
-  local runs, sum = r.times and r.times.runtimes, 0
-  if not (rules.list_of(a("number"))(runs) and runs[1]) then return "it has no time" end
+  local runs = result.times and result.times.runtimes
+  if not (are_numbers(runs) and runs[1]) then return "it has no time" end
+  local sum = 0
   for _, time in ipairs(runs) do
     sum = sum + time
   end
   return sum / #runs
 end
 
----@param r table a T4 result
+---@param result table one of T4's
 ---@return string
-local function invalidity_of(r)
-  if r.invalidity ~= "correct" then return r.invalidity end
-  if r.correctness == 0 or r.correctness == false then return "correctness" end
-  for _, measurement in ipairs(r.measurements or {}) do
+local function invalidity_of(result)
+  if result.invalidity ~= "correct" then return result.invalidity end
+  if result.correctness == 0 or result.correctness == false then return "correctness" end
+  for _, measurement in ipairs(result.measurements or {}) do
     if INVALIDITIES[measurement.value] then return INVALIDITIES[measurement.value] end
   end
   return "correct"
@@ -196,18 +227,21 @@ end
 ---@return ks.RecordingEntry[]
 local function read_t4(data, file)
   rules.check(data, T4, file)
-  local metadata, outcomes = data.metadata or {}, {}
+  local metadata = data.metadata or {}
   rules.check(metadata, T4_METADATA, file)
+  local outcomes = {}
   local objectives = {}
-  for i, r in ipairs(data.results) do
+  for i, result in ipairs(data.results) do
     local where = ("%s, result %d"):format(file, i)
-    rules.check(r, T4_RESULT, where)
-    local c, time, unit = config_of(r.configuration), time_of(r)
+    rules.check(result, T4_RESULT, where)
+    local c = config_of(result.configuration)
+    local time, unit = time_of(result)
     if not rules.config(c) then errors.input("%s: 'configuration' is missing or damaged", where) end
     local microseconds = microseconds_in(unit or metadata.timeunit or "ms", where)
     local reason = type(time) == "string" and time or nil
-    outcomes[#outcomes + 1] = outcome_of(c, time, microseconds, invalidity_of(r), reason, where)
-    add_objectives(objectives, r.objectives)
+    local outcome = outcome_of(c, time, microseconds, invalidity_of(result), reason, where)
+    if outcome then outcomes[#outcomes + 1] = outcome end
+    add_objectives(objectives, result.objectives)
   end
   return one_kernel(file, metadata, outcomes, objectives)
 end
@@ -216,7 +250,7 @@ end
 ---@param file string
 ---@return ks.RecordingEntry[]? # nil if it is another format
 function foreign.read(data, file)
-  if data.tune_params_keys then return read_cache(data, file) end
+  if data.tune_params_keys then return read_kernel_tuner(data, file) end
   if data.results and (data.schema_version or data.metadata) then return read_t4(data, file) end
 end
 

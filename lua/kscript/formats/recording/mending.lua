@@ -1,48 +1,76 @@
--- Changes the text of another tuner's recording before it is parsed: lightens it, and repairs it.
+-- Changes the text of another tuner's recording before it is parsed: drops what is not used, and repairs the JSON.
 local mending = {}
+
+---@param contents string
+---@return boolean
+local function is_kernel_tuner_cache(contents)
+  return contents:find('"tune_params_keys"', 1, true) ~= nil
+end
 
 ---Most of a Kernel Tuner cache is each config's samples, which are slow to parse and are not used.
 ---@param contents string
----@return string
+---@return string # with those lists empty
 function mending.lightened(contents)
-  if not contents:find('"tune_params_keys"', 1, true) then return contents end
-  local parts, at = {}, 1
+  if not is_kernel_tuner_cache(contents) then return contents end
+  local parts = {}
+  local at = 1
   while true do
     local _, opening = contents:find('"times": [', at, true)
     local closing = opening and contents:find("]", opening, true)
     if not (opening and closing) then break end
-    local newline = contents:sub(opening, closing):find("\n", 1, true) -- keep those, for line numbers
-    parts[#parts + 1], at = contents:sub(at, newline and closing - 1 or opening), closing
+    -- A list that spans lines is kept, so that errors have the right line numbers.
+    local spans_lines = contents:sub(opening, closing):find("\n", 1, true)
+    local last_kept = spans_lines and closing - 1 or opening
+    parts[#parts + 1] = contents:sub(at, last_kept)
+    at = closing
   end
   return table.concat(parts) .. contents:sub(at)
 end
 
----Texts that may be valid JSON where a file that Python wrote, or left unfinished, is not.
+---Python writes NaN and Infinity, which JSON does not have.
 ---@param contents string
----@return { text: string, warning: string? }[]
-function mending.repairs(contents)
-  local finite, count = contents, 0
-  for _, word in ipairs({ "NaN", "-?Infinity" }) do
-    if contents:find(word:match("%a+"), 1, true) then
+---@return string finite with null for each
+---@return integer count
+local function without_nonfinite(contents)
+  local finite = contents
+  local count = 0
+  for _, pattern in ipairs({ "NaN", "-?Infinity" }) do
+    local word = pattern:match("%a+")
+    if contents:find(word, 1, true) then -- a plain search is much faster than the replacement
       local found
-      finite, found = finite:gsub("([:,%[]%s*)" .. word .. "%f[%s,%]}]", "%1null")
+      finite, found = finite:gsub("([:,%[]%s*)" .. pattern .. "%f[%s,%]}]", "%1null")
       count = count + found
     end
   end
-  local repairs = { count > 0 and { text = finite } or nil }
-  if not finite:find('"tune_params_keys"', 1, true) then return repairs end
-  -- Kernel Tuner appends a line and a comma for each config, and closes the braces when it ends.
-  local function closed(start)
-    local last = #start
-    while start:find("^[%s,]", last) and last > 0 do
-      last = last - 1
-    end
-    return start:sub(1, last) .. "}}"
+  return finite, count
+end
+
+---Kernel Tuner appends a line and a comma for each config, and closes the braces only when it ends.
+---@param unfinished string
+---@return string
+local function with_braces_closed(unfinished)
+  local last = #unfinished
+  while unfinished:find("^[%s,]", last) and last > 0 do
+    last = last - 1
   end
-  table.insert(repairs, { text = closed(finite) })
-  local last_line = finite:reverse():find("\n", 1, true)
-  local warning = "its last line is cut short, and was left out"
-  repairs[#repairs + 1] = last_line and { text = closed(finite:sub(1, -last_line)), warning = warning }
+  return unfinished:sub(1, last) .. "}}"
+end
+
+---Texts to try in order, for a file that is not valid JSON because Python wrote it or left it unfinished.
+---@param contents string
+---@return { text: string, warning: string? }[]
+function mending.repairs(contents)
+  local repairs = {}
+  local finite, count = without_nonfinite(contents)
+  if count > 0 then table.insert(repairs, { text = finite }) end
+  if not is_kernel_tuner_cache(finite) then return repairs end
+  table.insert(repairs, { text = with_braces_closed(finite) })
+  local newline_from_end = finite:reverse():find("\n", 1, true)
+  if newline_from_end then
+    local whole_lines = finite:sub(1, -newline_from_end)
+    local warning = "its last line is cut short, and was left out"
+    table.insert(repairs, { text = with_braces_closed(whole_lines), warning = warning })
+  end
   return repairs
 end
 
