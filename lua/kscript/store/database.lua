@@ -8,7 +8,8 @@ local database = {}
 
 database.VERSION = 1
 local APPLICATION = 0x6B736372 -- "kscr"
-local BUSY_MS, RETRY_MS = 60000, 5
+local BUSY_MS = 60000 -- how long to wait for another process's lock
+local RETRY_MS = 5
 
 -- docs/store.md describes the columns. Rows refer to each other by hashes, so two stores merge as they are.
 local SCHEMA = {
@@ -29,21 +30,32 @@ local SCHEMA = {
 database.OF_SUBJECTS = { "measurements", "rounds", "picks" }
 
 -- A write-ahead log needs shared memory, which the clients of a network file system do not have. There are too many of
--- those to list, so the log is used only on these local ones. The keys are statfs's.
-local LOCAL = { [0xEF53] = "ext4", [0x58465342] = "XFS", [0x9123683E] = "Btrfs", [0x2FC12FC1] = "ZFS",
-  [0xF2F52010] = "F2FS", [0xCA451A4E] = "bcachefs", [0x01021994] = "tmpfs", [0x858458F6] = "ramfs",
-  [0x794C7630] = "overlayfs" }
+-- those to list, so the log is used only on these local ones. The keys are the types that statfs reports.
+local LOCAL_FILE_SYSTEMS = {
+  [0xEF53] = "ext4",
+  [0x58465342] = "XFS",
+  [0x9123683E] = "Btrfs",
+  [0x2FC12FC1] = "ZFS",
+  [0xF2F52010] = "F2FS",
+  [0xCA451A4E] = "bcachefs",
+  [0x01021994] = "tmpfs",
+  [0x858458F6] = "ramfs",
+  [0x794C7630] = "overlayfs",
+}
 
 ---@param path string
 ---@param is_writing boolean
 ---@return string
 function database.uri(path, is_writing)
-  local whole = path:find("^/") and path or uv.cwd() .. "/" .. path
-  -- Reading a database that has a log takes a file beside it, unless nothing can change it.
-  local is_sealed = not (is_writing or uv.fs_access(files.parent(whole), "W") or lfs.attributes(whole .. "-wal"))
-  return "file://" .. whole:gsub("[^%w/._-]", function(character)
+  local absolute = path:find("^/") and path or uv.cwd() .. "/" .. path
+  local escaped = absolute:gsub("[^%w/._-]", function(character)
     return ("%%%02X"):format(character:byte())
-  end) .. (is_sealed and "?immutable=1" or "")
+  end)
+  local uri = "file://" .. escaped
+  -- Even to read a database that uses a write-ahead log, SQLite makes a file beside it, unless it is marked immutable.
+  local may_change = is_writing or uv.fs_access(files.parent(absolute), "W") or lfs.attributes(absolute .. "-wal")
+  if may_change then return uri end
+  return uri .. "?immutable=1"
 end
 
 ---@param db ks.Database
@@ -55,30 +67,31 @@ function database.transaction(db, work)
     db:run("COMMIT")
   end)
   if ok then return end
-  pcall(db.run, db, "ROLLBACK") -- after some errors, SQLite has done so
+  pcall(db.run, db, "ROLLBACK") -- this fails after errors that SQLite has already rolled back
   error(failure, 0)
 end
 
+---Raises an error if the database is neither blank nor a store of this version.
 ---@param db ks.Database
----@return boolean # whether it has no tables yet; what is neither that nor a store of this version is an error
+---@return boolean # whether it has no tables yet
 local function is_blank(db)
   local found = db:run([[SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) AS tables
     FROM pragma_application_id, pragma_user_version]])[1]
   if found.application_id == 0 and found.tables == 0 then return true end
   if found.application_id ~= APPLICATION then error("it is another program's database", 0) end
   if found.user_version ~= database.VERSION then
-    error(("it has schema version %d, and this kscript reads %d; upgrade kscript"):format(found.user_version,
-      database.VERSION), 0)
+    local text = "it has schema version %d, and this kscript reads %d; upgrade kscript"
+    error(text:format(found.user_version, database.VERSION), 0)
   end
   return false
 end
 
----A commit to the log is one write with no wait for the disk, and still outlives its process.
+---With a write-ahead log, a commit is one write that does not wait for the disk, and it survives a killed process.
 ---@param db ks.Database
 ---@param path string
 local function choose_journal(db, path)
   local disk = uv.fs_statfs(path) -- not its folder's, since it may be a link or a mount
-  local is_local = disk ~= nil and LOCAL[disk.type & 0xFFFFFFFF] ~= nil
+  local is_local = disk ~= nil and LOCAL_FILE_SYSTEMS[disk.type & 0xFFFFFFFF] ~= nil
   local mode = is_local and "WAL" or "TRUNCATE"
   for waited = 0, BUSY_MS, RETRY_MS do -- SQLite does not wait for the lock that this takes
     local ok, failure = pcall(db.run, db, "PRAGMA journal_mode = " .. mode)
@@ -92,20 +105,23 @@ end
 ---@param db ks.Database
 local function create(db)
   database.transaction(db, function()
-    for _, statement in ipairs(is_blank(db) and SCHEMA or {}) do -- another process may have been first
+    if not is_blank(db) then return end -- another process was first
+    for _, statement in ipairs(SCHEMA) do
       db:run(statement)
     end
   end)
 end
 
+---When only reading, a store that is missing or blank opens as an empty one in memory. Errors are plain strings.
 ---@param path string
 ---@param is_writing boolean
----@return ks.Database # for reading, one that is not there is empty; errors are plain strings
+---@return ks.Database
 function database.open(path, is_writing)
   if files.is_folder(path) then error("it is a folder", 0) end
   if is_writing then files.make_folders(files.parent(path)) end
   local is_absent = not (is_writing or lfs.attributes(path))
-  local db = core.database(is_absent and ":memory:" or database.uri(path, is_writing))
+  local uri = is_absent and ":memory:" or database.uri(path, is_writing)
+  local db = core.database(uri)
   local ok, failure = pcall(function()
     db:run(("PRAGMA busy_timeout = %d"):format(BUSY_MS))
     local was_blank = is_blank(db)

@@ -1,5 +1,5 @@
--- The store as a run uses it: looking up and adding one row at a time. What is damaged is a miss, and a store
--- that cannot be used costs a warning, unless the run has nothing else to go by.
+-- The store as a run uses it: looking up and adding one row at a time. A damaged row counts as a miss. A store that
+-- cannot be used gives a warning, or an error if the run reads all of its times from the store.
 local cache = require("kscript.base.cache")
 local claims = require("kscript.base.claims")
 local database = require("kscript.store.database")
@@ -40,7 +40,7 @@ function Store.default_path()
   return cache.folder() .. "/store.sqlite"
 end
 
----Keeps outputs off a store, and off the files that SQLite makes beside it.
+---Stops any output from overwriting a store, or the files that SQLite makes beside it.
 ---@param path string
 function Store.claim(path)
   claims.input(path, "which is the store")
@@ -50,16 +50,18 @@ function Store.claim(path)
 end
 
 ---@param row { settings: any } of a subject
----@return integer
+---@return integer # the version of the measuring method that its times were taken with
 function Store.method_of(row)
-  return math.tointeger(tostring(row.settings):match("method=(%d+)")) or 1
+  local digits = tostring(row.settings):match("method=(%d+)")
+  return math.tointeger(digits) or 1
 end
 
 ---@param text any
 ---@return table? # nil unless it is a JSON object or list
 function Store.decode(text)
   local ok, value = memory.try(json.decode, text)
-  return ok and type(value) == "table" and value or nil
+  if not ok or type(value) ~= "table" then return nil end
+  return value
 end
 
 ---@private
@@ -71,6 +73,13 @@ function Store:give_up(failure)
   self.is_writing = false
 end
 
+---@param path string
+---@return boolean # whether it exists, and either it or its folder cannot be written
+local function is_read_only(path)
+  if not lfs.attributes(path) then return false end
+  return not (uv.fs_access(path, "W") and uv.fs_access(files.parent(path), "W"))
+end
+
 ---@param path? string
 ---@param is_needed? boolean only read it, and fail if that cannot be done
 ---@return ks.RunStore
@@ -78,12 +87,15 @@ function Store.open(path, is_needed)
   local self = setmetatable({ path = path or Store.default_path(), is_needed = is_needed }, Store)
   Store.claim(self.path)
   cache.warn_if_temporary(self.path)
-  local is_locked = lfs.attributes(self.path)
-    and not (uv.fs_access(self.path, "W") and uv.fs_access(files.parent(self.path), "W"))
-  self.is_writing = not (is_needed or is_locked)
+  local read_only = is_read_only(self.path)
+  self.is_writing = not (is_needed or read_only)
   local ok, opened = pcall(database.open, self.path, self.is_writing)
-  self.db = ok and opened or nil
-  if not ok or is_locked and not is_needed then self:give_up(ok and "it is read-only" or opened) end
+  if not ok then
+    self:give_up(opened)
+    return self
+  end
+  self.db = opened
+  if read_only and not is_needed then self:give_up("it is read-only") end
   return self
 end
 
@@ -98,7 +110,7 @@ function Store:read(sql, ...)
   return {}
 end
 
----Each is a transaction of its own, so a run that is killed loses only what it had not heard yet.
+---Each write is a transaction of its own, so a run that is killed loses only the results that had not arrived.
 ---@private
 ---@param sql string
 function Store:write(sql, ...)
@@ -112,7 +124,8 @@ end
 ---@param code string
 ---@return table?
 function Store:get(kind, subject, code)
-  local row = self:read(("SELECT value FROM %s WHERE subject = ? AND code = ?"):format(kind), subject, code)[1]
+  local sql = ("SELECT value FROM %s WHERE subject = ? AND code = ?"):format(kind)
+  local row = self:read(sql, subject, code)[1]
   return row and Store.decode(row.value)
 end
 
@@ -122,28 +135,31 @@ end
 ---@param value table
 ---@param replaces any whether it takes the place of one that is there
 function Store:put(kind, subject, code, value, replaces)
-  self:write(([[INSERT INTO %s VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value,
-    made = excluded.made WHERE ? AND value != excluded.value]]):format(kind), subject, code, json.encode(value),
-    os.time(), replaces and 1 or 0)
+  local sql = [[INSERT INTO %s VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value,
+    made = excluded.made WHERE ? AND value != excluded.value]]
+  self:write(sql:format(kind), subject, code, json.encode(value), os.time(), replaces and 1 or 0)
 end
 
 ---@param s ks.Subject
 ---@param checking? table
 function Store:add(s, checking)
-  self:write([[INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+  local sql = [[INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
     name = excluded.name, key = excluded.key, kernel = excluded.kernel, used = excluded.used,
-    checking = coalesce(excluded.checking, checking)]], s.subject, s.work, s.gpu, s.compiler, s.timer, s.cache,
-    s.settings, s.name, s.key, s.kernel, checking and json.encode(checking), os.time())
+    checking = coalesce(excluded.checking, checking)]]
+  local checking_text = checking and json.encode(checking)
+  self:write(sql, s.subject, s.work, s.gpu, s.compiler, s.timer, s.cache, s.settings, s.name, s.key, s.kernel,
+    checking_text, os.time())
 end
 
----Also notes that it is in use, for pruning by age.
+---Also marks the subject as used, at most once an hour, for pruning by age.
 ---@param subject string
 ---@return table? # how its configs were checked
 function Store:checking(subject)
-  local row = self:read("SELECT checking, used < ? AS is_stale FROM subjects WHERE subject = ?", os.time() - HOUR,
-    subject)[1]
-  if row and row.is_stale == 1 then self:write("UPDATE subjects SET used = ? WHERE subject = ?", os.time(), subject) end
-  return row and Store.decode(row.checking)
+  local sql = "SELECT checking, used < ? AS is_stale FROM subjects WHERE subject = ?"
+  local row = self:read(sql, os.time() - HOUR, subject)[1]
+  if not row then return nil end
+  if row.is_stale == 1 then self:write("UPDATE subjects SET used = ? WHERE subject = ?", os.time(), subject) end
+  return Store.decode(row.checking)
 end
 
 ---@param work string
@@ -155,8 +171,9 @@ end
 ---@param device ks.Device
 function Store:add_gpu(device)
   local properties = util.merge(device, { index = 0, pci_bus_id = "" })
-  self:write([[INSERT INTO gpus VALUES (?, ?) ON CONFLICT DO UPDATE SET properties = excluded.properties
-    WHERE properties != excluded.properties]], device.name, json.encode(properties))
+  local sql = [[INSERT INTO gpus VALUES (?, ?) ON CONFLICT DO UPDATE SET properties = excluded.properties
+    WHERE properties != excluded.properties]]
+  self:write(sql, device.name, json.encode(properties))
 end
 
 ---@return ks.Device[] # those that something was measured on
@@ -164,7 +181,8 @@ function Store:gpus()
   local devices = {}
   for _, row in ipairs(self:read("SELECT properties FROM gpus ORDER BY name")) do
     local device = Store.decode(row.properties) or {}
-    devices[#devices + 1] = type(device.name) == "string" and type(device.arch) == "string" and device or nil
+    local is_intact = type(device.name) == "string" and type(device.arch) == "string"
+    if is_intact then table.insert(devices, device) end
   end
   return devices
 end
