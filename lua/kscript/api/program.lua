@@ -142,27 +142,40 @@ function Program:kernel(name)
   return setmetatable(fields, Function)
 end
 
+---Refuses a value that cannot be passed to a kernel, or a struct that holds one.
 ---@param value any
 ---@param position integer
----@param ctype? ks.Type the compiler's, for a struct
----@return string
-local function pack(value, position, ctype)
-  if Buffer.is(value) then return ("<i8"):pack(value.raw:address()) end
+local function check_argument(value, position)
+  if Buffer.is(value) then return end
   if not values.is_argument(value) or value.kind == "buffer" then
     errors.blame(
       "argument %d must be a ks.buffer, a typed scalar such as ks.i32(n), a struct or a tensor map", position
     )
   end
-  if value.kind == "scalar" then return value.bytes end
-  if value.kind == "tensor_map" then return core.tensor_map(value.buffer.raw, value.box, value.swizzle) end
+  if value.kind ~= "struct" then return end
   for _, field in ipairs(value.fields) do
-    pack(field, position) -- refuses one that is no argument
+    check_argument(field, position)
   end
+end
+
+---@param value any a buffer, a scalar or a tensor map
+---@return string
+local function pack_leaf(value)
+  if Buffer.is(value) then return ("<i8"):pack(value.raw:address()) end
+  if value.kind == "scalar" then return value.bytes end
+  return core.tensor_map(value.buffer.raw, value.box, value.swizzle)
+end
+
+---@param value any
+---@param position integer
+---@param ctype? ks.Type the compiler's, for a struct
+---@return string
+local function pack(value, position, ctype)
+  check_argument(value, position)
+  if value.kind ~= "struct" then return pack_leaf(value) end
   local leaves, size = structs.place(value, ctype)
   if not leaves then return errors.blame("argument %d %s", position, size) end
-  return util.pack_fields(leaves, size --[[@as integer]], function(leaf)
-    return pack(leaf, position)
-  end)
+  return util.pack_fields(leaves, size --[[@as integer]], pack_leaf)
 end
 
 ---Sets a `__constant__` or `__device__` variable.

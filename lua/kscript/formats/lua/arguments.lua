@@ -194,18 +194,19 @@ end
 ---@field views ks.View[]
 ---@field storage_of? table<ks.Argument, integer>
 
+---Scratch gets its storage when it is first seen, and is named after that place.
 ---@private
----@param a ks.Argument
+---@param a ks.Argument a buffer
 ---@param name string
 ---@param scratch ks.Scratch
----@return ks.View
-function Arguments:pointer(a, name, scratch)
-  if a.role ~= "scratch" then
-    local storage = self.storage_of[a.root]
-    if not storage then errors.at(a.place, "ks.%s belongs in args; a launch can make only ks.scratch", a.role) end
-    return view_of(a, storage, name)
-  end
+---@return integer # its storage, among the scratch's or the kernel's
+function Arguments:storage_for(a, name, scratch)
   local root = a.root --[[@as ks.Argument]]
+  if a.role ~= "scratch" then
+    local storage = self.storage_of[root]
+    if not storage then errors.at(a.place, "ks.%s belongs in args; a launch can make only ks.scratch", a.role) end
+    return storage
+  end
   if not scratch.storage_of[root] then
     table.insert(scratch.storages, layout.finish(root))
     scratch.storage_of[root] = #scratch.storages
@@ -216,7 +217,40 @@ function Arguments:pointer(a, name, scratch)
     if root.fill ~= nil then view.fill = fill.lower(root.fill, root, {}, root.place, ".") end
     table.insert(scratch.views, view)
   end
-  return view_of(a, scratch.storage_of[root], name)
+  return scratch.storage_of[root]
+end
+
+---Checks a value and all that is in it, and gives its scratch storage. This follows the nesting that the user wrote,
+---which structs.place flattens, so that errors and scratch have names such as "field 1 of field 2 of argument 3".
+---@private
+---@param a any
+---@param name string
+---@param scratch ks.Scratch
+---@param key string the module's key to blame
+function Arguments:declare(a, name, scratch, key)
+  check_argument(self.definition, key, a, name)
+  if a.kind == "buffer" then
+    self:storage_for(a, name, scratch)
+  elseif a.kind == "tensor_map" then
+    self:declare(a.buffer, name, scratch, key)
+  elseif a.kind == "struct" then
+    for i, field in ipairs(a.fields) do
+      self:declare(field, field_name(i, name), scratch, key)
+    end
+  end
+end
+
+---@private
+---@param a ks.Argument a scalar, a buffer or a tensor map, which has been declared
+---@param name string
+---@param scratch ks.Scratch
+---@return ks.Param
+function Arguments:leaf_param(a, name, scratch)
+  if a.kind == "scalar" then return dtype.param(a.dtype, a.value) end
+  local buffer = a.buffer or a
+  local pointer = view_of(buffer, self:storage_for(buffer, name, scratch), name)
+  if a.kind == "tensor_map" then return { pointer = pointer, box = a.box, swizzle = a.swizzle } end
+  return { pointer = pointer }
 end
 
 ---@param a any
@@ -226,20 +260,12 @@ end
 ---@param ctype? ks.Type the compiler's, for a struct
 ---@return ks.Param
 function Arguments:param(a, name, scratch, key, ctype)
-  check_argument(self.definition, key, a, name)
-  if a.kind == "scalar" then return dtype.param(a.dtype, a.value) end
-  if a.kind == "buffer" then return { pointer = self:pointer(a, name, scratch) } end
-  if a.kind == "tensor_map" then
-    local pointer = self:param(a.buffer, name, scratch, key).pointer
-    return { pointer = pointer, box = a.box, swizzle = a.swizzle }
-  end
-  for i, field in ipairs(a.fields) do
-    self:param(field, ("field %d of %s"):format(i, name), scratch, key) -- names one that is no argument
-  end
+  self:declare(a, name, scratch, key)
+  if a.kind ~= "struct" then return self:leaf_param(a, name, scratch) end
   local leaves, size = structs.place(a, ctype)
   if not leaves then return self.definition:fail(key, "%s %s", name, size) end
   local fields = util.map(leaves, function(leaf, i)
-    return { offset = leaf.offset, value = self:param(leaf.value, ("field %d of %s"):format(i, name), scratch, key) }
+    return { offset = leaf.offset, value = self:leaf_param(leaf.value, field_name(i, name), scratch) }
   end)
   return { size = size, fields = fields }
 end
