@@ -132,6 +132,39 @@ t.device_test("ks.time restores what it is told to", function(env)
     t.assertEquals(x:get(99), 1.5)]], env)
 end)
 
+t.test("ks.time and ks.counters take the state of L2 as l2 or as cache [stand-in]", function()
+  t.lua(CASES .. [[
+    local core = require("kscript.core")
+    local launch = { kernel = program:kernel("pause_for"), grid = 1, block = 1, args = { ks.i64(0) } }
+    for _, name in ipairs({ "time", "counters" }) do
+      local measure = core[name]
+      local received
+      core[name] = function(launches, restores, settings, ...)
+        received = settings.cache or "cold"
+        return measure(launches, restores, settings, ...)
+      end
+      local function state_for(options)
+        received = nil
+        assert(ks[name](launch, options))
+        return received
+      end
+      t.assertEquals(state_for({}), "cold")
+      t.assertEquals(state_for({ l2 = "hot" }), "hot")
+      t.assertEquals(state_for({ cache = "dirty" }), "dirty")
+      t.assertEquals(state_for({ l2 = "dirty", cache = "dirty" }), "dirty")
+
+      local function error_for(options)
+        local ok, failure = pcall(ks[name], launch, options)
+        t.assertFalse(ok)
+        return tostring(failure)
+      end
+      t.assertStrContains(error_for({ l2 = "hot", cache = "cold" }), "l2 is 'hot' but cache is 'cold'")
+      t.assertStrContains(error_for({ l2 = "warm" }), "unknown l2 'warm'; choose from cold, hot, dirty")
+      t.assertStrContains(error_for({ l2 = false }), "unknown l2 'false'")
+      t.assertStrContains(error_for({ l2 = "hot", cache = "warm" }), "unknown cache 'warm'")
+    end]], t.standin())
+end)
+
 t.gpu_test("a graph replays what was captured", function(env)
   t.lua(CASES .. [[
     local total, stream, other = ks.buffer("u64", { 1 }), ks.stream(), ks.stream()

@@ -18,6 +18,7 @@ local timer = require("kscript.gpu.timer")
 local util = require("kscript.base.util")
 local values = require("kscript.data.values")
 
+local L2_STATES = { "cold", "hot", "dirty" }
 local LAUNCH_KEYS = { "grid", "block", "shared", "cluster", "cooperative", "args", "stream", "kernel" }
 
 ---@class ks.Program
@@ -292,28 +293,46 @@ local function measure_and_restore(launches, buffers, measure)
   return measured
 end
 
+---@param options { l2: any, cache: any } `cache` is another name for `l2`
+---@return string? # the state that L2 is to be in before each run, if one was given
+local function l2_state(options)
+  for _, key in ipairs({ "l2", "cache" }) do
+    local state = options[key]
+    if state ~= nil and not util.find(L2_STATES, state) then
+      errors.blame("unknown %s '%s'; %s", key, state, errors.suggest(state, L2_STATES))
+    end
+  end
+  if options.l2 and options.cache and options.l2 ~= options.cache then
+    errors.blame("l2 is '%s' but cache is '%s'; they are two names for one option, so give only l2",
+      options.l2, options.cache)
+  end
+  return options.l2 or options.cache
+end
+
 ---Times a launch, or a list of them from first start to last end. Each names its `kernel`.
 ---@param launches table
----@param options? table timer settings, and `restore`: buffers to put back before each sample
+---@param options? table timer settings, `l2`, and `restore`: buffers to put back before each sample
 ---@return ks.Timed
 function Program.time(launches, options)
   options = options or {}
-  errors.check_keys(options, util.extend({ "restore" }, timer.SETTINGS), "ks.time's options")
+  errors.check_keys(options, util.extend({ "restore", "l2" }, timer.SETTINGS), "ks.time's options")
+  local settings = util.merge(options, { cache = l2_state(options) })
   return measure_and_restore(launches, options.restore, function(prepared, restores)
-    return timer.time(prepared, restores, options)
+    return timer.time(prepared, restores, settings)
   end)
 end
 
 ---@param launches table one that names its kernel, or a list of them
----@param options? { metrics: string[]?, cache: string?, restore: ks.Buffer[]? }
+---@param options? { metrics: string[]?, l2: string?, cache: string?, restore: ks.Buffer[]? }
 ---@return table<string, number>? values
 ---@return string? reason why they cannot be read here
 function Program.counters(launches, options)
   options = options or {}
-  errors.check_keys(options, { "metrics", "cache", "restore" }, "ks.counters's options")
+  errors.check_keys(options, { "metrics", "l2", "cache", "restore" }, "ks.counters's options")
   local names = counters.names(options.metrics)
+  local l2 = l2_state(options)
   local reading = measure_and_restore(launches, options.restore, function(prepared, restores)
-    return counters.read(prepared, restores, options.cache, names)
+    return counters.read(prepared, restores, l2, names)
   end)
   return counters.accept(reading)
 end
