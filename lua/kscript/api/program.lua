@@ -137,7 +137,7 @@ function Program:kernel(name)
   local function types()
     return self:need_types().params[symbol]
   end
-  local from_driver -- for code that was loaded, which has no compiler's log to give its registers
+  local from_driver -- code that was loaded has no compiler's log to give its registers
   if not symbols then from_driver = raw():facts() end
   local fields = util.merge(from_driver, found, { name = name, raw = raw, types = types })
   return setmetatable(fields, Function)

@@ -26,7 +26,7 @@ local FEWEST_FOR_INTERVAL = 6
 ---@type string|false|nil why CUPTI cannot be used; false if it can
 local cupti_problem
 
----@param arch string
+---@param arch? string
 ---@return string? # why it could not be loaded
 local function load_cupti(arch)
   local path = toolkit.cupti(arch)

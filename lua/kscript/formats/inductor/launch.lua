@@ -129,6 +129,12 @@ function Launch:add_arguments(arguments)
   end
 end
 
+---@package
+---@return string
+function Launch:hash_arguments()
+  return cache.key({ util.map(self.params, flattened), self.setup.storages, self.scratch.storages })
+end
+
 ---@param described table
 ---@return ks.InductorLaunch
 function Launch.new(described)
@@ -141,7 +147,7 @@ function Launch.new(described)
     return described.space.axes[name]
   end)
   self.digest = util.once(function()
-    return cache.key({ util.map(self.params, flattened), self.setup.storages, self.scratch.storages })
+    return self:hash_arguments()
   end)
   return self
 end
