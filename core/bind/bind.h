@@ -58,14 +58,12 @@ void ks_set_number(lua_State *L, const char *key, double value);
 void ks_set_boolean(lua_State *L, const char *key, bool value);
 void ks_set_string(lua_State *L, const char *key, const char *value);
 
-extern const char *const ks_dtype_names[];
 // These refuse a handle that has been closed.
 const ks_buffer *ks_check_buffer(lua_State *L, int index);
 CUstream ks_optional_stream(lua_State *L, int index);
-ks_u64 ks_check_element(lua_State *L, int index, ks_dtype dtype);
-void ks_push_element(lua_State *L, ks_dtype dtype, ks_u64 bits);
-ks_tolerance ks_read_tolerance(lua_State *L, int table);
 ks_review *ks_optional_review(lua_State *L, int index);
+
+ks_tolerance ks_read_tolerance(lua_State *L, int table);
 // Reads and prepares the launch in a table. Pushes one value, which must outlive `launch`.
 void ks_read_launch(lua_State *L, int table, ks_launch *launch);
 

@@ -1,6 +1,7 @@
 // The buffer handle: making, viewing, indexing and closing.
 #include "../gpu/isolation.h"
 #include "bind.h"
+#include "dtype.h"
 
 static const char *const MEMORY = "kscript.memory";
 static const char *const BUFFER = "kscript.buffer";
