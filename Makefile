@@ -25,7 +25,7 @@ ARGPARSE = $(lastword $(sort $(wildcard /usr/share/lua/5.*/argparse.lua)))
 CHARTS = /usr/share/javascript/chart.js/chart.min.js
 
 SOURCES := $(wildcard core/*.c core/gpu/*.c core/model/*.c core/bind/*.c)
-TRACER := $(wildcard core/trace/*.c) core/gpu/library.c core/gpu/error.c
+TRACER := $(wildcard core/trace/*.c) core/gpu/cupti_error.c core/gpu/library.c core/gpu/error.c
 FUZZED := $(filter-out core/main.c,$(SOURCES)) tests/fuzz/driver.c
 EMBEDDED := $(sort $(shell find lua/kscript -name '*.lua') $(shell find scripts/bridge -name '*.py' -o -name '*.txt') \
             $(wildcard recipes/*.lua core/kernels/* core/compat/* page/* editor/*.lua) VERSION)

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "cupti_error.h"
 #include "error.h"
 #include "library.h"
 
@@ -34,12 +35,7 @@ static struct {
 } collected;
 
 static bool check(CUptiResult result) {
-  if (result == CUPTI_SUCCESS) return true;
-  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
-    return ks_fail("another profiler holds CUPTI");
-  const char *text = NULL;
-  cupti.cuptiGetResultString(result, &text);
-  return ks_fail("CUPTI failed: %s", text ? text : "unknown error");
+  return ks_cupti_check(cupti.cuptiGetResultString, result, "another profiler holds CUPTI");
 }
 
 static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *max_records) {

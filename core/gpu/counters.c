@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "activity.h"
+#include "cupti_error.h"
 #include "cupti_params.h"
 
 // clang-format off
@@ -47,10 +48,8 @@ static struct {
 
 static bool check(CUptiResult result, const char *call) {
   if (result == CUPTI_SUCCESS) return true;
-  const char *text = NULL;
-  cupti.cuptiGetResultString(result, &text);
   was_denied = result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
-  return ks_fail("%s, from %s", text ? text : "unknown error", call);
+  return ks_fail("%s, from %s", ks_cupti_error_text(cupti.cuptiGetResultString, result), call);
 }
 
 static bool allocate(image *to, size_t size) {
@@ -170,7 +169,7 @@ static bool queue_range(CUpti_RangeProfiler_Object *profiler, const ks_timing *r
          ks_timing_launch(run) && PROFILER(PopRange, profiler);
 }
 
-// CUPTI could replay the passes itself, but not with the cache in the state that is asked for.
+// CUPTI could replay the passes itself, but not with L2 in the state that is asked for.
 static bool run_passes(CUpti_RangeProfiler_Object *profiler, const ks_timing *run, image data) {
   KS_TRY(CALL(cuptiRangeProfilerSetConfig,
               &PARAMS(CUpti_RangeProfiler_SetConfig_Params, .pRangeProfilerObject = profiler,

@@ -1,9 +1,12 @@
 // Follows the driver's calls. A kernel's record can carry the name of one that has been unloaded,
 // so names are taken from the launches; those also show whether any record was lost.
+#include "calls.h"
+
 #include <stdatomic.h>
 
 #include "../gpu/error.h"
-#include "tracer.h"
+#include "cupti_api.h"
+#include "records.h"
 
 #define DRIVER(name) CUPTI_DRIVER_TRACE_CBID_##name
 
@@ -29,7 +32,7 @@ static _Thread_local struct {
 
 static bool follow(CUpti_CallbackDomain domain, const CUpti_CallbackId *ids, size_t count) {
   for (size_t i = 0; i < count; i++)
-    KS_TRY(ks_cupti_check(cupti.cuptiEnableCallback(1, subscriber, domain, ids[i])));
+    KS_TRY(ks_cupti_api_check(cupti.cuptiEnableCallback(1, subscriber, domain, ids[i])));
   return true;
 }
 
@@ -96,7 +99,7 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
 
 bool ks_calls_open(bool waits) {
   // Subscribing is how CUPTI tells a second client that it is taken, so that comes first.
-  return ks_cupti_check(cupti.cuptiSubscribe(&subscriber, on_callback, NULL)) &&
+  return ks_cupti_api_check(cupti.cuptiSubscribe(&subscriber, on_callback, NULL)) &&
          ks_records_open() && follow(CUPTI_CB_DOMAIN_DRIVER_API, MARKS, KS_COUNT(MARKS)) &&
          (waits || begin());
 }

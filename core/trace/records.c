@@ -1,10 +1,13 @@
 // Turns CUPTI's activity records into the journal's entries. Later versions of each record only add
 // fields after those that are read here.
+#include "records.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "../gpu/error.h"
-#include "tracer.h"
+#include "cupti_api.h"
+#include "journal.h"
 
 // Each periodic flush takes a new one, which CUPTI clears on the thread that launches.
 enum { BUFFER_BYTES = 256 * 1024 };
@@ -100,13 +103,13 @@ static void CUPTIAPI read_buffer(CUcontext context, uint32_t stream, uint8_t *bu
 }
 
 bool ks_records_open(void) {
-  return ks_cupti_check(cupti.cuptiActivityRegisterCallbacks(lend_buffer, read_buffer)) &&
-         ks_cupti_check(cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_DEVICE));
+  return ks_cupti_api_check(cupti.cuptiActivityRegisterCallbacks(lend_buffer, read_buffer)) &&
+         ks_cupti_api_check(cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_DEVICE));
 }
 
 bool ks_records_enable(void) {
   for (size_t i = 0; i < KS_COUNT(KINDS); i++)
-    KS_TRY(ks_cupti_check(cupti.cuptiActivityEnable(KINDS[i])));
+    KS_TRY(ks_cupti_api_check(cupti.cuptiActivityEnable(KINDS[i])));
   return true;
 }
 

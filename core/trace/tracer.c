@@ -1,7 +1,6 @@
-// The tracer's life, from the driver's start to the process's end. hooks/tracing.py calls the
-// functions named kscript_trace_*.
-#include "tracer.h"
-
+// The tracer is a library that the driver loads into a traced process, as CUDA_INJECTION64_PATH
+// asks. This file starts it, flushes it and ends it. hooks/tracing.py calls the functions named
+// kscript_trace_*.
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
@@ -10,37 +9,18 @@
 #include <unistd.h>
 
 #include "../gpu/error.h"
+#include "calls.h"
+#include "cupti_api.h"
+#include "journal.h"
+#include "records.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
 // A process that is killed loses what it did in this time.
 enum { FLUSH_PERIOD_US = 250000 };
 
-static const char OWN_PROFILER[] = "it uses a profiler of its own, and CUPTI serves only one";
-
-ks_cupti cupti;
 static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_tracing, has_yielded;
-
-bool ks_cupti_check(CUptiResult result) {
-  if (result == CUPTI_SUCCESS) return true;
-  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) return ks_fail("%s", OWN_PROFILER);
-  const char *text = NULL;
-  cupti.cuptiGetResultString(result, &text);
-  return ks_fail("CUPTI failed: %s", text ? text : "unknown error");
-}
-
-// A process can have only one CUPTI, and PyTorch comes with its own.
-static bool open_cupti(const char *path) {
-  static const char *const loaded[] = {"libcupti.so.13", "libcupti.so.12"};
-  for (size_t i = 0; i < KS_COUNT(loaded); i++)
-    if (dlopen(loaded[i], RTLD_LAZY | RTLD_NOLOAD)) path = loaded[i];
-  if (!path) return ks_fail("CUPTI (libcupti.so) was not found");
-#define X(name) KS_SYMBOL(cupti, name)
-  const ks_symbol symbols[] = {KS_TRACER_FUNCTIONS(X)};
-#undef X
-  return ks_library_open(path, symbols, KS_COUNT(symbols));
-}
 
 static void *flush_now_and_then(void *unused) {
   while (is_tracing) {
@@ -87,7 +67,7 @@ EXPORTED void kscript_trace_finish(void) {
 // that the tracer opened, if it did: any other copy is refused, even after cuptiFinalize.
 EXPORTED const char *kscript_trace_yield(void) {
   has_yielded = true;
-  if (finish(OWN_PROFILER)) {
+  if (finish(KS_OWN_PROFILER)) {
     ks_records_disable();
     ks_calls_close();
   }
@@ -99,13 +79,18 @@ EXPORTED void kscript_trace_tuning(bool begins) {
   if (is_tracing && ks_journal_is_ours()) ks_calls_mark(begins ? KS_TUNING : KS_TUNED);
 }
 
+static bool start_tracing(void) {
+  if (has_yielded) return ks_fail("%s", KS_OWN_PROFILER);
+  KS_TRY(ks_cupti_api_open(getenv("KSCRIPT_TRACE_CUPTI")));
+  const bool waits = getenv("KSCRIPT_TRACE_WAITS") != NULL;
+  return ks_calls_open(waits);
+}
+
 // The driver calls this from cuInit. A process that cannot be traced runs on as it would have.
 EXPORTED int InitializeInjection(void) {
   const char *folder = getenv("KSCRIPT_TRACE_FOLDER");
   if (!folder || ks_journal_is_ours() || !ks_journal_open(folder)) return 1;
-  is_tracing = has_yielded ? ks_fail("%s", OWN_PROFILER)
-                           : open_cupti(getenv("KSCRIPT_TRACE_CUPTI")) &&
-                                 ks_calls_open(getenv("KSCRIPT_TRACE_WAITS") != NULL);
+  is_tracing = start_tracing();
   if (is_tracing) {
     (void)atexit(kscript_trace_finish);
     start_flushing();
