@@ -1,4 +1,4 @@
--- Runs a user's program as a shell would, and watches it.
+-- Runs a user's command as a shell would, and can trace it or collect its modules.
 local claims = require("kscript.base.claims")
 local Collection = require("kscript.external.collection")
 local core = require("kscript.core")
@@ -14,7 +14,7 @@ local toolkit = require("kscript.toolchain.toolkit")
 local util = require("kscript.base.util")
 local uv = require("luv")
 
-local program = {}
+local external = {}
 
 local GRACE_SECONDS = 10 -- between asking a program that is out of time to end, and killing it
 local SIGNALLED = 128 -- a shell adds this to the signal's number
@@ -30,15 +30,16 @@ local SIGNALLED = 128 -- a shell adds this to the signal's number
 ---@param bytes string
 ---@return string path
 local function unpack_into(folder, name, bytes)
-  local written, reason = files.write(folder .. "/" .. name, bytes)
+  local path = folder .. "/" .. name
+  local written, reason = files.write(path, bytes)
   if not written then errors.missing("cannot write %s; set TMPDIR", reason) end
-  return folder .. "/" .. name
+  return path
 end
 
 ---@param folder string
 ---@param given? table<string, string> what the recipe adds to the environment
 ---@return table<string, string> # the environment in which Python runs the bridge's hooks first
-local function hooking(folder, given)
+local function hook_environment(folder, given)
   if folder:find(":") then errors.input("PYTHONPATH cannot name %s, which has a ':'; set TMPDIR", folder) end
   local own = (given or {}).PYTHONPATH or files.environment("PYTHONPATH")
   return { PYTHONPATH = table.concat({ python.hooks(folder), own }, ":") }
@@ -47,19 +48,33 @@ end
 ---@param folder string
 ---@param waits boolean until the program's first cuProfilerStart
 ---@return table<string, string> # the environment in which the driver loads the tracer
-local function tracing(folder, waits)
+local function tracer_environment(folder, waits)
   if files.environment("CUDA_INJECTION64_PATH") then
     errors.input("CUDA_INJECTION64_PATH is set, so another tool is tracing already; CUDA takes only one")
   end
   local library = unpack_into(folder, "tracer.so", core.embedded("tracer.so")[""])
-  local loads, reason = package.loadlib(library, "*") -- the driver would say nothing
+  -- It is loaded here first, because the driver says nothing when it cannot load it.
+  local loads, reason = package.loadlib(library, "*")
   if not loads then errors.missing("cannot load the tracer (%s); set TMPDIR to where programs may run", reason) end
-  files.make_folders(folder .. "/journals")
-  return { CUDA_INJECTION64_PATH = library, KSCRIPT_TRACE_FOLDER = folder .. "/journals",
-    KSCRIPT_TRACE_CUPTI = toolkit.cupti(), KSCRIPT_TRACE_WAITS = waits and "1" or nil }
+  local journals = folder .. "/journals"
+  files.make_folders(journals)
+  return {
+    CUDA_INJECTION64_PATH = library,
+    KSCRIPT_TRACE_FOLDER = journals,
+    KSCRIPT_TRACE_CUPTI = toolkit.cupti(),
+    KSCRIPT_TRACE_WAITS = waits and "1" or nil,
+  }
 end
 
----It shares this process's terminal, and so its Ctrl-C. A signal from elsewhere is passed on.
+---@param overtime number seconds past the time limit, which is negative before it
+---@return string|integer|nil # the signal that the command should get now, if any
+local function signal_due(overtime)
+  if overtime > GRACE_SECONDS then return "sigkill" end
+  if overtime > 0 then return "sigint" end
+  return core.signal_for_child()
+end
+
+---The command shares this process's terminal, and so its Ctrl-C. A signal from elsewhere is passed on.
 ---@param command string[]
 ---@param environment table<string, string>
 ---@param time_limit number
@@ -67,21 +82,24 @@ end
 local function run(command, environment, time_limit)
   log.status()
   io.stdout:flush()
-  core.survive_broken_pipes() -- a closed stdout must not keep what it did from being saved
-  local execution, started, sent = {}, Stopwatch.now(), {}
+  core.survive_broken_pipes() -- the results must be saved even if stdout has been closed
+  local execution = {}
+  local started = Stopwatch.now()
   local settings = { args = { table.unpack(command, 2) }, stdio = { 0, 1, 2 }, env = Process.environment(environment) }
   local handle, reason = uv.spawn(command[1], settings, function(code, signal)
     execution.code = signal ~= 0 and SIGNALLED + signal or code
   end)
   if not handle then
     uv.run("nowait") -- as Process.start must
-    errors.input("cannot run %s: %s", command[1], (tostring(reason):gsub("^%u+: ", "")))
+    local without_code = tostring(reason):gsub("^%u+: ", "")
+    errors.input("cannot run %s: %s", command[1], without_code)
   end
+  local sent = {}
   while not execution.code do
-    local over = Stopwatch.now() - started - time_limit
-    local signal = over > GRACE_SECONDS and "sigkill" or over > 0 and "sigint" or core.signal_for_child()
+    local overtime = Stopwatch.now() - started - time_limit
+    local signal = signal_due(overtime)
     if signal and not sent[signal] then sent[signal] = handle:kill(signal) end
-    execution.timed_out = over > 0 or nil
+    if overtime > 0 then execution.timed_out = true end
     Process.wait()
   end
   handle:close()
@@ -112,21 +130,22 @@ end
 ---@param command string[]
 ---@param options? ks.ExecuteOptions
 ---@return ks.Execution
-function program.execute(command, options)
+function external.execute(command, options)
   options = options or {}
   errors.check_keys(options, { "environment", "time_limit", "trace", "collect", "input_bytes" }, "ks.execute's options")
   if not (util.is_list(command) and command[1]) then errors.blame("a command is a list of words") end
   local scratch <close> = files.scratch()
-  local words, folder = util.map(command, tostring), scratch.path
+  local words = util.map(command, tostring)
   check_files(words, options)
-  local traced = options.trace and tracing(folder, options.trace == "on_request")
+  local tracer, hooks
+  if options.trace then tracer = tracer_environment(scratch.path, options.trace == "on_request") end
   local collection <close> = options.collect and Collection.new(options.collect, words, options.input_bytes)
-  local environment = util.merge(options.environment, traced or nil, collection and collection.environment,
-    (traced or collection) and hooking(folder, options.environment) or nil)
+  if tracer or collection then hooks = hook_environment(scratch.path, options.environment) end
+  local environment = util.merge(options.environment, tracer, collection and collection.environment, hooks)
   local execution = run(words, environment, options.time_limit or math.huge)
   execution.modules = collection and collection:finish()
-  execution.timeline = traced and Timeline.read(traced.KSCRIPT_TRACE_FOLDER, words) or nil
+  if tracer then execution.timeline = Timeline.read(tracer.KSCRIPT_TRACE_FOLDER, words) end
   return execution
 end
 
-return program
+return external

@@ -11,29 +11,65 @@ local EVENT = '{"ph":"X","pid":%d,"tid":%d,"ts":%.3f,"dur":%.3f,%s'
 ---@param operation ks.Operation
 ---@return string # the rest of its events' fields, and the closing brace
 local function fields_of(operation)
-  local name, args = core.demangle(operation.symbol), util.merge(operation)
+  local name = core.demangle(operation.symbol)
+  local category = names.category(name, operation.bytes ~= nil)
+  local args = util.merge(operation)
   args.symbol = nil
-  return json.encode({ name = name, cat = names.category(name, operation.bytes ~= nil), args = args }):sub(2)
+  return json.encode({ name = name, cat = category, args = args }):sub(2)
 end
 
----A track's slices must not overlap, and a stream's do when a kernel starts before the one ahead has ended.
+---@param lane ks.Lane
+---@param id integer
+---@param is_extra boolean whether it holds what overlaps on the stream's first track
+---@return string # the event that gives a track its title
+local function title_event(lane, id, is_extra)
+  local title = ("GPU %d, stream %d%s"):format(lane.device, lane.stream, is_extra and ", overlapping" or "")
+  return json.encode({ ph = "M", name = "thread_name", pid = lane.process.pid, tid = id, args = { name = title } })
+end
+
+---Slices on one track must not overlap, but a kernel can start before the one ahead of it on its stream has ended.
+---So a stream gets as many tracks as it needs.
 ---@param put fun(text: string)
 ---@return fun(lane: ks.Lane, start: integer, finish: integer): integer # the track for a slice
-local function tracks(put)
-  local by_lane, count = {}, 0
+local function track_chooser(put)
+  local by_lane = {}
+  local count = 0
   return function(lane, start, finish)
-    local own, level = by_lane[lane] or {}, 1
-    while own[level] and own[level].reach > start do
+    by_lane[lane] = by_lane[lane] or {}
+    local tracks = by_lane[lane]
+    local level = 1
+    while tracks[level] and tracks[level].busy_until > start do
       level = level + 1
     end
-    if not own[level] then
+    if not tracks[level] then
       count = count + 1
-      by_lane[lane], own[level] = own, { id = count }
-      local title = ("GPU %d, stream %d%s"):format(lane.device, lane.stream, level > 1 and ", overlapping" or "")
-      put(json.encode({ ph = "M", name = "thread_name", pid = lane.process.pid, tid = count, args = { name = title } }))
+      tracks[level] = { id = count }
+      put(title_event(lane, count, level > 1))
     end
-    own[level].reach = finish
-    return own[level].id
+    tracks[level].busy_until = finish
+    return tracks[level].id
+  end
+end
+
+---@param write fun(...: string)
+---@param events ks.Events
+---@param counted integer[] in the order of their starts
+local function write_events(write, events, counted)
+  local separator = "\n"
+  local function put(text)
+    write(separator, text)
+    separator = ",\n"
+  end
+  local track_of = track_chooser(put)
+  local origin = events.starts[counted[1]]
+  local fields = {}
+  for _, i in ipairs(counted) do
+    local operation = events.operations[i]
+    local lane = events.lanes[i]
+    local start, finish = events.starts[i], events.ends[i]
+    fields[operation] = fields[operation] or fields_of(operation)
+    local track = track_of(lane, start, finish)
+    put(EVENT:format(lane.process.pid, track, (start - origin) / 1000, (finish - start) / 1000, fields[operation]))
   end
 end
 
@@ -41,27 +77,21 @@ end
 ---@param events ks.Events
 ---@param counted integer[] in the order of their starts
 return function(path, events, counted)
-  local function check(done, reason)
-    return done or errors.input("cannot write %s (%s)", path, reason:match("[^:]*$"):match("^%s*(.*)"))
+  local function check(result, reason)
+    if result then return result end
+    local without_path = reason:match("[^:]*$"):match("^%s*(.*)")
+    return errors.input("cannot write %s (%s)", path, without_path)
   end
-  local objection = destinations.why_refused(path, "chrome")
-  if objection then errors.input("cannot write %s (%s)", path, objection) end
+  local problem = destinations.why_refused(path, "chrome")
+  if problem then errors.input("cannot write %s (%s)", path, problem) end
   local stream = destinations.STREAMS[path]
   local opened <close> = not stream and check(io.open(path, "wb")) or nil
   local file = stream or opened
-  local separator, fields, origin = "\n", {}, events.starts[counted[1]]
-  local function put(text)
-    check(file:write(separator, text))
-    separator = ",\n"
+  local function write(...)
+    check(file:write(...))
   end
-  local track_of = tracks(put)
-  check(file:write('{"displayTimeUnit":"ns","traceEvents":['))
-  for _, i in ipairs(counted) do
-    local operation, lane, start, finish = events.operations[i], events.lanes[i], events.starts[i], events.ends[i]
-    fields[operation] = fields[operation] or fields_of(operation)
-    put(EVENT:format(lane.process.pid, track_of(lane, start, finish), (start - origin) / 1000, (finish - start) / 1000,
-      fields[operation]))
-  end
-  check(file:write("\n]}\n"))
+  write('{"displayTimeUnit":"ns","traceEvents":[')
+  write_events(write, events, counted)
+  write("\n]}\n")
   check(file:flush())
 end

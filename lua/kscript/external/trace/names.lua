@@ -12,7 +12,8 @@ local LIBRARIES = { "^at::", "^at_cuda", "^c10::", "cublas", "cudnn", "cutlass",
 ---@return string # without its return type, template arguments and parameters
 function names.stem(name)
   local stem = name:gsub("%(anonymous namespace%)::", ""):gsub("%b<>", ""):gsub("%b()", "")
-  return stem:find("^Memcpy ") and stem or stem:match("(%S+)%s*$") or name
+  if stem:find("^Memcpy ") then return stem end
+  return stem:match("(%S+)%s*$") or name
 end
 
 ---@param name string
@@ -21,9 +22,11 @@ end
 function names.category(name, is_copy)
   if is_copy then return "copy" end
   if name:find("^triton_") then
-    return "triton " .. (TRITON[name:match("^triton_(%l%l%l?)")] or "other")
+    local prefix = name:match("^triton_(%l%l%l?)")
+    return "triton " .. (TRITON[prefix] or "other")
   end
-  local bare, stem = name:gsub("^void ", ""), names.stem(name)
+  local bare = name:gsub("^void ", "")
+  local stem = names.stem(name)
   for _, pattern in ipairs(LIBRARIES) do
     if bare:find(pattern) or stem:find(pattern) then return "library" end
   end

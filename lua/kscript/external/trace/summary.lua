@@ -7,9 +7,9 @@ local util = require("kscript.base.util")
 local COLUMNS = { "name", "category", "calls", "total_us", "share", "mean_us", "median_us", "min_us", "max_us",
   "bytes" }
 local LEFT_OUT = {
-  { "outside", "outside cudaProfilerStart and cudaProfilerStop" },
-  { "autotuning", "of autotuning" },
-  { "skipped", "in the time that was skipped" },
+  { key = "outside", text = "outside cudaProfilerStart and cudaProfilerStop" },
+  { key = "autotuning", text = "of autotuning" },
+  { key = "skipped", text = "in the time that was skipped" },
 }
 
 ---@param list table[] with a `name` or a `category`
@@ -25,11 +25,14 @@ end
 ---@param times number[]
 ---@return table
 local function statistics(times)
-  local total, least, most = 0, math.huge, 0
+  local total = 0
+  local least, most = math.huge, 0
   for _, time in ipairs(times) do
-    total, least, most = total + time, math.min(least, time), math.max(most, time)
+    total = total + time
+    least, most = math.min(least, time), math.max(most, time)
   end
-  return { calls = #times, total_us = total, mean_us = total / #times, median_us = (core.median(times)), min_us = least,
+  local median = core.median(times)
+  return { calls = #times, total_us = total, mean_us = total / #times, median_us = median, min_us = least,
     max_us = most }
 end
 
@@ -37,13 +40,15 @@ end
 ---@param counted integer[]
 ---@return table<string, table<string, { operation: ks.Operation, times: number[] }>> # by symbol and launch shape
 local function times_of(events, counted)
-  local by_symbol, by_operation = {}, {}
+  local by_symbol = {}
+  local by_operation = {}
   for _, i in ipairs(counted) do
     local operation = events.operations[i]
-    if not by_operation[operation] then -- each process has its own
+    if not by_operation[operation] then -- each process has its own table for the same operation
       local shapes = by_symbol[operation.symbol] or {}
+      by_symbol[operation.symbol] = shapes
       local key = operation.bytes or json.encode({ operation.grid, operation.block, operation.regs, operation.shared })
-      by_symbol[operation.symbol], shapes[key] = shapes, shapes[key] or { operation = operation, times = {} }
+      shapes[key] = shapes[key] or { operation = operation, times = {} }
       by_operation[operation] = shapes[key].times
     end
     table.insert(by_operation[operation], (events.ends[i] - events.starts[i]) / 1000)
@@ -55,17 +60,43 @@ end
 ---@param shapes table<string, { operation: ks.Operation, times: number[] }>
 ---@return table
 local function row_of(symbol, shapes)
-  local all, launches, bytes = {}, {}, nil
-  for _, key in ipairs(util.sorted_keys(shapes)) do
-    local operation, times = shapes[key].operation, shapes[key].times
-    util.extend(all, times)
-    bytes = operation.bytes and (bytes or 0) + operation.bytes * #times
-    launches[#launches + 1] = operation.grid and util.merge(statistics(times),
-      { grid = operation.grid, block = operation.block, regs = operation.regs, shared = operation.shared })
+  local keys = util.sorted_keys(shapes)
+  local all_times = {}
+  for _, key in ipairs(keys) do
+    util.extend(all_times, shapes[key].times)
   end
+  local overall = statistics(all_times)
+
+  local launches = {}
+  local bytes = 0
+  for _, key in ipairs(keys) do
+    local operation, times = shapes[key].operation, shapes[key].times
+    if operation.grid then
+      local own = #keys == 1 and overall or statistics(times)
+      local shape = { grid = operation.grid, block = operation.block, regs = operation.regs, shared = operation.shared }
+      table.insert(launches, util.merge(own, shape))
+    else
+      bytes = bytes + operation.bytes * #times
+    end
+  end
+
   local name = core.demangle(symbol)
-  return util.merge(statistics(all), { name = name, stem = names.stem(name), bytes = bytes,
-    category = names.category(name, bytes ~= nil), launches = launches[1] and launches })
+  local is_copy = #launches == 0
+  local row = util.merge(overall, { name = name, stem = names.stem(name), category = names.category(name, is_copy) })
+  if is_copy then
+    row.bytes = bytes
+  else
+    row.launches = launches
+  end
+  return row
+end
+
+---@param items table[] rows or categories
+---@param total_us number
+local function set_shares(items, total_us)
+  for _, item in ipairs(items) do
+    item.share = total_us > 0 and item.total_us / total_us or 0
+  end
 end
 
 ---Also gives each row its share.
@@ -73,20 +104,27 @@ end
 ---@return table[] categories
 ---@return number total_us
 local function categories_of(rows)
-  local categories, by_name, total = {}, {}, 0
+  local categories = {}
+  local by_name = {}
+  local total = 0
   for _, row in ipairs(rows) do
-    local sum = by_name[row.category] or { category = row.category, kernels = 0, calls = 0, total_us = 0 }
-    if not by_name[row.category] then table.insert(categories, sum) end
-    sum.kernels, sum.calls, sum.total_us = sum.kernels + 1, sum.calls + row.calls, sum.total_us + row.total_us
-    by_name[row.category], total = sum, total + row.total_us
+    local sum = by_name[row.category]
+    if not sum then
+      sum = { category = row.category, kernels = 0, calls = 0, total_us = 0 }
+      by_name[row.category] = sum
+      table.insert(categories, sum)
+    end
+    sum.kernels = sum.kernels + 1
+    sum.calls = sum.calls + row.calls
+    sum.total_us = sum.total_us + row.total_us
+    total = total + row.total_us
   end
-  for _, item in ipairs(util.extend(util.extend({}, rows), categories)) do
-    item.share = total > 0 and item.total_us / total or 0
-  end
+  set_shares(rows, total)
+  set_shares(categories, total)
   return heaviest_first(categories), total
 end
 
----Adds an interval to a union. They come in the order of their starts.
+---Adds an interval to a union of intervals, whose `reach` is its latest end. Add them in the order of their starts.
 ---@param union { length: integer, reach: integer }
 ---@param start integer
 ---@param finish integer
@@ -99,7 +137,8 @@ end
 ---@return integer
 local function peak_of(changes)
   table.sort(changes, function(a, b)
-    return a.time < b.time or a.time == b.time and a.change < b.change
+    if a.time ~= b.time then return a.time < b.time end
+    return a.change < b.change
   end)
   local held, peak = 0, 0
   for _, one in ipairs(changes) do
@@ -109,27 +148,51 @@ local function peak_of(changes)
   return peak
 end
 
----Processes may number the GPUs differently. The time between two counted stretches is no part of the span.
+---@param gpu table what devices_of has gathered about it
+---@return table
+local function device_row(gpu)
+  local span = { length = 0, reach = 0 }
+  for _, one in ipairs(gpu.spans) do
+    cover(span, one.start, one.finish)
+  end
+  return {
+    name = gpu.name,
+    busy_us = gpu.busy.length / 1000,
+    span_us = span.length / 1000,
+    busy = span.length > 0 and gpu.busy.length / span.length or 0,
+    peak_bytes = peak_of(gpu.memory),
+  }
+end
+
+---Processes may number the GPUs differently, so they are told apart by UUID. A GPU's span runs from the first event
+---to the last in each stretch, and leaves out the time between stretches.
 ---@param timeline ks.Timeline
 ---@param counted integer[]
 ---@return table[]
 local function devices_of(timeline, counted)
-  local events, gpus, by_uuid = timeline.events, {}, {}
+  local events = timeline.events
+  local gpus = {}
+  local by_uuid = {}
   local function gpu_of(process, id)
     local known = process.devices[id] or { name = "GPU " .. id, uuid = id }
     if not by_uuid[known.uuid] then
-      gpus[#gpus + 1] = { name = known.name, busy = { length = 0, reach = 0 }, spans = {}, span_of = {}, memory = {} }
-      by_uuid[known.uuid] = gpus[#gpus]
+      local gpu = { name = known.name, busy = { length = 0, reach = 0 }, spans = {}, span_of = {}, memory = {} }
+      by_uuid[known.uuid] = gpu
+      table.insert(gpus, gpu)
     end
     return by_uuid[known.uuid]
   end
   for _, i in ipairs(counted) do
-    local gpu, stretch = gpu_of(events.lanes[i].process, events.lanes[i].device), events.stretches[i]
-    if not gpu.span_of[stretch] then
-      gpu.span_of[stretch] = { events.starts[i], 0 }
-      table.insert(gpu.spans, gpu.span_of[stretch])
+    local lane = events.lanes[i]
+    local gpu = gpu_of(lane.process, lane.device)
+    local stretch = events.stretches[i]
+    local span = gpu.span_of[stretch]
+    if not span then
+      span = { start = events.starts[i], finish = 0 }
+      gpu.span_of[stretch] = span
+      table.insert(gpu.spans, span)
     end
-    gpu.span_of[stretch][2] = math.max(gpu.span_of[stretch][2], events.ends[i])
+    span.finish = math.max(span.finish, events.ends[i])
     cover(gpu.busy, events.starts[i], events.ends[i])
   end
   for _, process in ipairs(timeline.processes) do
@@ -137,36 +200,46 @@ local function devices_of(timeline, counted)
       table.insert(gpu_of(process, change.device).memory, change)
     end
   end
-  return util.map(gpus, function(gpu)
-    local span = { length = 0, reach = 0 }
-    for _, one in ipairs(gpu.spans) do
-      cover(span, one[1], one[2])
-    end
-    return { name = gpu.name, busy_us = gpu.busy.length / 1000, span_us = span.length / 1000,
-      busy = span.length > 0 and gpu.busy.length / span.length or 0, peak_bytes = peak_of(gpu.memory) }
-  end)
+  return util.map(gpus, device_row)
+end
+
+---@param process ks.TracedProcess
+---@return string? # a warning, if its journal does not cover its whole run
+local function why_incomplete(process)
+  if process.problem then
+    local how_much = process.last > 0 and "was traced only in part" or "was not traced"
+    return ("process %d %s: %s"):format(process.pid, how_much, process.problem)
+  end
+  if process.has_ended then return nil end
+  return ("process %d was killed, or is still running, or its records filled the temporary folder: its last work may"
+    .. " be missing"):format(process.pid)
+end
+
+---@param process ks.TracedProcess one that lost records
+---@return string
+local function loss_warning(process)
+  local verb = process.lost == 1 and "was" or "were"
+  local warning = ("%s of process %d %s lost"):format(util.counted(process.lost, "record"), process.pid, verb)
+  if why_incomplete(process) then return warning end -- the other warning gives the cause
+  return warning .. "; it ended without waiting for them, or a profiler of its own took them"
 end
 
 ---@param processes ks.TracedProcess[]
 ---@return string[] warnings
 ---@return integer lost
 local function warnings_of(processes)
-  local warnings, lost = {}, 0
+  local warnings = {}
+  local lost = 0
   for _, process in ipairs(processes) do
-    local how_much = process.last > 0 and "was traced only in part" or "was not traced"
-    warnings[#warnings + 1] = process.problem and ("process %d %s: %s"):format(process.pid, how_much, process.problem)
-      or not process.has_ended and ("process %d was killed, or is still running, or its records filled the temporary"
-        .. " folder: its last work may be missing"):format(process.pid) or nil
-    if process.lost > 0 then
-      local cause = process.has_ended and not process.problem
-        and "; it ended without waiting for them, or a profiler of its own took them" or ""
-      table.insert(warnings, ("%s of process %d %s lost%s"):format(util.counted(process.lost, "record"), process.pid,
-        process.lost == 1 and "was" or "were", cause))
-    end
+    local reason = why_incomplete(process)
+    if reason then table.insert(warnings, reason) end
+    if process.lost > 0 then table.insert(warnings, loss_warning(process)) end
     lost = lost + process.lost
   end
-  warnings[#warnings + 1] = not processes[1] and "no process started CUDA under the tracer; does the command use a GPU,"
-    .. " keep its environment, and run no tool such as nsys?" or nil
+  if not processes[1] then
+    table.insert(warnings, "no process started CUDA under the tracer; does the command use a GPU, keep its"
+      .. " environment, and run no tool such as nsys?")
+  end
   return warnings, lost
 end
 
@@ -180,15 +253,17 @@ return function(timeline, counted, left_out, category)
     calls = #counted, left_out = left_out, columns = util.plain(COLUMNS), rows = {}, notes = {} }
   for symbol, shapes in pairs(times_of(timeline.events, counted)) do
     local row = row_of(symbol, shapes)
-    row.category = category and category(row) or row.category
+    local chosen = category and category(row)
+    if chosen then row.category = chosen end
     table.insert(trace.rows, row)
   end
-  trace.categories, trace.total_us = categories_of(heaviest_first(trace.rows))
+  heaviest_first(trace.rows)
+  trace.categories, trace.total_us = categories_of(trace.rows)
   trace.devices = devices_of(timeline, counted)
   trace.warnings, trace.lost = warnings_of(timeline.processes)
   for _, reason in ipairs(LEFT_OUT) do
-    local count = left_out[reason[1]]
-    if count > 0 then table.insert(trace.notes, ("left out %s %s"):format(util.counted(count, "call"), reason[2])) end
+    local count = left_out[reason.key]
+    if count > 0 then table.insert(trace.notes, ("left out %s %s"):format(util.counted(count, "call"), reason.text)) end
   end
   return trace
 end

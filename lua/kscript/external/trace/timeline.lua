@@ -19,9 +19,11 @@ Timeline.__index = Timeline
 ---@param starts integer[]
 ---@return integer[]
 local function order_of(starts)
-  local order, is_sorted = {}, true
+  local order = {}
+  local is_sorted = true
   for i = 1, #starts do
-    order[i], is_sorted = i, is_sorted and (starts[i - 1] or 0) <= starts[i]
+    order[i] = i
+    if starts[i] < (starts[i - 1] or 0) then is_sorted = false end
   end
   if not is_sorted then
     table.sort(order, function(a, b)
@@ -39,8 +41,8 @@ function Timeline.read(folder, command)
   local processes = util.map(files.list(folder), function(path)
     return read_journal(path, events)
   end)
-  return setmetatable({ command = command, events = events, processes = processes, order = order_of(events.starts) },
-    Timeline)
+  local self = { command = command, events = events, processes = processes, order = order_of(events.starts) }
+  return setmetatable(self, Timeline)
 end
 
 ---@private
@@ -49,16 +51,27 @@ end
 ---@return table<string, integer> left_out how many were, for each reason
 function Timeline:select(selection)
   errors.check_keys(selection, { "whole", "skip", "category" }, "a selection")
-  local events, counted, left_out = self.events, {}, { skipped = 0, outside = 0, autotuning = 0 }
-  local first, skipped_ns = events.starts[self.order[1]], (selection.skip or 0) * 1e9
-  local has_ranges = util.filter(self.processes, function(process)
+  local events = self.events
+  local first = events.starts[self.order[1]]
+  local skipped_ns = (selection.skip or 0) * 1e9
+  local with_ranges = util.filter(self.processes, function(process)
     return process.has_range
-  end)[1]
+  end)
+  local drops_tuning = not selection.whole
+  local drops_outside = not selection.whole and #with_ranges > 0
+  local counted = {}
+  local left_out = { skipped = 0, outside = 0, autotuning = 0 }
   for _, i in ipairs(self.order) do
     local stretch = events.stretches[i] --[[@as ks.Stretch]]
-    local marked = stretch.is_tuning and "autotuning" or has_ranges and not stretch.is_started and "outside"
-    local reason = not selection.whole and marked or events.starts[i] - first < skipped_ns and "skipped"
-    if reason then left_out[reason] = left_out[reason] + 1 else counted[#counted + 1] = i end
+    if drops_tuning and stretch.is_tuning then
+      left_out.autotuning = left_out.autotuning + 1
+    elseif drops_outside and not stretch.is_started then
+      left_out.outside = left_out.outside + 1
+    elseif events.starts[i] - first < skipped_ns then
+      left_out.skipped = left_out.skipped + 1
+    else
+      counted[#counted + 1] = i
+    end
   end
   return counted, left_out
 end
@@ -66,14 +79,16 @@ end
 ---@param selection? ks.Selection
 ---@return table # in the form of the JSON file
 function Timeline:summary(selection)
-  local counted, left_out = self:select(selection or {})
-  return summarize(self, counted, left_out, (selection or {}).category)
+  selection = selection or {}
+  local counted, left_out = self:select(selection)
+  return summarize(self, counted, left_out, selection.category)
 end
 
 ---@param path string
 ---@param selection? ks.Selection
 function Timeline:write_chrome(path, selection)
-  chrome(path, self.events, (self:select(selection or {})))
+  local counted = self:select(selection or {})
+  chrome(path, self.events, counted)
 end
 
 return Timeline
