@@ -34,7 +34,8 @@ end
 function Commands:restart()
   self:__close()
   self.open_runner = nil
-  errors.missing("cannot restart %s", select(2, core.restart()))
+  local _, reason = core.restart() -- it returns only if it fails
+  errors.missing("cannot restart %s", reason)
 end
 
 ---@return ks.Kernel
@@ -50,11 +51,12 @@ end
 ---@param kernel ks.Kernel
 local function warn_if_edited(kernel)
   local ok, text, path = pcall(kernel.source, kernel)
-  local now = ok and files.read_text(path)
+  if not ok then return end
+  local on_disk = files.read_text(path)
+  if not on_disk or on_disk == text then return end
   -- One of Inductor's kernels is only a part of its file.
-  if now and not (now == text or kernel.meta.fingerprint and now:find(text, 1, true)) then
-    log.warn("%s has changed since it was read; reload() reads it again", path)
-  end
+  if kernel.meta.fingerprint and on_disk:find(text, 1, true) then return end
+  log.warn("%s has changed since it was read; reload() reads it again", path)
 end
 
 ---What a command's arguments mean: the default or a result, with changes laid over it.
@@ -69,18 +71,20 @@ function Commands:chosen(...)
     if type(given) ~= "table" then
       errors.input("give a config such as { VEC = 8 }, or a result, not a %s", type(given))
     end
-    c = util.merge(c, help.class_of(given) == "Result" and given.config or given)
+    local changes = help.class_of(given) == "Result" and given.config or given
+    c = util.merge(c, changes)
   end
   warn_if_edited(kernel)
   return kernel, c
 end
 
----Remembers whose results these are, and says what qualifies them, once.
+---Remembers which kernel these results are of, and prints those of its notes that have not been shown yet.
 ---@param kernel ks.Kernel
 ---@param results ks.Result[]? nil if the run was stopped
 ---@return ks.Result[]
 function Commands:keep(kernel, results)
-  for _, r in ipairs(results or errors.interrupted()) do
+  if not results then return errors.interrupted() end
+  for _, r in ipairs(results) do
     self.owners[r] = kernel
   end
   self.noted[kernel] = self.noted[kernel] or {}
@@ -88,7 +92,7 @@ function Commands:keep(kernel, results)
     if not self.noted[kernel][note] then log.say("note: %s", note) end
     self.noted[kernel][note] = true
   end
-  return results --[[@as ks.Result[] ]]
+  return results
 end
 
 ---@type table<string, fun(self: ks.Commands, ...): ...>
@@ -101,7 +105,8 @@ local verbs = {}
 function verbs.open(self, module, match)
   self.opened = { modules = module, match = match }
   local kernels = ks.open(module, { match = match })
-  self.globals.kernels, self.globals.kernel = kernels, kernels[1]
+  self.globals.kernels = kernels
+  self.globals.kernel = kernels[1]
   return kernels[2] and kernels or kernels[1]
 end
 
@@ -112,9 +117,8 @@ function verbs.pick(self, which)
   local kernels = self.opened and self.globals.kernels or { self:kernel() }
   local named, containing = {}, {}
   for i, kernel in ipairs(kernels) do
-    local contains = type(which) == "string" and kernel_type.matches(kernel, which)
-    named[#named + 1] = (which == i or which == kernel.name) and i or nil
-    containing[#containing + 1] = contains and i or nil
+    if which == i or which == kernel.name then table.insert(named, i) end
+    if type(which) == "string" and kernel_type.matches(kernel, which) then table.insert(containing, i) end
   end
   local found = named[1] and named or containing
   if not found[1] then errors.input("there is no kernel '%s' among the %d; `kernels` lists them", which, #kernels) end
@@ -131,7 +135,8 @@ end
 ---@param ... ks.Config|ks.Result
 function verbs.time(self, ...)
   local kernel, c = self:chosen(...)
-  return self:keep(kernel, self:runner():measure(kernel, { c }, { fresh = true }))[1]
+  local results = self:runner():measure(kernel, { c }, { fresh = true })
+  return self:keep(kernel, results)[1]
 end
 
 ---Times every candidate, and lists them fastest first.
@@ -143,6 +148,17 @@ function verbs.sweep(self, configs)
   return ks.fastest_first(self:keep(kernel, results))
 end
 
+---@param a ks.Result
+---@param b ks.Result
+---@return string
+local function which_is_faster(a, b)
+  local first, second = a.time_us, b.time_us
+  if not (first and second) then return "they cannot be compared without two times" end
+  if first == second or ks.tie(a, b) then return "a tie: their intervals overlap" end
+  if first < second then return ("the first is %.3fx as fast"):format(second / first) end
+  return ("the second is %.3fx as fast"):format(first / second)
+end
+
 ---Times two results again, and says which is faster.
 ---A result from before reload() is timed with the source that it had then.
 ---@param self ks.Commands
@@ -150,23 +166,24 @@ end
 ---@param b ks.Result|ks.Config
 function verbs.compare(self, a, b)
   if not (a and b) then errors.input("compare takes two results or configs") end
-  local sides = util.map({ a, b }, function(given)
-    if self.owners[given] then return { kernel = self.owners[given], config = given.config } end
-    local kernel, c = self:chosen(given)
-    return { kernel = kernel, config = c }
-  end)
-  local results = {}
-  -- The configs of one kernel take turns, so that drift falls on both alike.
-  for _, batch in ipairs(sides[1].kernel == sides[2].kernel and { sides } or { { sides[1] }, { sides[2] } }) do
-    util.extend(results, self:keep(batch[1].kernel, self:runner():retime(batch[1].kernel, util.map(batch, function(side)
-      return side.config
-    end))))
+  local function kernel_and_config(given)
+    if self.owners[given] then return self.owners[given], given.config end
+    return self:chosen(given)
   end
-  local first, second = results[1].time_us, results[2].time_us
-  local verdict = not (first and second) and "they cannot be compared without two times"
-    or (first == second or ks.tie(results[1], results[2])) and "a tie: their intervals overlap"
-    or first < second and ("the first is %.3fx as fast"):format(second / first)
-    or ("the second is %.3fx as fast"):format(first / second)
+  local results = {}
+  local function retime(kernel, configs)
+    local timed = self:runner():retime(kernel, configs)
+    util.extend(results, self:keep(kernel, timed))
+  end
+  local kernel_a, config_a = kernel_and_config(a)
+  local kernel_b, config_b = kernel_and_config(b)
+  if kernel_a == kernel_b then
+    retime(kernel_a, { config_a, config_b }) -- interleaved, so that drift affects both alike
+  else
+    retime(kernel_a, { config_a })
+    retime(kernel_b, { config_b })
+  end
+  local verdict = which_is_faster(results[1], results[2])
   return show.values({ results, n = 1 }) .. "\n" .. verdict
 end
 
@@ -175,47 +192,70 @@ end
 ---@param self ks.Commands
 ---@param ... ks.Config|ks.Result
 function verbs.output(self, ...)
-  return table.unpack(self:runner():outputs(self:chosen(...)) or errors.interrupted())
+  local outputs = self:runner():outputs(self:chosen(...))
+  if not outputs then return errors.interrupted() end
+  return table.unpack(outputs)
 end
 
 ---The kernel's source.
 ---@param self ks.Commands
 function verbs.source(self)
-  warn_if_edited(self:kernel())
-  return (self:kernel():source())
+  local kernel = self:kernel()
+  warn_if_edited(kernel)
+  local text = kernel:source()
+  return text
 end
 
 ---The PTX of a config, given as to time(), or of a program from ks.compile.
 ---@param self ks.Commands
 ---@param ... ks.Config|ks.Result|ks.Program
 function verbs.ptx(self, ...)
-  if help.class_of((...)) == "Program" then return (...).ptx end
-  return self:runner():ptx(self:chosen(...)) or errors.interrupted()
+  local first = ...
+  if help.class_of(first) == "Program" then return first.ptx end
+  local ptx = self:runner():ptx(self:chosen(...))
+  if not ptx then return errors.interrupted() end
+  return ptx
 end
 
 ---The machine code of a config or a program, likewise.
 ---@param self ks.Commands
 ---@param ... ks.Config|ks.Result|ks.Program
 function verbs.sass(self, ...)
-  if help.class_of((...)) == "Program" then return (...):sass() end
-  return self:runner():sass(self:chosen(...)) or errors.interrupted()
+  local first = ...
+  if help.class_of(first) == "Program" then return first:sass() end
+  local sass = self:runner():sass(self:chosen(...))
+  if not sass then return errors.interrupted() end
+  return sass
+end
+
+---@param name string
+---@param position integer? the number that the kernel had before the module was read again
+---@param kernels ks.Kernel[]
+---@return ks.Kernel? # the one with that name; if several have it, the one at that position or else the first
+local function find_again(name, position, kernels)
+  local in_place = position and kernels[position]
+  if in_place and in_place.name == name then return in_place end
+  return util.filter(kernels, function(kernel)
+    return kernel.name == name
+  end)[1]
 end
 
 ---Reads the module and its sources again, and keeps the same kernel picked.
 ---@param self ks.Commands
 function verbs.reload(self)
-  local old = self.opened and self.globals.kernels and self:kernel()
-  local position = old and util.find(self.globals.kernels, old)
-  verbs.open(self, (self.opened or self:kernel()).modules, self.opened.match)
-  local namesakes = util.filter(self.globals.kernels, function(kernel)
-    return old and kernel.name == old.name
-  end)
-  local in_place = position and self.globals.kernels[position]
-  self.globals.kernel = util.find(namesakes, in_place) and in_place or namesakes[1] or self.globals.kernel
-  -- One that kernel:at made keeps its shape.
-  if old and not position and namesakes[1] and not config.same(old.shape, namesakes[1].shape) then
-    self.globals.kernel = namesakes[1]:at(old.shape)
+  local old, position
+  if not self.opened then
+    self:kernel() -- raises the error that says to open a module
+  elseif self.globals.kernels then
+    old = self:kernel()
+    position = util.find(self.globals.kernels, old)
   end
+  verbs.open(self, self.opened.modules, self.opened.match)
+  local found = old and find_again(old.name, position, self.globals.kernels)
+  if not found then return self.globals.kernel end
+  self.globals.kernel = found
+  -- A kernel with no position was made by kernel:at, and keeps its shape.
+  if not position and not config.same(old.shape, found.shape) then self.globals.kernel = found:at(old.shape) end
   return self.globals.kernel
 end
 
@@ -224,7 +264,9 @@ end
 function verbs.edit(self)
   local editor = files.environment("VISUAL") or files.environment("EDITOR") or "vi"
   local _, path = self:kernel():source()
-  if not os.execute(("%s '%s'"):format(editor, (path:find("^/") and path or "./" .. path):gsub("'", "'\\''"))) then
+  local operand = path:find("^/") and path or "./" .. path -- so that it cannot be taken for a flag
+  local escaped = operand:gsub("'", "'\\''")
+  if not os.execute(("%s '%s'"):format(editor, escaped)) then
     errors.missing("the editor (%s) failed; set EDITOR, or edit %s elsewhere and reload()", editor, path)
   end
   return verbs.reload(self)
@@ -249,12 +291,13 @@ function verbs.quit(self)
   self.has_quit = true
 end
 
----Commands lie behind the globals, so one that a variable hides is back once that is set to nil.
+---A command is looked up only if no variable has its name, so setting such a variable to nil brings the command back.
 ---@param options table for the runner
 ---@return ks.Commands
 function Commands.new(options)
   local self = setmetatable({ options = options }, Commands)
-  self.owners, self.noted = setmetatable({}, { __mode = "k" }), setmetatable({}, { __mode = "k" })
+  self.owners = setmetatable({}, { __mode = "k" })
+  self.noted = setmetatable({}, { __mode = "k" })
   local bound = {}
   for name, verb in pairs(verbs) do
     bound[name] = help.named(name, function(...)
@@ -264,7 +307,8 @@ function Commands.new(options)
   self.globals = setmetatable({}, {
     __index = function(_, name)
       if _G[name] ~= nil then return _G[name] end
-      return name == "runner" and self:runner() or bound[name]
+      if name == "runner" then return self:runner() end
+      return bound[name]
     end,
     __pairs = function(globals)
       local all = util.merge(bound, _G, { runner = false })

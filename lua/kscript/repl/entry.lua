@@ -8,8 +8,11 @@ local CHUNK_NAME = "=input"
 ---@return string
 local function without_local(text)
   local rest = text:match("^%s*local%s(.*)")
-  if not rest or not (rest:find("^%s*function%s") or rest:find("^[^=\n]*=")) then return text end
-  return (rest:gsub("^([%w_,%s]*)<%s*%a+%s*>", "%1"))
+  if not rest then return text end
+  local gives_value = rest:find("^%s*function%s") or rest:find("^[^=\n]*=")
+  if not gives_value then return text end
+  local without_attribute = rest:gsub("^([%w_,%s]*)<%s*%a+%s*>", "%1") -- a global cannot be <const> or <close>
+  return without_attribute
 end
 
 ---An expression gives its values. So does an assignment to one name, unless it ends with a semicolon.
@@ -23,16 +26,20 @@ function entry.compile(text, globals)
     return load(code, CHUNK_NAME, "t", globals)
   end
   local is_quiet = text:find(";%s*$")
-  local expression, as_expression = try("return " .. text)
+  local expression, expression_failure = try("return " .. text)
   if expression and is_quiet then return function() expression() end end
   if expression then return expression end
   local code = without_local(text)
   local name, value = code:match("^%s*([%a_][%w_]*)%s*=(.*)")
-  local echoing = name and not is_quiet and try("return " .. value) and try(code .. "\nreturn " .. name)
-  if echoing then return echoing end
+  if name and not is_quiet and try("return " .. value) then
+    local echoing = try(code .. "\nreturn " .. name)
+    if echoing then return echoing end
+  end
   local chunk, failure = try(code)
   if chunk then return chunk end
-  return nil, failure, tostring(failure):find("<eof>$") ~= nil or tostring(as_expression):find("near <eof>$") ~= nil
+  local is_unfinished_statement = tostring(failure):find("<eof>$") ~= nil
+  local is_unfinished_expression = tostring(expression_failure):find("near <eof>$") ~= nil
+  return nil, failure, is_unfinished_statement or is_unfinished_expression
 end
 
 return entry

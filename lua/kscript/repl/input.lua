@@ -3,16 +3,16 @@ local core = require("kscript.core")
 local files = require("kscript.base.files")
 local json = require("kscript.json")
 local log = require("kscript.base.log")
-local util = require("kscript.base.util")
 local uv = require("luv")
 
-local KEPT = 1000
+local KEPT = 1000 -- entries of the history
 local OWNER_ONLY = tonumber("600", 8)
 
 ---@class ks.Input
 ---@field editor? ks.Editor
----@field private path? string of the history, given a home: a JSON string on each line, only added to while in use
----@field private last? string
+---@field private path? string the history file, if the user has a home folder. Each line is a JSON string
+---@field private last? string the latest entry
+---@field private has_warned? boolean that the history cannot be saved
 local Input = {}
 Input.__index = Input
 
@@ -27,21 +27,25 @@ function Input:save(mode, lines)
     written, reason = uv.fs_write(file, table.concat(lines, "\n") .. "\n")
     uv.fs_close(file)
   end
-  if not (written or self.has_warned) then log.warn("cannot save the history in %s (%s)", self.path, reason) end
-  self.has_warned = self.has_warned or not written
+  if written or self.has_warned then return end
+  log.warn("cannot save the history in %s (%s)", self.path, reason)
+  self.has_warned = true
 end
 
 ---@private
 function Input:load()
+  local history = files.read(self.path) or ""
   local lines = {}
-  for line in (files.read(self.path) or ""):gmatch("[^\n]+") do
+  for line in history:gmatch("[^\n]+") do
     table.insert(lines, line)
   end
-  local recent = table.move(lines, math.max(#lines - KEPT + 1, 1), #lines, 1, {})
-  util.map(recent, function(line)
+  local first_kept = math.max(#lines - KEPT + 1, 1)
+  local recent = table.move(lines, first_kept, #lines, 1, {})
+  for _, line in ipairs(recent) do
     local ok, text = pcall(json.decode, line)
-    return ok and type(text) == "string" and self.editor:remember(text)
-  end)
+    if ok and type(text) == "string" then self.editor:remember(text) end
+  end
+  -- Other sessions may be appending to the file, so it is rewritten only when it has grown long.
   if #lines > 2 * KEPT then self:save("w", recent) end
 end
 
@@ -63,16 +67,25 @@ end
 ---@param complete? fun(typed: string): string?, string?
 ---@return string? # nil at the end of the input, or on Ctrl-C
 function Input:read(prompt, complete)
-  local line = self.editor and self.editor:read(prompt, complete) or not self.editor and io.stdin:read("L")
+  local line
+  if self.editor then
+    line = self.editor:read(prompt, complete)
+  else
+    line = io.stdin:read("L")
+  end
   if not line then return nil end
   local text, reason = files.as_text(line, "the input")
-  if not text then log.say("%s", reason) end
-  return text and text:gsub("\n$", "")
+  if not text then
+    log.say("%s", reason)
+    return nil
+  end
+  return (text:gsub("\n$", ""))
 end
 
 ---@param text string
 function Input:remember(text)
-  if not (self.editor and text:find("%S")) or text == self.last then return end
+  if not self.editor then return end
+  if not text:find("%S") or text == self.last then return end
   self.last = text
   self.editor:remember(text)
   if self.path then self:save("a", { json.encode(text) }) end
@@ -86,8 +99,10 @@ end
 ---@param question string whose usual answer is yes
 ---@return boolean # false for a pipe, which cannot be asked
 function Input:agrees(question)
-  local answer = self.editor and self:read(question)
-  return answer ~= nil and (answer:find("^%s*[yY]") or answer:find("^%s*$")) ~= nil
+  if not self.editor then return false end
+  local answer = self:read(question)
+  if not answer then return false end
+  return answer:find("^%s*[yY]") ~= nil or answer:find("^%s*$") ~= nil
 end
 
 function Input:__close()

@@ -7,7 +7,11 @@ local util = require("kscript.base.util")
 
 local show = {}
 
-local WIDTH, MOST_ITEMS, MOST_ROWS, DEPTH = 100, 40, 20, 3
+local WIDTH = 100
+local DEPTH = 3 -- levels of nested tables that are shown
+local MOST_ITEMS = 40 -- of a Lua table
+local MOST_ROWS = 20 -- of a list of results
+local MOST_VALUES = 16 -- of a param
 local EDGE = 3 -- elements shown at each end of a buffer's row, and rows at each end of a buffer
 local SMALL_SPACE = 100000 -- combinations that can be counted at once
 
@@ -15,9 +19,18 @@ local SMALL_SPACE = 100000 -- combinations that can be counted at once
 ---@return (integer|false)[] # the indices to show, from 0, with false for the gap
 local function edges(count)
   local indices = {}
-  for i = 0, count <= 2 * EDGE + 2 and count - 1 or 2 * EDGE do
-    local is_whole = count <= 2 * EDGE + 2
-    indices[i + 1] = (is_whole or i < EDGE) and i or i > EDGE and count - 1 - 2 * EDGE + i
+  if count <= 2 * EDGE + 2 then
+    for i = 1, count do
+      indices[i] = i - 1
+    end
+    return indices
+  end
+  for i = 0, EDGE - 1 do
+    table.insert(indices, i)
+  end
+  table.insert(indices, false)
+  for i = count - EDGE, count - 1 do
+    table.insert(indices, i)
   end
   return indices
 end
@@ -25,23 +38,44 @@ end
 ---@param buffer ks.Buffer
 ---@return string
 local function buffer_title(buffer)
-  local name, where = rawget(buffer, "name"), buffer.on_host and "array" or "buffer"
-  local is_dense = table.concat(buffer.strides, " ") == table.concat(layout.dense_strides(buffer.shape), " ")
-  return ("%s%s %s [%s]%s"):format(name and util.printable(name) .. ": " or "", buffer.dtype, where,
-    table.concat(buffer.shape, " x "), is_dense and "" or ", strides " .. table.concat(buffer.strides, ", "))
+  local name = rawget(buffer, "name")
+  local kind = buffer.on_host and "array" or "buffer"
+  local title = ("%s %s [%s]"):format(buffer.dtype, kind, table.concat(buffer.shape, " x "))
+  if name then title = util.printable(name) .. ": " .. title end
+  local strides = table.concat(buffer.strides, ", ")
+  local dense_strides = table.concat(layout.dense_strides(buffer.shape), ", ")
+  if strides ~= dense_strides then title = title .. ", strides " .. strides end
+  return title
+end
+
+---@param value any
+---@return string
+local function cell(value)
+  if math.type(value) == "float" then value = ("%.5g"):format(value) end
+  return ("%11s"):format(value)
+end
+
+---@param buffer ks.Buffer
+---@param row integer from 0
+---@param columns integer
+---@return string
+local function row_text(buffer, row, columns)
+  local cells = util.map(edges(columns), function(column)
+    if not column then return cell("...") end
+    local indices = layout.indices(buffer.shape, row * columns + column)
+    return cell(buffer:get(table.unpack(indices)))
+  end)
+  return table.concat(cells, " ")
 end
 
 ---@param buffer ks.Buffer
 ---@return string # its corners, with a row for each index but the last
 local function buffer_text(buffer)
-  local shape, lines = buffer.shape, { buffer_title(buffer) }
-  local columns = shape[#shape] or 1
-  for _, row in ipairs(buffer.count > 0 and edges(buffer.count // columns) or {}) do
-    local cells = util.map(row and edges(columns) or { false }, function(column)
-      local value = column and buffer:get(table.unpack(layout.indices(shape, row * columns + column)))
-      return ("%11s"):format(not column and "..." or math.type(value) == "float" and ("%.5g"):format(value) or value)
-    end)
-    table.insert(lines, table.concat(cells, " "))
+  local lines = { buffer_title(buffer) }
+  if buffer.count == 0 then return lines[1] end
+  local columns = buffer.shape[#buffer.shape] or 1
+  for _, row in ipairs(edges(buffer.count // columns)) do
+    table.insert(lines, row and row_text(buffer, row, columns) or cell("..."))
   end
   return table.concat(lines, "\n")
 end
@@ -56,10 +90,13 @@ end
 ---@param space ks.Space
 ---@return string
 local function axes_text(space)
-  return table.concat(util.map(space.axes, function(axis)
-    local values = table.concat(util.map(axis.values, config.text_of), " ", 1, math.min(#axis.values, 16))
-    return "\n  " .. util.printable(("%s: %s%s"):format(axis.name, values, #axis.values > 16 and " ..." or ""))
-  end))
+  local lines = util.map(space.axes, function(axis)
+    local texts = util.map(axis.values, config.text_of)
+    local values = table.concat(texts, " ", 1, math.min(#axis.values, MOST_VALUES))
+    if #axis.values > MOST_VALUES then values = values .. " ..." end
+    return "\n  " .. util.printable(("%s: %s"):format(axis.name, values))
+  end)
+  return table.concat(lines)
 end
 
 ---@param kernel ks.Kernel
@@ -73,30 +110,48 @@ end
 local function kernel_text(kernel)
   if kernel.unsupported then return kernel_title(kernel) .. "\nnot run: " .. util.printable(kernel.unsupported) end
   local facts = { tostring(kernel.meta.category or "kernel"), util.counted(kernel.calls, "call") }
-  facts[#facts + 1] = kernel.bytes and ("%.4g MB a call"):format(kernel.bytes / 1e6)
-  local default = config.format(kernel.default or {}):gsub("^.", "; default %0")
-  return ("%s\n%s\n%s%s"):format(kernel_title(kernel), util.printable(table.concat(facts, ", ")),
-    util.printable(space_title(kernel.space) .. default), axes_text(kernel.space))
+  if kernel.bytes then table.insert(facts, ("%.4g MB a call"):format(kernel.bytes / 1e6)) end
+  local facts_line = util.printable(table.concat(facts, ", "))
+  local default = config.format(kernel.default or {})
+  local space_line = space_title(kernel.space)
+  if default ~= "" then space_line = space_line .. "; default " .. default end
+  return ("%s\n%s\n%s%s"):format(kernel_title(kernel), facts_line, util.printable(space_line), axes_text(kernel.space))
+end
+
+---@param r ks.Result|ks.Timed one that has a time
+---@return string
+local function time_text(r)
+  local time = ("%.2f us"):format(r.time_us)
+  if not r.interval_us then return time end
+  return time .. (" (%.2f-%.2f)"):format(table.unpack(r.interval_us))
+end
+
+---@param r ks.Result|ks.Timed
+---@return string # a result's status, or else how it was timed
+local function status_text(r)
+  if r.status then return tabulate.status(r) --[[@as string]] end
+  local text = ("%s, %s"):format(r.timer, util.counted(r.samples, "sample"))
+  if r.flags and r.flags[1] then text = text .. (" [%s]"):format(table.concat(r.flags, ", ")) end
+  return text
 end
 
 ---@param r ks.Result|ks.Timed
 ---@return string
 local function result_line(r)
   local parts = {}
-  parts[#parts + 1] = r.config and next(util.plain(r.config)) and config.format(r.config) or nil
-  parts[#parts + 1] = r.time_us and ("%.2f us"):format(r.time_us)
-    .. (r.interval_us and (" (%.2f-%.2f)"):format(table.unpack(r.interval_us)) or "")
-  parts[#parts + 1] = r.gbps and ("%.0f GB/s"):format(r.gbps)
-  parts[#parts + 1] = r.tflops and ("%.1f TFLOP/s"):format(r.tflops)
-  parts[#parts + 1] = r.regs and r.regs .. " regs"
-  parts[#parts + 1] = (r.spills or 0) > 0 and r.spills .. " bytes spilled" or nil
-  parts[#parts + 1] = r.origin == "recording" and "recorded" or r.origin == "store" and "stored" or nil
-  parts[#parts + 1] = r.status and tabulate.status(r) or ("%s, %s"):format(r.timer, util.counted(r.samples, "sample"))
-    .. (r.flags and r.flags[1] and (" [%s]"):format(table.concat(r.flags, ", ")) or "")
+  if r.config and next(util.plain(r.config)) then table.insert(parts, config.format(r.config)) end
+  if r.time_us then table.insert(parts, time_text(r)) end
+  if r.gbps then table.insert(parts, ("%.0f GB/s"):format(r.gbps)) end
+  if r.tflops then table.insert(parts, ("%.1f TFLOP/s"):format(r.tflops)) end
+  if r.regs then table.insert(parts, r.regs .. " regs") end
+  if r.spills and r.spills > 0 then table.insert(parts, r.spills .. " bytes spilled") end
+  if r.origin == "recording" then table.insert(parts, "recorded") end
+  if r.origin == "store" then table.insert(parts, "stored") end
+  table.insert(parts, status_text(r))
   return util.printable(table.concat(parts, "  "))
 end
 
----What stands for each kind of object on one line.
+---How each kind of object is shown on one line.
 ---@type table<string, fun(value: any): string>
 local LINES = {
   Buffer = buffer_title,
@@ -106,20 +161,22 @@ local LINES = {
   Timed = result_line,
   Device = function(d)
     local form = "%s (%s): %d SMs, %.0f GiB, %.0f MiB of L2"
-    return form:format(d.name, d.arch, d.sm_count, d.memory / 2 ^ 30, d.l2_bytes / 2 ^ 20)
-      .. (d.peak_gbps and (", %.0f GB/s at peak"):format(d.peak_gbps) or "")
+    local line = form:format(d.name, d.arch, d.sm_count, d.memory / 2 ^ 30, d.l2_bytes / 2 ^ 20)
+    if d.peak_gbps then line = line .. (", %.0f GB/s at peak"):format(d.peak_gbps) end
+    return line
   end,
   Program = function(program)
     local names = program:names()
-    return "a program" .. (names[1] and " with " .. table.concat(names, ", ") or "")
+    if not names[1] then return "a program" end
+    return "a program with " .. table.concat(names, ", ")
   end,
   Function = function(f)
     return ("kernel %s: %s regs, %s bytes of shared memory"):format(f.name, f.regs, f.shared)
   end,
   Argument = function(a)
-    return a.kind == "scalar" and ("ks.%s(%s)"):format(a.dtype, a.value)
-      or a.kind == "buffer" and ("ks.%s %s [%s]"):format(a.role, a.dtype, table.concat(a.shape, " x "))
-      or "ks." .. a.kind
+    if a.kind == "scalar" then return ("ks.%s(%s)"):format(a.dtype, a.value) end
+    if a.kind == "buffer" then return ("ks.%s %s [%s]"):format(a.role, a.dtype, table.concat(a.shape, " x ")) end
+    return "ks." .. a.kind
   end,
   Store = function(store)
     return "the store in " .. store.path
@@ -132,7 +189,7 @@ local LINES = {
   end,
 }
 
----And when it is all that is printed.
+---How these kinds are shown in full, when they are not inside a table.
 ---@type table<string, fun(value: any): string>
 local WHOLES = {
   Buffer = buffer_text,
@@ -142,36 +199,59 @@ local WHOLES = {
   end,
 }
 
----The columns for a list of each kind, and how many of its rows are shown.
-local TABLES = {
-  Result = { MOST_ROWS, "config", "time_us", "interval_us", "gbps", "tflops", "regs", "spills", "status" },
-  Verdict = { math.huge, "key", "default_us", "pick", "pick_us", "speedup", "outcome", "name" },
-  Kernel = { math.huge, "name", "calls", "shape", {
-    title = "key",
-    value = function(kernel)
-      return util.short_key(kernel.key)
-    end,
-  } },
+local KEY_COLUMN = {
+  title = "key",
+  value = function(kernel)
+    return util.short_key(kernel.key)
+  end,
 }
+
+---How a list of each kind is shown.
+---@type table<string, { columns: any[], most_rows: integer? }>
+local TABLES = {
+  Result = {
+    columns = { "config", "time_us", "interval_us", "gbps", "tflops", "regs", "spills", "status" },
+    most_rows = MOST_ROWS,
+  },
+  Verdict = { columns = { "key", "default_us", "pick", "pick_us", "speedup", "outcome", "name" } },
+  Kernel = { columns = { "name", "calls", "shape", KEY_COLUMN } },
+}
+
+---@return table # a column that numbers the rows from 1
+local function number_column()
+  local count = 0
+  return {
+    title = "",
+    value = function()
+      count = count + 1
+      return count
+    end,
+  }
+end
 
 ---@param list any[]
 ---@return string? # a numbered table, if they are all of one kind that has one
 local function table_text(list)
   local class = help.class_of(list[1])
-  local alike = TABLES[class] and util.filter(list, function(item)
+  local form = TABLES[class]
+  if not form then return nil end
+  local alike = util.filter(list, function(item)
     return help.class_of(item) == class
   end)
-  if not alike or #alike < #list then return nil end
-  local rows, numbers = table.move(list, 1, math.min(#list, TABLES[class][1]), 1, {}), 0
-  local number = {
-    title = "",
-    value = function()
-      numbers = numbers + 1
-      return numbers
-    end,
-  }
-  return tabulate.text(rows, { number, table.unpack(TABLES[class], 2) })
-    .. (#rows < #list and ("\n... and %d more"):format(#list - #rows) or "")
+  if #alike < #list then return nil end
+  local shown = math.min(#list, form.most_rows or #list)
+  local rows = table.move(list, 1, shown, 1, {})
+  local text = tabulate.text(rows, { number_column(), table.unpack(form.columns) })
+  if shown < #list then text = text .. ("\n... and %d more"):format(#list - shown) end
+  return text
+end
+
+---@param text string
+---@return string # in quotes and on one line, and cut short if it is long
+local function quoted(text)
+  if #text > WIDTH then text = text:sub(1, WIDTH) .. "..." end
+  local literal = ("%q"):format(text):gsub("\n", "n") -- %q has already put a backslash before each new line
+  return util.printable(literal)
 end
 
 ---@param value any
@@ -181,23 +261,40 @@ end
 local function nested(value, indent, depth)
   local class = help.class_of(value)
   if LINES[class] then return LINES[class](value) end
-  if type(value) == "string" then
-    return util.printable((("%q"):format(#value > WIDTH and value:sub(1, WIDTH) .. "..." or value):gsub("\n", "n")))
-  end
-  if type(value) ~= "table" or (getmetatable(value) or {}).__tostring then return tostring(value) end
-  local keys, items = util.sorted_keys(value), {}
+  if type(value) == "string" then return quoted(value) end
+  if type(value) ~= "table" then return tostring(value) end
+  local meta = getmetatable(value)
+  if meta and meta.__tostring then return tostring(value) end
+  local keys = util.sorted_keys(value)
   if #keys == 0 then return "{}" end
   if depth > DEPTH then return "{ ... }" end
+  local items = {}
   for i = 1, math.min(#keys, MOST_ITEMS) do
     local key = keys[i]
-    local label = key == i and "" or type(key) == "string" and key:find("^[%a_][%w_]*$") and key .. " = "
-      or ("[%s] = "):format(nested(key, indent, DEPTH + 1))
+    local label
+    if key == i then
+      label = ""
+    elseif type(key) == "string" and key:find("^[%a_][%w_]*$") then
+      label = key .. " = "
+    else
+      label = ("[%s] = "):format(nested(key, indent, DEPTH + 1))
+    end
     items[i] = label .. nested(value[key], indent .. "  ", depth + 1)
   end
-  items[#items + 1] = #keys > MOST_ITEMS and ("... and %d more"):format(#keys - MOST_ITEMS) or nil
+  if #keys > MOST_ITEMS then table.insert(items, ("... and %d more"):format(#keys - MOST_ITEMS)) end
   local line = "{ " .. table.concat(items, ", ") .. " }"
   if #indent + #line <= WIDTH and not line:find("\n") then return line end
   return ("{\n  %s%s,\n%s}"):format(indent, table.concat(items, ",\n  " .. indent), indent)
+end
+
+---@param text string
+---@return string # without quotes, and with nothing that a terminal would act on
+local function unquoted(text)
+  if text:find("\0", 1, true) then return ("(%s of binary data)"):format(util.counted(#text, "byte")) end
+  text = text:gsub("\n$", "")
+  text = text:gsub("\27%[[01]m", "") -- ks.table makes its titles bold
+  text = text:gsub("[^\n\t]+", util.printable)
+  return text
 end
 
 ---@param value any
@@ -206,25 +303,27 @@ local function whole(value)
   local class = help.class_of(value)
   if WHOLES[class] then return WHOLES[class](value) end
   if type(value) == "function" then return help.of_function(value) or tostring(value) end
-  if type(value) == "string" then
-    if value:find("\0", 1, true) then return ("(%s of binary data)"):format(util.counted(#value, "byte")) end
-    -- ks.table makes its titles bold.
-    return (value:gsub("\n$", ""):gsub("\27%[[01]m", ""):gsub("[^\n\t]+", util.printable))
+  if type(value) == "string" then return unquoted(value) end
+  if not class and util.is_list(value) then
+    local text = table_text(value)
+    if text then return text end
   end
-  return not class and util.is_list(value) and table_text(value) or nested(value, "", 1)
+  return nested(value, "", 1)
 end
 
 ---@param values { n: integer, [integer]: any }
 ---@return string
 function show.values(values)
-  local texts, count = {}, values.n
+  local count = values.n
   while count > 1 and values[count] == nil do
     count = count - 1
   end
+  local texts = {}
   for i = 1, count do
     texts[i] = whole(values[i])
   end
-  return table.concat(texts, table.concat(texts):find("\n") and "\n" or "\t")
+  local is_multiline = table.concat(texts):find("\n")
+  return table.concat(texts, is_multiline and "\n" or "\t")
 end
 
 return show
