@@ -4,12 +4,13 @@ local ks = require("kscript")
 
 local POOL = 5000 -- configs that the model weighs at once; a larger space is sampled
 local POOL_TRIES = 500000 -- draws to fill it with, where few combinations are valid
-local LEADERS, MUTANTS = 3, 150 -- and then this many variations on each of the best are added
+local LEADERS = 3 -- in a sampled space, variations on this many of the best configs are weighed too
+local MUTANTS = 150 -- variations on each of them
 local SMALL = 500 -- a space this small is searched in smaller batches, outwards from the start
 local REMEMBERED = 250 -- results that the model is fitted to
 local RELEARN = 1.15 -- the growth in results after which its weights are learned again
 local WORTHWHILE = 0.01 -- the least gain that counts as progress
-local NEGLIGIBLE = 0.01 -- an expected gain in merit, which is about 0.5% in time
+local NEGLIGIBLE = 0.01 -- an expected gain in merit (see `merits`), which is about 0.5% in time
 
 -- How much each kind of feature is first expected to matter.
 local SIZE, SWITCH, IDENTITY, POWER_OF_TWO = 1, 0.3, 0.1, 0.1
@@ -19,13 +20,25 @@ local SIZE, SWITCH, IDENTITY, POWER_OF_TWO = 1, 0.3, 0.1, 0.1
 ---@field weight number
 ---@field of table<ks.Value, number>
 
----Every value differs from every other. Numbers are also near or far by their logarithms, and are
----powers of two or not, which matters to a GPU.
+---@param values ks.Value[]
+---@param test fun(value: ks.Value): boolean
+---@return boolean
+local function all(values, test)
+  for _, value in ipairs(values) do
+    if not test(value) then return false end
+  end
+  return true
+end
+
+---Adds the features of one param. The first only tells its values apart. A param with three or more numbers gets two
+---more: their size, on a log scale if they are positive, and whether each is a power of two, which matters to a GPU.
 ---@param axis { name: string, values: ks.Value[] }
 ---@param features ks.Feature[]
 local function add_features(axis, features)
+  -- Scales the transformed values to run from 0 to `width`. A feature that does not vary is left out.
   local function add(weight, width, transform)
-    local of, least, most = {}, math.huge, -math.huge
+    local of = {}
+    local least, most = math.huge, -math.huge
     for position, value in ipairs(axis.values) do
       of[value] = transform(value, position)
       least, most = math.min(least, of[value]), math.max(most, of[value])
@@ -35,31 +48,36 @@ local function add_features(axis, features)
     end
     if most > least then table.insert(features, { axis = axis.name, weight = weight, of = of }) end
   end
-  local numeric, positive = #axis.values > 2, true
-  for _, value in ipairs(axis.values) do
-    numeric = numeric and type(value) == "number"
-    positive = numeric and positive and value > 0
+  local is_numeric = #axis.values > 2 and all(axis.values, function(value) return type(value) == "number" end)
+  add(is_numeric and IDENTITY or SWITCH, #axis.values, function(_, position) return position end)
+  if not is_numeric then return end
+  if all(axis.values, function(value) return value > 0 end) then
+    add(SIZE, 1, function(value) return math.log(value) end)
+    add(POWER_OF_TWO, 1, function(value) return math.log(value, 2) % 1 == 0 and 1 or 0 end)
+  else
+    add(SIZE, 1, function(value) return value end)
   end
-  add(numeric and IDENTITY or SWITCH, #axis.values, function(_, position) return position end)
-  if not numeric then return end
-  add(SIZE, 1, function(value) return positive and math.log(value) or value end)
-  add(POWER_OF_TWO, 1, function(value) return positive and math.log(value, 2) % 1 == 0 and 1 or 0 end)
 end
 
+---A point is the model's number for a config.
 ---@param space ks.Space
 ---@return ks.Model model
----@return fun(config: ks.Config): integer point_of adds it if need be
+---@return fun(config: ks.Config): integer point_of adds the config to the model if it is new
 ---@return ks.Config[] configs by point
 local function model_of(space)
-  local features, weights, points, configs, row = {}, {}, {}, {}, {}
+  local features = {}
   for _, axis in ipairs(space.axes) do
     add_features(axis, features)
   end
+  local weights = {}
   for i, feature in ipairs(features) do
     weights[i] = feature.weight
   end
   local model = ks.model(weights)
-  return model, function(config)
+  local points = {} -- by the config's id
+  local configs = {}
+  local row = {} -- reused, since the model copies it
+  local function point_of(config)
     local id = space:id(config) --[[@as integer]]
     if not points[id] then
       for i, feature in ipairs(features) do
@@ -69,7 +87,8 @@ local function model_of(space)
       configs[points[id]] = config
     end
     return points[id]
-  end, configs
+  end
+  return model, point_of, configs
 end
 
 ---@param items table[] configs, or results
@@ -78,7 +97,8 @@ end
 local function points_of(items, point_of)
   local points = {}
   for i, item in ipairs(items) do
-    points[i] = point_of(type(item.config) == "table" and item.config or item)
+    local config = type(item.config) == "table" and item.config or item
+    points[i] = point_of(config)
   end
   return points
 end
@@ -87,30 +107,37 @@ end
 ---@param tried integer[]
 ---@return integer[] # the other points in the lists, once each
 local function untried(lists, tried)
-  local seen, points = {}, {}
+  local seen = {}
   for _, point in ipairs(tried) do
     seen[point] = true
   end
+  local points = {}
   for _, list in ipairs(lists) do
     for _, point in ipairs(list) do
-      if not seen[point] then points[#points + 1], seen[point] = point, true end
+      if not seen[point] then
+        seen[point] = true
+        points[#points + 1] = point
+      end
     end
   end
   return points
 end
 
----1 for the best, and towards 0 for the worst, so that the model spends itself on the good ones.
----A failure counts as the worst that worked.
+---The model is fitted to merits, not scores. The best result has a merit of 1, and slow ones are all near 0, so the
+---model's accuracy goes to telling the good ones apart. A failure counts as the worst result that worked.
 ---@param ranked ks.Result[] best first
 ---@return number[]
 local function merits(ranked)
-  local best, worst, values = ranked[1].score, ranked[1].score, {}
+  local best = ranked[1].score
+  local worst = best
   for _, result in ipairs(ranked) do
-    worst = result.score < math.huge and result.score or worst
+    if result.score < math.huge then worst = result.score end
   end
   local unit = best > 0 and best or math.max((worst - best) / 2, 1e-30)
+  local values = {}
   for i, result in ipairs(ranked) do
-    values[i] = (1 + (math.min(result.score, worst) - best) / unit) ^ -2
+    local behind = math.min(result.score, worst) - best
+    values[i] = (1 + behind / unit) ^ -2
   end
   return values
 end
@@ -119,7 +146,8 @@ end
 ---@param ranked ks.Result[]
 ---@return ks.Config[] # the best configs, with one to three values changed
 local function mutants(search, ranked)
-  local found, rng = {}, search.rng
+  local rng = search.rng
+  local found = {}
   for leader = 1, math.min(LEADERS, #ranked) do
     for _ = 1, MUTANTS do
       local config = search.space:canonical(ranked[leader].config)
@@ -139,18 +167,36 @@ local function remembered(search)
   local ranked = ks.fastest_first(search:results())
   if #ranked <= REMEMBERED then return ranked end
   local half = REMEMBERED // 2
-  local rest = search.rng:shuffle(table.move(ranked, half + 1, #ranked, 1, {}), half)
-  return table.move(rest, 1, half, half + 1, table.move(ranked, 1, half, 1, {}))
+  local kept = table.move(ranked, 1, half, 1, {})
+  local rest = table.move(ranked, half + 1, #ranked, 1, {})
+  local shuffled = search.rng:shuffle(rest, half)
+  return table.move(shuffled, 1, half, half + 1, kept)
 end
 
 ---@param results ks.Result[]
 ---@return integer # how many have come since the last worthwhile gain
 local function since_progress(results)
-  local mark, at = math.huge, 0
+  local score_to_beat = math.huge
+  local last_gain = 0
   for i, result in ipairs(results) do
-    if result.score + WORTHWHILE * math.abs(result.score) < mark then mark, at = result.score, i end
+    local margin = WORTHWHILE * math.abs(result.score)
+    if result.score + margin < score_to_beat then
+      score_to_beat = result.score
+      last_gain = i
+    end
   end
-  return #results - at
+  return #results - last_gain
+end
+
+---A search stops after `patience` results without progress if the model expects no gain, and after many more
+---whatever it expects.
+---@param results ks.Result[]
+---@param gain number what the model expects of the next batch
+---@param patience integer
+---@return boolean
+local function has_stalled(results, gain, patience)
+  local limit = gain < NEGLIGIBLE and patience or 2 * patience + 30
+  return since_progress(results) >= limit
 end
 
 ---@param search ks.Search
@@ -167,26 +213,35 @@ return function(search)
   local spends_budget = search:remaining() < math.huge and not search.options.patience
   local first = is_small and rng:shuffle(space:neighbours(search.start)) or pool
   local model <close>, point_of, configs = model_of(space)
-  local pooled, learned = points_of(pool, point_of), 0
-  search:measure({ search.start, table.unpack(first, 1, math.min(#first, math.max(settings.batch, 4))) })
+  local pooled = points_of(pool, point_of)
+  local learned_at = 0 -- how many results there were when the weights were last learned
 
-  while true do
-    local results, chosen, gain = search:results(), {}, math.huge
-    if search:best() then
-      local ranked = remembered(search)
-      local points, values = points_of(ranked, point_of), merits(ranked)
-      if #results >= RELEARN * learned then
-        learned = #results
-        model:learn(points, values)
-      end
-      local varied = points_of(is_whole and {} or mutants(search, ranked), point_of)
-      local candidates = untried({ varied, pooled }, points_of(results, point_of))
-      chosen, gain = model:choose(points, values, candidates, math.max(settings.batch, #results // 16))
+  ---@param results ks.Result[] at least one of which worked
+  ---@return integer[] points to measure next
+  ---@return number gain what the model expects of them
+  local function choose(results)
+    local ranked = remembered(search)
+    local points = points_of(ranked, point_of)
+    local values = merits(ranked)
+    if #results >= RELEARN * learned_at then
+      learned_at = #results
+      model:learn(points, values)
     end
+    local varied = is_whole and {} or points_of(mutants(search, ranked), point_of)
+    local tried = points_of(results, point_of)
+    local candidates = untried({ varied, pooled }, tried)
+    local count = math.max(settings.batch, #results // 16)
+    return model:choose(points, values, candidates, count)
+  end
 
-    -- It stops when it has been a while without progress and expects none, or a long while whatever it expects.
-    local patience = gain < NEGLIGIBLE and settings.patience or 2 * settings.patience + 30
-    if not spends_budget and since_progress(results) >= patience then return end
+  local first_count = math.min(#first, math.max(settings.batch, 4))
+  search:measure({ search.start, table.unpack(first, 1, first_count) })
+  while true do
+    local results = search:results()
+    local chosen = {}
+    local gain = math.huge
+    if search:best() then chosen, gain = choose(results) end
+    if not spends_budget and has_stalled(results, gain, settings.patience) then return end
     local batch = {}
     for i, point in ipairs(chosen) do
       batch[i] = configs[point]

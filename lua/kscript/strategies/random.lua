@@ -4,7 +4,8 @@ local MOST_AT_ONCE = 10000
 ---@param search ks.Search
 return function(search)
   local settings = search:settings({ count = 100 }) -- how many, when there is no budget
-  local wanted = search:remaining() < math.huge and search:remaining() or settings.count
+  local has_budget = search:remaining() < math.huge
+  local wanted = has_budget and search:remaining() or settings.count
   search:measure({ search.start })
   while #search:results() < wanted do
     local count = math.min(wanted - #search:results(), MOST_AT_ONCE)
