@@ -41,7 +41,7 @@ function Bare.new_scratch(_, data)
   return Bare.new(data, {})
 end
 
----It is launched once, as it was filled.
+---There is nothing to reset, because the kernel is launched only once.
 function Bare.reset() end
 
 ---@param path string a frame: the device's `index`, the `setup`, the `launch` and its `cubins`
@@ -49,7 +49,8 @@ return function(path)
   local job, blobs = frames.decode(assert(files.read(path)))
   device.open(job.index)
   device.need_support()
-  local loaded = LoadedLaunch.new(Bare.new(job.setup, blobs) --[[@as ks.Workspace]], job.launch)
+  local workspace = Bare.new(job.setup, blobs) --[[@as ks.Workspace]]
+  local loaded = LoadedLaunch.new(workspace, job.launch)
   loaded:load_blobs(job.cubins, blobs)
   loaded:queue()
   core.synchronize()

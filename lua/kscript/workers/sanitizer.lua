@@ -9,8 +9,8 @@ local uv = require("luv")
 
 local sanitizer = {}
 
-local FOUND_ERRORS = 99 -- the exit code that it is asked for
--- kscript finds a kernel's parameters by asking for one too many, which is an API error.
+local FOUND_ERRORS = 99 -- compute-sanitizer is told to exit with this when it finds errors
+-- API errors are not reported, because kscript counts a kernel's parameters by asking for one too many.
 local SHARED_FLAGS = { "--error-exitcode", tostring(FOUND_ERRORS), "--print-limit", "1", "--show-backtrace", "no",
   "--report-api-errors", "no", "--target-processes", "application-only" }
 local TOOLS = {
@@ -20,15 +20,16 @@ local TOOLS = {
 }
 local PROGRAM = 'require("kscript.workers.sanitized")(...)'
 
----It stays in the worker's process group, so that whatever kills the worker kills it too.
+---The command stays in the worker's process group, so that whatever kills the worker kills it too.
 ---@param command string
 ---@param args string[]
 ---@param log string the file for what it prints
 ---@param seconds number
 ---@return integer? code nil if it was still running after those seconds
-local function run(command, args, log, seconds)
+local function run_logged(command, args, log, seconds)
   local output = assert(uv.fs_open(log, "w", tonumber("600", 8)))
-  local code, handle, failure
+  local code
+  local handle, failure
   handle, failure = uv.spawn(command, { args = args, stdio = { nil, output, output } }, function(exit_code, signal)
     code = signal ~= 0 and 128 + signal or exit_code
     handle:close()
@@ -67,6 +68,17 @@ local function blames_kernel(printed)
   return printed:find("\n=========%s+at ") ~= nil or printed:find("Race reported") ~= nil
 end
 
+---@param tool string[] its name, and then its own flags
+---@param request string the file for sanitized.lua
+---@return string[] # for compute-sanitizer
+local function arguments_for(tool, request)
+  local args = { "--tool" }
+  util.extend(args, tool)
+  util.extend(args, SHARED_FLAGS)
+  util.extend(args, { uv.exepath(), "-e", PROGRAM, request })
+  return args
+end
+
 ---@param job table for sanitized.lua
 ---@param blobs table<string, string>
 ---@param seconds number for each tool
@@ -75,21 +87,23 @@ function sanitizer.run(job, blobs, seconds)
   local command = toolkit.program("compute-sanitizer")
   if not command then return not_run("compute-sanitizer is not in the CUDA toolkit or on the PATH") end
   local scratch <close> = files.scratch()
-  local request, log = scratch.path .. "/request", scratch.path .. "/log"
+  local request = scratch.path .. "/request"
+  local log = scratch.path .. "/log"
   assert(files.write(request, frames.encode(job, blobs)))
   for _, tool in ipairs(TOOLS) do
-    local args = util.extend(util.extend({ "--tool" }, tool), SHARED_FLAGS)
-    local code = run(command, util.extend(args, { uv.exepath(), "-e", PROGRAM, request }), log, seconds)
+    local name = tool[1]
+    local code = run_logged(command, arguments_for(tool, request), log, seconds)
     if not code then
-      local reason = ("%s was still running after %g s; a longer --timeout gives it more"):format(tool[1], seconds)
+      local reason = ("%s was still running after %g s; a longer --timeout gives it more"):format(name, seconds)
       return util.merge(not_run(reason), { lost = true }) -- the runner then ends the whole group
     end
     local printed = files.read(log) or ""
     if code == FOUND_ERRORS and blames_kernel(printed) then
-      return { status = "wrong_result", message = ("%s: %s"):format(tool[1], first_report(printed)) }
+      return { status = "wrong_result", message = ("%s: %s"):format(name, first_report(printed)) }
     end
     if code ~= 0 then
-      return not_run(("%s failed: %s"):format(tool[1], printed:match("kscript: ([^\n]*)") or first_report(printed)))
+      local reason = printed:match("kscript: ([^\n]*)") or first_report(printed)
+      return not_run(("%s failed: %s"):format(name, reason))
     end
   end
   return { status = "ok" }
