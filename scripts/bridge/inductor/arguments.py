@@ -20,6 +20,7 @@ from .recorded_inputs import RecordedInputs, has_repeats
 POINTER = re.compile(r"\*k?(\w+)|tensordesc<(\w+)\[.*")
 PLACE = ("storage", "offset", "type", "shape", "strides")
 GUESSED_FLOAT = 0.5
+# The range that lua/kscript/data/fill.lua falls back to when a kernel makes NaNs of its inputs.
 POSITIVE = {"kind": "reals", "low": 0.25, "high": 1}
 SUMS = {"sum", "prod", "dot", "associative_scan", *naming.SUMMING_HELPERS}
 FLIPPED_SHARE, STRAYING_SHARE = 1e-4, 0.01

@@ -7,6 +7,7 @@ from typing import Any
 from ..description import Grid, Kernel, Unsupported
 from ..frames import Message
 
+# Only those that the runner can evaluate, in lua/kscript/formats/inductor/launch.lua.
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//"}
 
 
