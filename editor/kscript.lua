@@ -353,7 +353,7 @@ function Runner:search(kernel, strategy, options) end
 ---@return ks.Verdict ...
 function Runner:finish(kernel, options) end
 
----The finish's verdict; without one, a recording's own, or one by the times so far.
+---The verdict of the final rounds; without them, a recording's own, or one by the times so far.
 ---@param kernel ks.Kernel
 ---@return ks.Verdict
 function Runner:verdict(kernel) end
@@ -767,6 +767,44 @@ function Timeline:write_chrome(path, selection) end
 ---@field peak_bytes? integer # of its tensors
 ---@field timeline? ks.Timeline # of the traced calls
 
+---The rules by which ks.changes compares two runs.
+---@class ks.ChangesOptions
+---@field judge fun(old: ks.Result?, new: ks.Result?): string # the verdict on two results of one kernel
+---@field verdicts string[] # all that judge returns, and "added" and "gone", in the order that rows are listed
+---@field identities (fun(kernel: ks.Kernel): any)[] # each in turn pairs kernels of one shape for which it is equal
+---@field config? "default"|"best"|"both" # what to compare of each kernel; both by default
+---@field match? string # only kernels whose name or key contains this
+---@field runner? table # the options of ks.runner, for a module that is timed now
+
+---How two runs differ.
+---@class ks.Changes
+---@field rows table[] # by verdict, and then with the largest change first
+---@field warnings string[] # about noise, and conditions that differ
+---@field counts table<string, integer> # how many rows have each verdict that occurs
+---@field tally string # the same as text, such as "1 slower, 2 same"
+---@field old_us number # the old time of the kernels that have a time on both sides, weighted by calls
+---@field new_us number # their new time
+
+---What ks.roofline does besides timing.
+---@class ks.RooflineOptions
+---@field flag? fun(row: table): any # whether a row that has a time is flagged
+---@field metrics? string[] # hardware counters to add to each row
+---@field show_shapes? boolean # every row gets a shape, and not only those whose sizes vary
+
+---Kernels' times against their floors and ceilings.
+---@class ks.RooflineRows
+---@field rows table[] # one for each kernel, heaviest first
+---@field modules table[] # the totals of each module
+---@field total table # those of all the kernels
+---@field has_counters boolean # whether any could be read
+
+---What ks.trace_tables shows.
+---@class ks.TraceTablesOptions
+---@field columns (string|ks.Column)[] # of the trace's rows
+---@field category_columns (string|ks.Column)[] # of its categories
+---@field top? integer # how many rows; all by default
+---@field name_width? integer # longer names are cut to this
+
 local ks = {}
 
 ---Parses a recipe's command line.
@@ -848,6 +886,61 @@ function ks.footnotes(runner, kernels) end
 ---@param report table
 ---@param output { json: string?, csv: string?, html: string?, t4: string? }
 function ks.save(report, output) end
+
+---Ends a recipe: prints the summary line and saves the runner's report, with any more fields.
+---@param runner ks.Runner
+---@param output { json: string?, csv: string?, html: string?, t4: string? }
+---@param fields? table
+---@return integer exit_code
+---@return table report
+function ks.conclude(runner, output, fields) end
+
+---Pairs the kernels of two results files or modules, and has each pair judged.
+---@param old string
+---@param new string
+---@param options ks.ChangesOptions
+---@return ks.Changes? # nil after Ctrl-C
+function ks.changes(old, new, options) end
+
+---The heading, warnings and rows for a pull request, with the rows whose verdict is "same" folded.
+---@param changes ks.Changes
+---@param columns (string|ks.Column)[]
+---@param heading string # in Markdown
+---@return string
+function ks.changes_markdown(changes, columns, heading) end
+
+---Times each kernel's default, its floor and its ceiling, and returns rows and totals.
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param options? ks.RooflineOptions
+---@return ks.RooflineRows
+function ks.roofline(runner, kernels, options) end
+
+---Bisects between a tuned family's picks, and gives it its dispatch table.
+---@param runner ks.Runner
+---@param family ks.Kernel[] # from ks.families, or a list of one of its kernels
+---@param options? { resolution: number?, rounds: integer? }
+---@return ks.Path[]? # nil if some sizes have no config that works, or the run was stopped
+function ks.dispatch_table(runner, family, options) end
+
+---For each module and for all, how many kernels and calls it has, and the sums of what the function returns.
+---@param kernels ks.Kernel[]
+---@param amounts? fun(kernel: ks.Kernel, calls: integer): table<string, number>?
+---@return table[] modules
+---@return table all
+function ks.module_totals(kernels, amounts) end
+
+---A copy sorted by total_us, largest first. Equal rows keep their order.
+---@generic T: table
+---@param rows T[]
+---@return T[]
+function ks.heaviest_first(rows) end
+
+---A trace's heaviest rows and its categories, as two tables of text.
+---@param trace table # from timeline:summary
+---@param options ks.TraceTablesOptions
+---@return string
+function ks.trace_tables(trace, options) end
 
 ---Replaces a file in one step.
 ---@param path string
