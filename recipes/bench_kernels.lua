@@ -14,11 +14,11 @@ end)
 
 local rows = {}
 for i, kernel in ipairs(kernels) do
-  local key = ks.short_key(kernel.key)
-  local row = { category = kernel.meta.category, key = key, calls = kernel.calls, kernel = kernel.name }
-  row.in_model_us = kernel.in_model_us
-  row.shape = (opts.shape[1] or kernel.ranges) and kernel.shape or nil
-  rows[i] = setmetatable(row, { __index = runner:results(kernel)[1] or { status = "not run" } })
+  local result = runner:results(kernel)[1] or { status = "not run" }
+  local row = { category = kernel.meta.category, key = ks.short_key(kernel.key), calls = kernel.calls,
+    in_model_us = kernel.in_model_us, kernel = kernel.name }
+  if opts.shape[1] or kernel.ranges then row.shape = kernel.shape end
+  rows[i] = setmetatable(row, { __index = result }) -- the other columns are the result's
 end
 
 print(ks.table(rows, {
@@ -27,7 +27,4 @@ print(ks.table(rows, {
 }))
 io.write(ks.footnotes(runner, kernels))
 
-local report = runner:report()
-print(ks.summary(report))
-ks.save(report, opts.output)
-return runner:exit_code()
+return ks.conclude(runner, opts.output)

@@ -11,49 +11,57 @@ local opts = ks.options({
   { "--time-limit", "the limit for each module", type = "number", min = 0, default = 600, value = "S" },
   { "--top", "how many kernels to list", type = "integer", min = 1, default = 25 },
 })
-local NAME_WIDTH = 100
+
+local CALLS = ks.column("calls", "calls", "%.4g", 1 / opts.calls)
+local TOTAL = ks.column("total_us", "us a call", "%.2f", 1 / opts.calls)
+local SHARE = ks.column("share", "share", "%.1f%%", 100)
+local TRACE_TABLES = {
+  top = opts.top,
+  name_width = 100,
+  columns = { TOTAL, SHARE, CALLS, "category", "name" },
+  category_columns = { "category", TOTAL, SHARE, "kernels", CALLS },
+}
+local COLUMNS = { "module", "time_us", "interval_us", ks.column("busy_us", "busy us", "%.2f"),
+  ks.column("busy", "busy", "%.1f%%", 100), ks.column("peak_bytes", "peak MB", "%.1f", 1e-6), "gpu", "status" }
+local SAVED_COLUMNS = { "module", "path", "time_us", "calls", "busy_us", "busy", "peak_bytes", "gpu", "status",
+  "message" }
+
+---Prints where a module's time goes, and adds that to its row.
+---@param module ks.ModuleTime
+---@param row table
+local function show_trace(module, row)
+  local trace = module.timeline:summary()
+  print(ks.printable(("%s: %s"):format(module.name, module.how)))
+  for _, warning in ipairs(trace.warnings) do
+    ks.warn("%s", warning)
+  end
+  if trace.calls == 0 then return end
+  print(ks.trace_tables(trace, TRACE_TABLES) .. "\n")
+  row.trace = trace
+  row.gpu = trace.devices[1].name
+  row.busy_us = trace.devices[1].busy_us / opts.calls
+  row.busy = row.busy_us / row.time_us
+end
 
 local kernels = ks.open(opts.modules)
 local timed = ks.time_modules(kernels, { calls = opts.calls, picks = opts.picks, time_limit = opts.time_limit })
 
-local calls = ks.column("calls", "calls", "%.4g", 1 / opts.calls)
-local total = ks.column("total_us", "us a call", "%.2f", 1 / opts.calls)
-local share = ks.column("share", "share", "%.1f%%", 100)
-local name = { title = "name", value = function(row)
-  return #row.name > NAME_WIDTH and row.name:sub(1, NAME_WIDTH) .. "..." or row.name
-end }
-
-local rows, has_failed = {}, false
+local rows = {}
+local has_failed = false
 for i, module in ipairs(timed) do
-  local row = { module = module.name, path = module.path, time_us = module.time_us, interval_us = module.interval_us,
+  rows[i] = { module = module.name, path = module.path, time_us = module.time_us, interval_us = module.interval_us,
     calls = module.calls, peak_bytes = module.peak_bytes, status = module.message and "failed" or "ok",
     message = module.message }
-  rows[i], has_failed = row, has_failed or module.message ~= nil
-  if module.timeline then
-    local trace = module.timeline:summary()
-    print(ks.printable(("%s: %s"):format(module.name, module.how)))
-    for _, warning in ipairs(trace.warnings) do
-      ks.warn("%s", warning)
-    end
-    if trace.calls > 0 then
-      print(ks.table(table.move(trace.rows, 1, opts.top, 1, {}), { total, share, calls, "category", name }))
-      print(#trace.rows > opts.top and ("and %d more; --top lists them\n"):format(#trace.rows - opts.top) or "")
-      print(ks.table(trace.categories, { "category", total, share, "kernels", calls }) .. "\n")
-      row.gpu, row.trace, row.busy_us = trace.devices[1].name, trace, trace.devices[1].busy_us / opts.calls
-      row.busy = row.busy_us / row.time_us
-    end
-    if opts.chrome then
-      local stem = opts.chrome:gsub("%.json$", "")
-      module.timeline:write_chrome(timed[2] and ("%s-%d.json"):format(stem, i) or opts.chrome)
-    end
+  if module.message then has_failed = true end
+  if module.timeline then show_trace(module, rows[i]) end
+  if module.timeline and opts.chrome then
+    local stem = opts.chrome:gsub("%.json$", "")
+    local path = #timed > 1 and ("%s-%d.json"):format(stem, i) or opts.chrome
+    module.timeline:write_chrome(path)
   end
 end
 
-print(ks.table(rows, {
-  "module", "time_us", "interval_us", ks.column("busy_us", "busy us", "%.2f"), ks.column("busy", "busy", "%.1f%%", 100),
-  ks.column("peak_bytes", "peak MB", "%.1f", 1e-6), "gpu", "status",
-}))
+print(ks.table(rows, COLUMNS))
 print("note: no output was checked, and L2 is as the call before left it")
-local columns = { "module", "path", "time_us", "calls", "busy_us", "busy", "peak_bytes", "gpu", "status", "message" }
-ks.save({ format = "kscript-modules", version = 1, rows = rows, columns = columns }, opts.output)
+ks.save({ format = "kscript-modules", version = 1, rows = rows, columns = SAVED_COLUMNS }, opts.output)
 return not has_failed

@@ -13,51 +13,55 @@ local opts = ks.options({
   { "--no-report", "end after the list of kernels", type = "flag" },
 })
 
-local run = ks.execute(opts.command, {
-  collect = opts.out, input_bytes = opts.inputs and opts.input_limit * 1e6 or nil, trace = opts.trace,
-})
+local input_bytes = opts.inputs and opts.input_limit * 1e6 or nil
+local run = ks.execute(opts.command, { collect = opts.out, input_bytes = input_bytes, trace = opts.trace })
+
+---@param own integer
+---@return integer # the command's exit code if it failed, and otherwise this recipe's own
+local function exit_code(own)
+  return run.code ~= 0 and run.code or own
+end
+
 if run.modules == 0 then
   ks.log("nothing was captured: the command ran no graph from Inductor; does it call a model under torch.compile?")
-  return run.code ~= 0 and run.code or 1
+  return exit_code(1)
 end
 if run.code ~= 0 then ks.warn("the command ended with status %d, so some modules may be missing", run.code) end
 
-local report = { (opts.out:gsub("^%-", "./-")) }
+local folder = opts.out:gsub("^%-", "./-") -- so that it is not taken for an option
+local report_args = { folder }
 for _, name in ipairs({ "json", "csv", "html", "devices" }) do
-  if opts[name] then table.insert(report, ("--%s=%s"):format(name, opts[name])) end
+  if opts[name] then table.insert(report_args, ("--%s=%s"):format(name, opts[name])) end
 end
 if run.timeline then
-  local trace, path = run.timeline:summary(), opts.out .. "/trace.json"
+  local trace = run.timeline:summary()
   for _, warning in ipairs(trace.warnings) do
     ks.warn("%s", warning)
   end
+  local path = opts.out .. "/trace.json"
   ks.save(trace, { json = path })
-  if trace.calls > 0 and #trace.warnings == 0 then table.insert(report, "--trace=" .. path) end
+  if trace.calls > 0 and #trace.warnings == 0 then table.insert(report_args, "--trace=" .. path) end
 end
 
 local is_read, kernels = pcall(ks.open, opts.out)
 if not is_read then
   ks.log("%s", kernels)
-  return run.code ~= 0 and run.code or 1
+  return exit_code(1)
 end
-local modules, by_path, rows, runnable = {}, {}, {}, 0
+local rows = {}
+local can_run_any = false
 for i, kernel in ipairs(kernels) do
   if kernel.unsupported then
     ks.warn("%s cannot be run: %s", kernel.name, kernel.unsupported)
   else
-    runnable = runnable + 1
+    can_run_any = true
   end
   rows[i] = { key = ks.short_key(kernel.key), category = kernel.meta.category, calls = kernel.calls,
     config = kernel.default, kernel = kernel.name }
-  for _, module in ipairs(kernel.modules) do
-    local sum = by_path[module.path] or { module = module.name, kernels = 0, calls = 0, path = module.path }
-    if not by_path[module.path] then table.insert(modules, sum) end
-    by_path[module.path], sum.kernels, sum.calls = sum, sum.kernels + 1, sum.calls + module.calls
-  end
 end
+local modules = ks.module_totals(kernels)
 print(ks.table(modules, { "module", "kernels", "calls", "path" }) .. "\n")
 print(ks.table(rows, { "key", "category", "calls", "config", "kernel" }) .. "\n")
 
-local code = runnable > 0 and 0 or 1
-if not opts.no_report then code = ks.recipe("bandwidth", report) end
-return run.code ~= 0 and run.code or code
+if opts.no_report then return exit_code(can_run_any and 0 or 1) end
+return exit_code(ks.recipe("bandwidth", report_args))

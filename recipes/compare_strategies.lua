@@ -9,15 +9,18 @@ local opts = ks.options({
   { "--at", "score after this many configs (default: --budget, or 50,100,200)", value = "N,N" },
 })
 
-local names, marks = {}, {}
+local names = {}
 local listed = opts.strategy[1] and table.concat(opts.strategy, ",") or "model,genetic,coordinate_descent,random"
 for name in listed:gmatch("[^,]+") do
+  ks.strategy(name) -- fails at once if there is no such strategy
   table.insert(names, name)
-  ks.strategy(name)
 end
+
+local marks = {} -- the numbers of configs after which a search is scored
 for word in tostring(opts.at or opts.budget or "50,100,200"):gmatch("[^,]*") do
   local mark = math.tointeger(tonumber(word))
-  table.insert(marks, mark and mark >= 1 and mark or ks.fail("--at must be whole numbers from 1, such as 50,100"))
+  if not mark or mark < 1 then ks.fail("--at must be whole numbers from 1, such as 50,100") end
+  table.insert(marks, mark)
 end
 table.sort(marks)
 
@@ -44,7 +47,8 @@ local known = {} -- the settings that some strategy has declared or read
 ---@return fun(search: ks.Search) # the strategy, given only the settings that it has
 local function with_own_settings(strategy)
   return function(search)
-    local options, apply = search.options, search.settings
+    local options = search.options
+    local apply = search.settings
     function search.settings(first, second)
       local defaults = second or first -- it is called with . or :
       for name in pairs(defaults) do
@@ -83,8 +87,10 @@ end
 
 -- A kernel that is not a recording is measured whole first, and the searches reuse its times.
 runner:each(kernels, function(kernel)
-  local optimum = best_of(runner:measure(kernel, kernel.space:list()) or {}, math.maxinteger)
-  for _, name in ipairs(optimum < math.huge and names or {}) do
+  local results = runner:measure(kernel, kernel.space:list()) or {}
+  local optimum = best_of(results, #results)
+  if optimum == math.huge then return end
+  for _, name in ipairs(names) do
     for seed = opts.seed, opts.seed + opts.seeds - 1 do
       local strategy = with_own_settings(ks.strategy(name))
       local searched = runner:search(kernel, strategy, { budget = marks[#marks], seed = seed })
@@ -102,39 +108,64 @@ end)
 ---@param kernel? ks.Kernel all of them without one
 ---@return table? # the means over those runs
 local function row_of(name, kernel)
-  local row = { strategy = name, recording = kernel and kernel.key or "all", kernel = kernel and kernel.name, runs = 0 }
-  local sums, logs, tried, seconds = {}, 0, 0, 0
+  local count, tried, seconds, log_sum = 0, 0, 0, 0
+  local sums = {}
   for _, run in ipairs(runs) do
-    if run.strategy == name and run.kernel == (kernel or run.kernel) then
-      row.runs, tried, seconds = row.runs + 1, tried + run.tried, seconds + run.seconds
-      logs = logs + math.log(run[#marks])
+    if run.strategy == name and (not kernel or run.kernel == kernel) then
+      count = count + 1
+      tried = tried + run.tried
+      seconds = seconds + run.seconds
+      log_sum = log_sum + math.log(run[#marks])
       for i = 1, #marks do
         sums[i] = (sums[i] or 0) + run[i]
       end
     end
   end
-  for i, sum in ipairs(sums) do
-    row["after_" .. marks[i]] = sum / row.runs
+  if count == 0 then return nil end
+
+  local row = { strategy = name, recording = kernel and kernel.key or "all", kernel = kernel and kernel.name }
+  row.runs = count
+  for i, mark in ipairs(marks) do
+    row["after_" .. mark] = sums[i] / count
   end
-  row.percent_off, row.ms_per_config = 100 * (math.exp(-logs / row.runs) - 1), 1000 * seconds / math.max(tried, 1)
-  return row.runs > 0 and row or nil
+  row.percent_off = 100 * (math.exp(-log_sum / count) - 1)
+  row.ms_per_config = 1000 * seconds / math.max(tried, 1)
+  return row
 end
 
-local rows, fields = {}, { "recording", "strategy", "runs" }
-for i = 1, #kernels > 1 and #kernels + 1 or 1 do -- the last is for all of them
+local rows = {}
+
+---@param kernel? ks.Kernel all of them without one
+local function add_rows(kernel)
   for _, name in ipairs(names) do
-    rows[#rows + 1] = row_of(name, kernels[i])
+    local row = row_of(name, kernel)
+    if row then table.insert(rows, row) end
   end
 end
+
+for _, kernel in ipairs(kernels) do
+  add_rows(kernel)
+end
+if #kernels > 1 then add_rows() end
+
+local fields, columns = {}, {}
+
+---@param field string
+---@param format? string
+local function add_column(field, format)
+  table.insert(fields, field)
+  table.insert(columns, ks.column(field, field, format))
+end
+
+add_column("recording")
+add_column("strategy")
+add_column("runs")
 for _, mark in ipairs(marks) do
-  table.insert(fields, "after_" .. mark)
+  add_column("after_" .. mark, "%.3f")
 end
-table.move({ "percent_off", "ms_per_config", "kernel" }, 1, 3, #fields + 1, fields)
-local columns = {}
-for i, field in ipairs(fields) do
-  local fraction = { title = field, format = "%.3f", value = function(row) return row[field] end }
-  columns[i] = i > 3 and i < #fields and fraction or field
-end
+add_column("percent_off", "%.3f")
+add_column("ms_per_config", "%.3f")
+add_column("kernel")
 
 print(ks.table(rows, columns))
 print("after_N: the optimum's time over that of the best of the first N configs (mean)")

@@ -7,7 +7,8 @@ local DEFAULTS = { all_directions = false, radius = 1, threshold = 0.001 }
 ---@param search ks.Search
 ---@param path? ks.Result[] receives the start, and each step
 local function descend(search, path)
-  local settings, space = search:settings(DEFAULTS), search.space
+  local settings = search:settings(DEFAULTS)
+  local space = search.space
   path = path or {}
   path[1] = search:measure({ search.start })[1]
 
@@ -16,7 +17,8 @@ local function descend(search, path)
   local function step(directions)
     local here = path[#path]
     directions.radius = settings.radius
-    local best = ks.fastest_first(search:measure(space:neighbours(here.config, directions)))[1]
+    local neighbours = space:neighbours(here.config, directions)
+    local best = ks.fastest_first(search:measure(neighbours))[1]
     local gains = best and best.score + settings.threshold * math.abs(best.score) < here.score
     if gains then table.insert(path, best) end
     return gains
@@ -25,9 +27,10 @@ local function descend(search, path)
   repeat
     local moved = false
     for _, axis in ipairs(space.axes) do
-      moved = step({ axis = axis.name }) or moved
+      if step({ axis = axis.name }) then moved = true end
     end
-  until not (moved or settings.all_directions and step({ all = true }))
+    if not moved and settings.all_directions then moved = step({ all = true }) end
+  until not moved
 end
 
 if not arg then return descend end -- loaded by --strategy
@@ -42,9 +45,10 @@ local opts = ks.options({
 })
 opts.search.options = { all_directions = opts.all_directions, radius = opts.radius, threshold = opts.threshold }
 local kernels = ks.open(opts.modules, { match = opts.kernel })
-local groups, paths = ks.groups(kernels), {}
+local groups = ks.groups(kernels)
 local runner <close> = ks.runner(opts.runner)
 
+local paths = {}
 runner:each(groups, function(group)
   local path = {}
   paths[group] = path
@@ -59,15 +63,15 @@ end)
 for _, group in ipairs(groups) do
   if paths[group] and paths[group][1] then
     print(ks.printable(("%s  %s"):format(group[1].name, ks.short_key(group[1].key))))
-    print(ks.table(paths[group], { "config", group[2] and "score" or "time_us", "regs", "spills", "status" }) .. "\n")
+    local cost = #group > 1 and "score" or "time_us"
+    print(ks.table(paths[group], { "config", cost, "regs", "spills", "status" }) .. "\n")
   end
 end
 local verdicts = runner:verdicts(kernels)
-print(ks.table(verdicts, { "key", "calls", "tried", "default", "default_us", "pick", "pick_us", "speedup", "outcome",
-  (opts.shape[1] or ks.families(kernels)[1]) and "shape" or nil }))
+local columns = { "key", "calls", "tried", "default", "default_us", "pick", "pick_us", "speedup", "outcome" }
+local families = ks.families(kernels)
+if opts.shape[1] or families[1] then table.insert(columns, "shape") end
+print(ks.table(verdicts, columns))
 io.write(ks.footnotes(runner, kernels), ks.total_line(verdicts))
 
-local report = runner:report()
-print(ks.summary(report))
-ks.save(report, opts.output)
-return runner:exit_code()
+return ks.conclude(runner, opts.output)

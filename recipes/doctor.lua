@@ -9,17 +9,19 @@ local opts = ks.options({
 
 local MODELS_PYTHON = "set KSCRIPT_PYTHON to the Python that runs your model"
 local PARTS = {
-  { "driver", "Driver", required = true, use = "running kernels; recordings and --compile-only work without it",
+  { name = "driver", title = "Driver", required = true,
+    use = "running kernels; recordings and --compile-only work without it",
     fix = "install NVIDIA's driver; in a container, start it with --gpus all; check CUDA_VISIBLE_DEVICES" },
-  { "nvrtc", "NVRTC", required = true, use = "compiling CUDA C++, and kscript's own kernels",
+  { name = "nvrtc", title = "NVRTC", required = true, use = "compiling CUDA C++, and kscript's own kernels",
     limited = "%s works, but %s. Only CUDA C++ that includes them needs them.\n  To get them: %s" },
-  { "cupti", "CUPTI", use = "exact times; without it they come from events, which read about 3 us high",
+  { name = "cupti", title = "CUPTI", use = "exact times; without it they come from events, which read about 3 us high",
     fix = "install the whole CUDA toolkit, or: pip install nvidia-cuda-cupti; end any other profiler" },
-  { "python", "Python", use = "Triton kernels", fix = "install Python 3.10 or later, or " .. MODELS_PYTHON },
-  { "triton", "Triton", use = "Triton kernels", fix = MODELS_PYTHON .. ", or: pip install triton" },
-  { "torch", "PyTorch", use = "Inductor's output", fix = MODELS_PYTHON .. ", or: pip install torch",
+  { name = "python", title = "Python", use = "Triton kernels",
+    fix = "install Python 3.10 or later, or " .. MODELS_PYTHON },
+  { name = "triton", title = "Triton", use = "Triton kernels", fix = MODELS_PYTHON .. ", or: pip install triton" },
+  { name = "torch", title = "PyTorch", use = "Inductor's output", fix = MODELS_PYTHON .. ", or: pip install torch",
     limited = "%s compiled a sample kernel, but: %s.\n  To be safe: %s" },
-  { "nvdisasm", "nvdisasm", use = "SASS",
+  { name = "nvdisasm", title = "nvdisasm", use = "SASS",
     fix = "install the whole CUDA toolkit, or: pip install nvidia-cuda-nvdisasm" },
 }
 
@@ -43,9 +45,11 @@ local function details_of(part)
   return part.path .. ": " .. flaw
 end
 
-local rows, advice, can_run = {}, {}, true
+local rows, advice = {}, {}
+local can_run = true
 for _, wanted in ipairs(PARTS) do
-  local part, title = found[wanted[1]], wanted[2]
+  local part = found[wanted.name]
+  local title = wanted.title
   table.insert(rows, { part = title, state = state_of(part), version = part.version, details = details_of(part) })
   for _, other in ipairs(part.passed_over or {}) do
     table.insert(rows, { part = "other " .. title, state = "passed over", version = other.version,
@@ -54,21 +58,23 @@ for _, wanted in ipairs(PARTS) do
   if part.problem then
     if part.problem:find("\n") then table.insert(advice, ("%s failed:\n%s"):format(title, part.problem)) end
     table.insert(advice, ("%s is for %s.\n  To get it: %s"):format(title, wanted.use, part.fix or wanted.fix))
-    can_run = can_run and not wanted.required
+    if wanted.required then can_run = false end
   elseif part.limit then
     table.insert(advice, wanted.limited:format(title, part.limit, part.fix))
   end
-  for _, gpu in ipairs(wanted[1] == "driver" and gpus or {}) do
-    local about = ("%s, %d SMs, %.0f GiB"):format(gpu.name, gpu.sm_count, gpu.memory / 2 ^ 30)
-    table.insert(rows, { part = "GPU " .. gpu.index, state = "ok", version = gpu.arch, details = about })
+  if wanted.name == "driver" then
+    for _, gpu in ipairs(gpus) do
+      local about = ("%s, %d SMs, %.0f GiB"):format(gpu.name, gpu.sm_count, gpu.memory / 2 ^ 30)
+      table.insert(rows, { part = "GPU " .. gpu.index, state = "ok", version = gpu.arch, details = about })
+    end
   end
 end
 
-local columns, cache = { "part", "state", "version", "details" }, ks.cache()
+local columns = { "part", "state", "version", "details" }
+local cache = ks.cache()
 print(ks.table(rows, columns))
 print(("\nkscript %s. The cache is %s, and holds %.0f of %.0f MB.")
-  :format(ks.version(), cache.folder, cache.bytes / 1e6,
-  cache.limit / 1e6))
+  :format(ks.version(), cache.folder, cache.bytes / 1e6, cache.limit / 1e6))
 if advice[1] then print("\n" .. table.concat(advice, "\n")) end
 ks.save({ format = "kscript-doctor", version = 1, columns = columns, rows = rows }, opts.output)
 return can_run

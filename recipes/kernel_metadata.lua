@@ -11,21 +11,23 @@ local COLUMNS = { "kernel_name", "kernel_path", "kernel_category", "size_hints",
   "num_load", "num_store", "num_for_loop", "num_atomic_add", "num_args", "xnumel", "ynumel", "rnumel",
   "kernel_args_num_gb", "operators" }
 
-local rows, unread = {}, 0
+local rows = {}
+local unread = 0
 for i, kernel in ipairs(ks.open(opts.modules, { match = opts.kernel })) do
   local meta = kernel.meta
   if kernel.unsupported and not meta.num_args then
     ks.warn("%s was not read: %s", kernel.name, kernel.unsupported)
     unread = unread + 1
   end
+  local counted_gb = kernel.bytes and kernel.bytes / 1e9
   rows[i] = { kernel_name = kernel.name, kernel_path = meta.source, kernel_category = meta.category,
-    symbols = meta.symbols, kernel_args_num_gb = meta.kernel_num_gb or kernel.bytes and kernel.bytes / 1e9 }
+    symbols = meta.symbols, kernel_args_num_gb = meta.kernel_num_gb or counted_gb }
   for _, name in ipairs(COLUMNS) do
     rows[i][name] = rows[i][name] or meta[name]
   end
 end
 
-local shown = table.move(COLUMNS, 3, #COLUMNS, 2, { "kernel_name" })
+local shown = { "kernel_name", table.unpack(COLUMNS, 3) }
 table.insert(shown, "symbols") -- what --shape can set
 table.insert(shown, "kernel_path") -- last, since it is long
 print(ks.table(rows, shown))

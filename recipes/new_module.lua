@@ -29,12 +29,15 @@ end
 ---@param declared? ks.Declared
 ---@return ks.Value?
 local function guess(name, declared)
-  if declared and declared.is_type or not declared and (name == "T" or name:find("^[%u_]*TYPE$")) then
+  if declared then
+    if declared.is_type then return "float" end
+    if declared.text:find("^bool") then return false end
+  elseif name == "T" or name:find("^[%u_]*TYPE$") then
     return "float"
   end
-  if declared and declared.text:find("^bool") then return false end
   if is_block_size(name) then return 256 end
-  return (declared or name:find("^%u[%u%d_]*$") or name:find("_size") or name:find("_factor")) and 4 or nil
+  local looks_like_param = name:find("^%u[%u%d_]*$") or name:find("_size") or name:find("_factor")
+  if declared or looks_like_param then return 4 end
 end
 
 ---@param text string
@@ -47,8 +50,9 @@ end
 ---@param owner? string the table to look it up in; without one, as a table's key
 ---@return string
 local function keyed(name, owner)
-  if load("return {" .. name .. " = 1}") then return (owner and owner .. "." or "") .. name end
-  return ("%s[%s]"):format(owner or "", quoted(name))
+  local is_identifier = load("return {" .. name .. " = 1}") ~= nil
+  if not is_identifier then return ("%s[%s]"):format(owner or "", quoted(name)) end
+  return owner and owner .. "." .. name or name
 end
 
 ---A field that is not aligned to its dtype, or has no one dtype, is given as bytes.
@@ -60,8 +64,9 @@ local function record_of(p)
     local is_typed = field.dtype and field.offset % field.size == 0 and p.size % field.size == 0
     local count = is_typed and field.count or field.count * field.size
     local name = field.name ~= "" and field.name or "field" .. i
-    lines[i] = ('          { %s, "%s", offset = %d%s },\n'):format(quoted(name), is_typed and field.dtype or "u8",
-      field.offset, count > 1 and ", count = " .. count or "")
+    local dtype = is_typed and field.dtype or "u8"
+    local count_key = count > 1 and ", count = " .. count or ""
+    lines[i] = ('          { %s, "%s", offset = %d%s },\n'):format(quoted(name), dtype, field.offset, count_key)
   end
   return ("ks.record({\n          size = %d,\n%s        })"):format(p.size, table.concat(lines))
 end
@@ -83,7 +88,8 @@ local function struct_of(p)
     local value = ("ks.%s(%s),"):format(dtype, dtype == "bool" and "false" or "0")
     lines[i] = ("          %s -- %s\n"):format(value:rep(count, " "), ks.printable(field.name))
   end
-  return lines[1] and ("ks.struct({\n%s        })"):format(table.concat(lines)) or "ks.struct({ ks.u8(0) })"
+  if not lines[1] then return "ks.struct({ ks.u8(0) })" end
+  return ("ks.struct({\n%s        })"):format(table.concat(lines))
 end
 
 ---@param p ks.SignatureParam
@@ -93,83 +99,125 @@ local function is_size(p)
   return p.lanes == 1 and p.size >= 4 and p.dtype:find("^[iu]") ~= nil
 end
 
+---@param p ks.SignatureParam a pointer
+---@return string
+local function role_of(p)
+  if p.is_const then return "input" end
+  return p.is_only_assigned and "output" or "inout"
+end
+
+---@param p ks.SignatureParam a pointer
+---@param count string an expression for its number of elements
+---@return string
+local function buffer_of(p, count)
+  local role = role_of(p)
+  local is_record = p.is_struct and not p.dtype and p.fields[1]
+  local element = is_record and record_of(p) or quoted(p.dtype or "u8")
+  local shape = count
+  if not is_record and p.lanes > 1 then shape = count .. ", " .. p.lanes end
+  local options = role == "output" and ", { partial = true }" or ""
+  return ("ks.%s(%s, { %s }%s)"):format(role, element, shape, options)
+end
+
+---@param p ks.SignatureParam
+---@param count string an expression for a buffer's number of elements
+---@param size? string an expression for its value, if it is one of the shape's sizes
+---@return string
+local function argument_of(p, count, size)
+  if p.is_pointer then return buffer_of(p, count) end
+  if p.dtype and not p.is_struct then
+    local constant = p.dtype == "bool" and "false" or "1"
+    return ("ks.%s(%s)"):format(p.dtype, size or constant)
+  end
+  if p.text:find("CUtensorMap") then return TENSOR_MAP end
+  return struct_of(p)
+end
+
 ---Buffers get a million elements, so two sizes get 1024 each.
 ---@param signature ks.Signature
 ---@return string[] shape
 ---@return string[] args
 ---@return string threads how many the grid starts with
 local function arguments_of(signature)
-  local sizes, args = {}, {}
+  local names, size_of = {}, {}
   for i, p in ipairs(signature.params) do
     if is_size(p) then
-      table.insert(sizes, p.name or ("size" .. i))
-      args[i] = keyed(sizes[#sizes], "s")
+      local name = p.name or ("size" .. i)
+      table.insert(names, name)
+      size_of[i] = keyed(name, "s")
     end
   end
-  sizes[1] = sizes[1] or "n"
-  local count = keyed(sizes[1], "s") .. (sizes[2] and " * " .. keyed(sizes[2], "s") or "")
+  names[1] = names[1] or "n"
+  local count = keyed(names[1], "s")
+  if names[2] then count = count .. " * " .. keyed(names[2], "s") end
+
+  local shape, args = {}, {}
+  for i, name in ipairs(names) do
+    shape[i] = ("%s = %s"):format(keyed(name), #names > 1 and "1024" or "1 << 20")
+  end
   for i, p in ipairs(signature.params) do
-    local value
-    if p.is_pointer then
-      local role = p.is_const and "input" or p.is_only_assigned and "output" or "inout"
-      local is_record = p.is_struct and not p.dtype and p.fields[1]
-      local element = is_record and record_of(p) or quoted(p.dtype or "u8")
-      local lanes = not is_record and p.lanes > 1 and ", " .. p.lanes or ""
-      local options = role == "output" and ", { partial = true }" or ""
-      value = ("ks.%s(%s, { %s%s }%s)"):format(role, element, count, lanes, options)
-    elseif p.dtype and not p.is_struct then
-      value = ("ks.%s(%s)"):format(p.dtype, args[i] or p.dtype == "bool" and "false" or "1")
-    elseif p.text:find("CUtensorMap") then
-      value = TENSOR_MAP
-    else
-      value = struct_of(p)
-    end
-    args[i] = ("        %s, -- %s\n"):format(value, ks.printable(p.text))
+    args[i] = ("        %s, -- %s\n"):format(argument_of(p, count, size_of[i]), ks.printable(p.text))
   end
-  for i, name in ipairs(sizes) do
-    sizes[i] = keyed(name) .. (#sizes > 1 and " = 1024" or " = 1 << 20")
+  return shape, args, count
+end
+
+---@param signature ks.Signature
+---@return string[] params
+---@return string? block the param that is the block's size, if the source has one
+local function params_of(signature)
+  local values = {}
+  for name, value in pairs(signature.macros) do
+    values[name] = value
   end
-  return sizes, args, count
+  for _, parameter in ipairs(signature.template) do
+    values[parameter.name] = parameter.value
+  end
+  local names = {}
+  for name in pairs(values) do
+    table.insert(names, name)
+  end
+  table.sort(names)
+
+  local params = {}
+  local block
+  for i, name in ipairs(names) do
+    if not block and is_block_size(name) then block = name end
+    local value = type(values[name]) == "string" and quoted(values[name]) or values[name]
+    local choices = name == block and "ks.pow2(64, 1024)" or ("{ %s }"):format(value)
+    params[i] = ("%s = %s"):format(keyed(name), choices)
+  end
+  if not block then table.insert(params, "THREADS = ks.pow2(64, 1024)") end
+  return params, block
 end
 
 local OF_CONFIG = "    %s = function(c)\n      return %s\n    end,\n"
 
 ---@param signature ks.Signature
----@return string[] params
----@return string compiling the keys that say how they reach the source
----@return string block the param that is the block's size
-local function params_of(signature)
-  local values, names, defines, slots, block = {}, {}, {}, {}, nil
-  for name, value in pairs(signature.macros) do
-    values[name], defines[#defines + 1] = value, ("%s = %s"):format(keyed(name), keyed(name, "c"))
+---@return string # the `entry` key, which fills in a template's parameters; empty for other kernels
+local function entry_of(signature)
+  local slots = {}
+  for i, parameter in ipairs(signature.template) do
+    slots[i] = keyed(parameter.name, "c")
   end
-  for i, one in ipairs(signature.template) do
-    values[one.name], slots[i] = one.value, keyed(one.name, "c")
+  if not slots[1] then return "" end
+  local form = ("%s<%s>"):format(signature.name, ("%s"):rep(#slots, ", "))
+  return OF_CONFIG:format("entry", ("(%s):format(%s)"):format(quoted(form), table.concat(slots, ", ")))
+end
+
+---Without a `defines` key every param is a macro, which would clash with a template's parameter, or with the
+---source's own use of THREADS.
+---@param signature ks.Signature
+---@param block? string the source's own param for the block's size
+---@return string # the `defines` key; empty if every param is one of the source's macros
+local function defines_of(signature, block)
+  local defines = {}
+  for name in pairs(signature.macros) do
+    table.insert(defines, ("%s = %s"):format(keyed(name), keyed(name, "c")))
   end
-  for name in pairs(values) do
-    table.insert(names, name)
-  end
-  table.sort(names)
+  if not defines[1] then return "    defines = {},\n" end
+  if block and not signature.template[1] then return "" end
   table.sort(defines)
-  local params = {}
-  for i, name in ipairs(names) do
-    block = block or is_block_size(name) and name
-    local value = type(values[name]) == "string" and quoted(values[name]) or values[name]
-    params[i] = ("%s = %s"):format(keyed(name), name == block and "ks.pow2(64, 1024)" or ("{ %s }"):format(value))
-  end
-  if not block then table.insert(params, "THREADS = ks.pow2(64, 1024)") end
-  local compiling = ""
-  if slots[1] then
-    local form = ("%s<%s>"):format(signature.name, ("%s"):rep(#slots, ", "))
-    compiling = OF_CONFIG:format("entry", ("(%s):format(%s)"):format(quoted(form), table.concat(slots, ", ")))
-  end
-  -- A macro would clash with a template's parameter, or with the source's own use of THREADS.
-  if defines[1] and (slots[1] or not block) then
-    compiling = compiling .. OF_CONFIG:format("defines", ("{ %s }"):format(table.concat(defines, ", ")))
-  elseif not defines[1] then
-    compiling = compiling .. "    defines = {},\n"
-  end
-  return params, compiling, keyed(block or "THREADS", "c")
+  return OF_CONFIG:format("defines", ("{ %s }"):format(table.concat(defines, ", ")))
 end
 
 local HEAD = [[
@@ -196,14 +244,23 @@ local KERNEL = [[
   }),
 ]]
 
-local is_beside = out:match("^(.-)[^/]*$") == folder
-local path = is_beside and file or source:find("^/") and source or lfs.currentdir() .. "/" .. source
+---@return string # the source's path, as the module gives it
+local function source_path()
+  local is_beside = out:match("^(.-)[^/]*$") == folder
+  if is_beside then return file end
+  if source:find("^/") then return source end
+  return lfs.currentdir() .. "/" .. source
+end
+
+local path = source_path()
 local parts = { HEAD }
 for _, signature in ipairs(ks.signatures(source, guess, opts.kernel)) do
   local shape, args, threads = arguments_of(signature)
-  local params, compiling, block = params_of(signature)
+  local params, block = params_of(signature)
+  local compiling = entry_of(signature) .. defines_of(signature, block)
+  local block_size = keyed(block or "THREADS", "c")
   table.insert(parts, KERNEL:format(quoted(signature.name), quoted(path), table.concat(shape, ", "),
-    table.concat(params, ", "), compiling, table.concat(args), threads, block, block))
+    table.concat(params, ", "), compiling, table.concat(args), threads, block_size, block_size))
   if signature.problem then
     local first_error = signature.problem:match("[^\n]*error[^\n]*") or signature.problem
     ks.warn("%s does not compile yet; check the params, and take any host code out\n%s", source, first_error)

@@ -12,11 +12,8 @@ local runner <close> = ks.runner(opts.runner)
 
 runner:each(kernels, function(kernel)
   runner:measure(kernel, kernel.candidates)
-  -- A search's pick was timed again at its finish, and need not be the fastest of its results.
+  -- A search's pick was timed again in its final rounds, and need not be the fastest of its results.
   if kernel.verdict and kernel.verdict.rounds > 0 then runner:verdict(kernel) end
 end)
 
-local report = runner:report()
-print(ks.summary(report))
-ks.save(report, opts.output)
-return runner:exit_code()
+return ks.conclude(runner, opts.output)

@@ -8,8 +8,10 @@ local opts = ks.options({
   { "--older-than", "only what no run has used for this many days", type = "number", min = 0, value = "DAYS" },
   { "--all", "let prune remove everything", type = "flag" },
 })
-local store, filter = ks.store(opts.store), { kernel = opts.kernel, gpu = opts.gpu, older_than = opts.older_than }
-local action, paths = opts.modules[1] or "list", { table.unpack(opts.modules, 2) }
+local store = ks.store(opts.store)
+local filter = { kernel = opts.kernel, gpu = opts.gpu, older_than = opts.older_than }
+local action = opts.modules[1] or "list"
+local paths = { table.unpack(opts.modules, 2) }
 
 local RESULTS = { json = true, csv = true, html = true }
 
@@ -22,7 +24,8 @@ end
 local actions = {}
 
 function actions.list()
-  local rows, configs = {}, 0
+  local rows = {}
+  local configs = 0
   for i, row in ipairs(store:list(filter)) do
     rows[i] = { key = ks.short_key(row.key), used = os.date("!%Y-%m-%d", row.used), shape = ks.format(row.shape),
       pick = row.pick and ks.format(row.pick) }
@@ -53,7 +56,8 @@ function actions.export()
     end
   end
   for _, other in ipairs(others) do
-    print(("wrote %d measurements to %s"):format(other:merge(store.path, filter), other.path))
+    local count = other:merge(store.path, filter)
+    print(("wrote %d measurements to %s"):format(count, other.path))
   end
   if not next(opts.output) then return end
   local report = store:report(filter)
@@ -65,13 +69,15 @@ function actions.merge()
   if not paths[1] then ks.fail("name the stores to take in: kscript store merge OTHER.sqlite") end
   for _, path in ipairs(paths) do
     if RESULTS[extension(path)] then ks.fail("results lack the store's keys; export a store, such as OUT.sqlite") end
-    print(("took %d measurements from %s"):format(store:merge(path, filter), path))
+    local count = store:merge(path, filter)
+    print(("took %d measurements from %s"):format(count, path))
   end
 end
 
 function actions.prune()
   if not (opts.all or next(filter)) then ks.fail("say what to prune: --older-than, --kernel, --gpu or --all") end
-  print(("removed %d measurements from %s"):format(store:prune(filter), store.path))
+  local count = store:prune(filter)
+  print(("removed %d measurements from %s"):format(count, store.path))
 end
 
 if not actions[action] then ks.fail("there is no action '%s'; choose from list, export, merge, prune", action) end

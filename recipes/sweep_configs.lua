@@ -38,7 +38,12 @@ local function marks(kernel, best)
   return {
     title = "",
     value = function(result)
-      local words = { result == best and "best" or best and ks.tie(result, best) and "tie" or nil }
+      local words = {}
+      if result == best then
+        table.insert(words, "best")
+      elseif best and ks.tie(result, best) then
+        table.insert(words, "tie")
+      end
       if ks.same(result.config, kernel.default) then table.insert(words, "default") end
       return table.concat(words, ", ")
     end,
@@ -51,7 +56,8 @@ local sampled = {} -- how many configs each kernel's sample has
 
 ---@param kernel ks.Kernel
 local function sweep_all(kernel)
-  runner:measure(kernel, opts.space == "full" and kernel.space:list() or kernel.candidates, { fresh = true })
+  local configs = opts.space == "full" and kernel.space:list() or kernel.candidates
+  runner:measure(kernel, configs, { fresh = true })
 end
 
 ---A sample can take long to draw from a huge space, so there the default does not wait for it.
@@ -86,7 +92,4 @@ for _, kernel in ipairs(kernels) do
   print()
 end
 
-local report = runner:report()
-print(ks.summary(report))
-ks.save(report, opts.output)
-return runner:exit_code()
+return ks.conclude(runner, opts.output)

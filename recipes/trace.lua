@@ -12,7 +12,22 @@ local opts = ks.options({
   { "--time-limit", "interrupt the program after this long", type = "number", min = 0, value = "S" },
   { "--top", "how many kernels to list", type = "integer", min = 1, default = 25 },
 })
-local NAME_WIDTH = 100
+
+local column = ks.column
+local TOTAL = column("total_us", "total ms", "%.3f", 1e-3)
+local SHARE = column("share", "share", "%.1f%%", 100)
+local TRACE_TABLES = {
+  top = opts.top,
+  name_width = 100,
+  columns = { TOTAL, SHARE, "calls", column("median_us", "median us", "%.2f"), column("max_us", "max us", "%.2f"),
+    "category", "name" },
+  category_columns = { "category", TOTAL, SHARE, "kernels", "calls" },
+}
+local GPU_COLUMNS = { column("name", "GPU"), column("span_us", "span ms", "%.3f", 1e-3),
+  column("busy_us", "busy ms", "%.3f", 1e-3), column("busy", "busy", "%.1f%%", 100),
+  column("peak_bytes", "peak MB", "%.1f", 1e-6) }
+local KERNEL_COLUMNS = { "key", "calls", TOTAL, "in_model_us", column("time_us", "alone us", "%.2f"),
+  column("ratio", "ratio", "%.2f"), "status", "kernel" }
 
 -- For other categories, add `category = function(row) ... end`: see docs/tracing.md.
 local selection = { whole = opts.whole, skip = opts.skip }
@@ -21,22 +36,9 @@ local run = ks.execute(opts.command, { trace = true, time_limit = opts.time_limi
 local trace = run.timeline:summary(selection)
 local code = run.timed_out and 0 or run.code
 
-local total, share = ks.column("total_us", "total ms", "%.3f", 1e-3), ks.column("share", "share", "%.1f%%", 100)
-local name = { title = "name", value = function(row)
-  return #row.name > NAME_WIDTH and row.name:sub(1, NAME_WIDTH) .. "..." or row.name
-end }
 if trace.calls > 0 then
-  print(ks.table(table.move(trace.rows, 1, opts.top, 1, {}), {
-    total, share, "calls", ks.column("median_us", "median us", "%.2f"), ks.column("max_us", "max us", "%.2f"),
-    "category", name,
-  }))
-  print(#trace.rows > opts.top and ("and %d more; --top lists them\n"):format(#trace.rows - opts.top) or "")
-  print(ks.table(trace.categories, { "category", total, share, "kernels", "calls" }) .. "\n")
-  print(ks.table(trace.devices, {
-    ks.column("name", "GPU"), ks.column("span_us", "span ms", "%.3f", 1e-3),
-    ks.column("busy_us", "busy ms", "%.3f", 1e-3), ks.column("busy", "busy", "%.1f%%", 100),
-    ks.column("peak_bytes", "peak MB", "%.1f", 1e-6),
-  }))
+  print(ks.trace_tables(trace, TRACE_TABLES) .. "\n")
+  print(ks.table(trace.devices, GPU_COLUMNS))
 end
 for _, note in ipairs(trace.notes) do
   print("note: " .. note)
@@ -56,21 +58,19 @@ local runner <close> = ks.runner(opts.runner)
 runner:each(kernels, function(kernel)
   runner:measure(kernel, { kernel.default or kernel.space:first() }, { fresh = true })
 end)
+
 local rows = {}
 for i, kernel in ipairs(kernels) do
-  local alone, inside = runner:results(kernel)[1] or { status = "not run" }, kernel.in_model_us
-  rows[i] = setmetatable({ key = ks.short_key(kernel.key), calls = kernel.calls, kernel = kernel.name,
-    in_model_us = inside, total_us = inside and inside * kernel.calls, order = i,
-    ratio = inside and alone.time_us and inside / alone.time_us }, { __index = alone })
+  local alone = runner:results(kernel)[1] or { status = "not run" }
+  local row = { key = ks.short_key(kernel.key), calls = kernel.calls, kernel = kernel.name }
+  if kernel.in_model_us then
+    row.in_model_us = kernel.in_model_us
+    row.total_us = kernel.in_model_us * kernel.calls
+    row.ratio = alone.time_us and kernel.in_model_us / alone.time_us
+  end
+  rows[i] = setmetatable(row, { __index = alone }) -- the other columns are the result's
 end
-table.sort(rows, function(a, b)
-  if a.total_us ~= b.total_us then return (a.total_us or -1) > (b.total_us or -1) end
-  return a.order < b.order
-end)
-print("\n" .. ks.table(rows, {
-  "key", "calls", total, "in_model_us", ks.column("time_us", "alone us", "%.2f"), ks.column("ratio", "ratio", "%.2f"),
-  "status", "kernel",
-}))
+print("\n" .. ks.table(ks.heaviest_first(rows), KERNEL_COLUMNS))
 io.write(ks.footnotes(runner, kernels))
 print(ks.summary(runner:report()))
 return code ~= 0 and code or runner:exit_code()

@@ -24,7 +24,4 @@ print(ks.table(verdicts, {
 }))
 io.write(ks.footnotes(runner, kernels), ks.total_line(verdicts))
 
-local report = runner:report()
-print(ks.summary(report))
-ks.save(report, opts.output)
-return runner:exit_code()
+return ks.conclude(runner, opts.output)
