@@ -3,7 +3,7 @@ local ks = require("kscript")
 local opts = ks.options({
   about = "Hold each kernel against a plain stream of its bytes, heaviest first.",
   format = "kscript-results",
-  without = { "--strategy", "--budget", "--set", "--cache-only" },
+  without = { "--strategy", "--budget", "--set", "--store-only", "--measure", "--objective" },
   { "--min-share", "flag a kernel under this share of its limit's speed", type = "number", min = 0, default = 0.75 },
   { "--min-us", "flag only kernels that take longer than this", type = "number", min = 0, default = 3, value = "US" },
   { "--min-gbps", "flag by this fixed rate, and not by share", type = "number", min = 0 },
@@ -38,19 +38,19 @@ local saved_columns = { "kernel", "key", "category", "time_us", "gb", "upper_bou
   "share", "floor_us", "tflops", "ceiling_us", "of_limit", "saving_us", "flagged", "status", "message" }
 if opts.trace then table.insert(saved_columns, "in_model_us") end
 
-local metrics = opts.counters and { "dram_read_bytes", "dram_written_bytes", "l2_hit_rate", "occupancy" } or {}
+local counters = opts.counters and { "dram_read_bytes", "dram_written_bytes", "l2_hit_rate", "occupancy" } or {}
 for _, name in ipairs(opts.metric) do
-  table.insert(metrics, name)
+  table.insert(counters, name)
   table.insert(counter_columns, #counter_columns - 1, column(name, name, "%.6g"))
 end
-for _, name in ipairs(metrics) do
+for _, name in ipairs(counters) do
   table.insert(saved_columns, name)
 end
 
 local kernels = ks.open(opts.modules, { match = opts.kernel })
 local runner <close> = ks.runner(opts.runner)
 local measured = ks.roofline(runner, kernels, {
-  flag = is_flagged, metrics = metrics, show_shapes = opts.shape[1] ~= nil,
+  flag = is_flagged, counters = counters, show_shapes = opts.shape[1] ~= nil,
 })
 
 print(ks.table(measured.rows, COLUMNS))

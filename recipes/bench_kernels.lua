@@ -3,7 +3,7 @@ local ks = require("kscript")
 local opts = ks.options({
   about = "Time each kernel at the config in use.",
   format = "kscript-results",
-  without = { "--strategy", "--budget", "--set" },
+  without = { "--strategy", "--budget", "--set", "--objective" },
 })
 local kernels = ks.open(opts.modules, { match = opts.kernel })
 local runner <close> = ks.runner(opts.runner)
@@ -22,8 +22,8 @@ for i, kernel in ipairs(kernels) do
 end
 
 print(ks.table(rows, {
-  "category", "key", "calls", "time_us", "interval_us", "in_model_us", "gb", "gbps", "tflops", "regs", "spills",
-  "shared", "config", "status", "shape", "kernel",
+  "category", "key", "calls", "time_us", "interval_us", "in_model_us", "gb", "gbps", "tflops",
+  runner:result_columns(), "regs", "spills", "shared", "config", "status", "shape", "kernel",
 }))
 io.write(ks.footnotes(runner, kernels))
 

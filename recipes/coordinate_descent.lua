@@ -57,18 +57,19 @@ runner:each(groups, function(group)
   end, opts.search)
   -- A search that hits a limit is not resumed, so it has not taken its last step.
   if searched.ended ~= "done" and searched.best ~= path[#path] then path[#path + 1] = searched.best end
-  runner:finish(group)
+  runner:final_rounds(group)
 end)
 
 for _, group in ipairs(groups) do
   if paths[group] and paths[group][1] then
     print(ks.printable(("%s  %s"):format(group[1].name, ks.short_key(group[1].key))))
     local cost = #group > 1 and "score" or "time_us"
-    print(ks.table(paths[group], { "config", cost, "regs", "spills", "status" }) .. "\n")
+    print(ks.table(paths[group], { "config", cost, runner:result_columns(), "regs", "spills", "status" }) .. "\n")
   end
 end
 local verdicts = runner:verdicts(kernels)
-local columns = { "key", "calls", "tried", "default", "default_us", "pick", "pick_us", "speedup", "outcome" }
+local columns = { "key", "calls", "tried", "default", "default_us", "pick", "pick_us", "speedup",
+  runner:verdict_columns(), "outcome" }
 local families = ks.families(kernels)
 if opts.shape[1] or families[1] then table.insert(columns, "shape") end
 print(ks.table(verdicts, columns))

@@ -63,13 +63,13 @@ runner:each(ks.groups(kernels), function(group)
   end
   if group[1].verdict then return end
   runner:search(group, strategy, opts.search)
-  runner:finish(group)
+  runner:final_rounds(group)
 end)
 local verdicts = runner:verdicts(kernels)
 local report = runner:report()
 ks.save(report, opts.output)
 -- Half a run must not replace a whole export.
-local is_partial = report.stopped == "interrupted" or (opts.cache_only and runner:exit_code() ~= 0)
+local is_partial = report.stopped == "interrupted" or (opts.store_only and runner:exit_code() ~= 0)
 if not paths[1] or is_partial then return runner:exit_code() end
 
 local texts, exported, left_out = {}, {}, {}
@@ -90,7 +90,9 @@ for i, path in ipairs(paths) do
 end
 
 if exported[1] then
-  print(ks.table(exported, { "key", "calls", "pick", "default_us", "pick_us", "speedup", "shape", "name" }))
+  print(ks.table(exported, {
+    "key", "calls", "pick", "default_us", "pick_us", "speedup", runner:verdict_columns(), "shape", "name",
+  }))
 end
 for _, verdict in ipairs(verdicts) do
   local reason = left_out[verdict]

@@ -13,8 +13,8 @@ local opts = ks.options({
 
 local FINAL_ROUNDS = { finalists = opts.finalists, rounds = opts.rounds }
 local BISECTION = { resolution = opts.resolution, rounds = 5 } -- two picks get this many turns at each size tried
-local COLUMNS = { "key", "calls", "tried", "default_us", "pick", "pick_us", "speedup", "outcome", "shape", "name",
-  "same_as" }
+local COLUMNS = { "key", "calls", "tried", "default_us", "pick", "pick_us", "speedup", "outcome" }
+local NAMING_COLUMNS = { "shape", "name", "same_as" }
 
 ---@param family ks.Kernel[] one kernel at both ends of its ranges and at each hint, smallest first
 ---@return ks.Kernel[] # the shapes to tune it at
@@ -39,7 +39,7 @@ end
 -- Kernels that differ only in their names ask for the same configs, and the runner measures each once.
 runner:each(groups, function(group)
   runner:search(group, strategy, opts.search)
-  if not group[1].ranges then runner:finish(group, FINAL_ROUNDS) end
+  if not group[1].ranges then runner:final_rounds(group, FINAL_ROUNDS) end
 end)
 
 -- One size's search may have found what another's missed, so every size tries the best config of each.
@@ -57,14 +57,14 @@ runner:each(families, function(family)
       if kernel.space:contains(config) then table.insert(valid, config) end
     end
     runner:measure(kernel, valid, { stored = true })
-    runner:finish(kernel, FINAL_ROUNDS)
+    runner:final_rounds(kernel, FINAL_ROUNDS)
   end
   tables[family] = ks.dispatch_table(runner, family, BISECTION)
   if not (tables[family] or opts.compile_only) then lacks_table = true end
 end)
 
 local verdicts = runner:verdicts(kernels)
-print(ks.table(verdicts, COLUMNS))
+print(ks.table(verdicts, { COLUMNS, runner:verdict_columns(), NAMING_COLUMNS }))
 io.write(ks.footnotes(runner, kernels))
 -- A total over several sizes of one kernel would count that kernel several times.
 if not (families[1] and opts.dynamic == "hints") then io.write(ks.total_line(verdicts)) end

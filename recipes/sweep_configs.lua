@@ -41,7 +41,7 @@ local function marks(kernel, best)
       local words = {}
       if result == best then
         table.insert(words, "best")
-      elseif best and ks.tie(result, best) then
+      elseif best and not opts.objective and ks.tie(result, best) then
         table.insert(words, "tie")
       end
       if ks.same(result.config, kernel.default) then table.insert(words, "default") end
@@ -79,7 +79,7 @@ for _, kernel in ipairs(kernels) do
   if #shown > 0 then
     print(ks.table(shown, {
       "config", marks(kernel, runner:best(kernel)), "time_us", "interval_us", "gb", "gbps", "tflops",
-      "regs", "spills", "shared", "status",
+      runner:result_columns(), "regs", "spills", "shared", "status",
     }))
   end
   if #shown < #results then print(("... and %d more; --all shows them"):format(#results - #shown)) end

@@ -5,7 +5,7 @@ local opts = ks.options({
   format = "kscript-trace",
   arguments = { "[MODULE...]", "also time these modules' kernels alone, beside their times in the program" },
   command = "-- python script.py",
-  only = { "--json", "--csv", "--kernel", "--cache", "--devices", "--timeout", "--jobs" },
+  only = { "--json", "--csv", "--kernel", "--l2", "--devices", "--timeout", "--jobs" },
   { "--chrome", "also write a trace that Perfetto opens", value = "FILE", writes = true, kind = "chrome" },
   { "--skip", "leave out this long from the GPU's first work", type = "number", min = 0, value = "S" },
   { "--whole", "count autotuning too, and ignore cudaProfilerStart and cudaProfilerStop", type = "flag" },

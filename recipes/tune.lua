@@ -9,18 +9,18 @@ local opts = ks.options({
 local strategy = ks.strategy(opts.strategy)
 local kernels = ks.open(opts.modules, { match = opts.kernel })
 
--- For another goal than time, set opts.runner.objective or opts.runner.filter here: see docs/tuning.md.
+-- For a goal that --objective cannot say, set opts.runner.objective or opts.runner.filter here: see docs/tuning.md.
 local runner <close> = ks.runner(opts.runner)
 
 runner:each(ks.groups(kernels), function(group)
   runner:search(group, strategy, opts.search)
-  runner:finish(group, { finalists = opts.finalists, rounds = opts.rounds })
+  runner:final_rounds(group, { finalists = opts.finalists, rounds = opts.rounds })
 end)
 
 local verdicts = runner:verdicts(kernels)
 print(ks.table(verdicts, {
-  "key", "calls", "tried", "default", "default_us", "in_model_us", "pick", "pick_us", "speedup", "outcome",
-  "shape", "name",
+  "key", "calls", "tried", "default", "default_us", "in_model_us", "pick", "pick_us", "speedup",
+  runner:verdict_columns(), "outcome", "shape", "name",
 }))
 io.write(ks.footnotes(runner, kernels), ks.total_line(verdicts))
 

@@ -109,7 +109,7 @@ t.test("a helper that is misused says how", function()
   t.fails("total_us must be a number", ks.heaviest_first, { { total_us = "1" } })
   t.fails("takes a list of kernels", ks.module_totals, kernels[1])
   t.fails("sets 'calls' itself", ks.module_totals, kernels, function() return { calls = 1 } end)
-  t.fails("did you mean 'metrics'", ks.roofline, runner, kernels, { metric = {} })
+  t.fails("did you mean 'counters'", ks.roofline, runner, kernels, { counter = {} })
   t.fails("timeline:summary()", ks.trace_tables, {}, {})
   t.fails("what ks.changes returns", ks.changes_markdown, {}, {}, "")
 

@@ -257,7 +257,7 @@ local SAVE_LAUNCHES = [[
     for _, b in ipairs(args) do
       if type(b) == "table" and b.count > 0 then
         local size = require("kscript.data.dtype").get(b.dtype).size
-        local span = layout.finish({ dtype = b.dtype, shape = b.shape, strides = b.strides, offset = 0 }) // size
+        local span = layout.end_offset({ dtype = b.dtype, shape = b.shape, strides = b.strides, offset = 0 }) // size
         ks.write(("%s/%s.%s.%s"):format(FOLDER, kernel.key, b.name, suffix), b:view({ shape = { span } }):bytes())
         buffers[b.name] = { b.shape, b.strides }
       end

@@ -124,7 +124,7 @@ local function check_strides(rng, allocate)
     return place
   end)
   local size, distinct = math.max(view.offset // 4 - 1, table.unpack(places)) + 1, {}
-  t.assertEquals(layout.finish(view), 4 * size)
+  t.assertEquals(layout.end_offset(view), 4 * size)
   local whole = allocate("i32", { size + 1 }, { fill = function(i) return i end })
   local options = { shape = view.shape, strides = view.strides, offset = view.offset // 4 }
   t.assertEquals(whole:view(options):list(), places)

@@ -46,7 +46,8 @@ local SUMMARY = [[
     found.meta.source = nil
     if kernel.unsupported then return found end
     local own = kernel_type.runnable(kernel)
-    found.default, found.candidates, found.notes = util.plain(kernel.default), kernel.candidates, kernel_type.notes(kernel)
+    found.default, found.candidates = util.plain(kernel.default), kernel.candidates
+    found.notes = kernel_type.notes(kernel)
     found.grid, found.bytes, found.axes, found.views = select(2, own.traced_as()), kernel.bytes, {}, {}
     for _, axis in ipairs(kernel.space.axes) do
       found.axes[axis.name] = axis.values

@@ -1,2 +1,2 @@
--- What require("kscript") gives to recipes, modules, strategies and metrics.
+-- The `ks` that recipes, modules, strategies and metrics require.
 return require("kscript.api")

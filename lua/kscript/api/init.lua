@@ -1,6 +1,7 @@
 -- The public names. docs/lua.md and docs/modules.md describe them.
 local Buffer = require("kscript.gpu.buffer")
 local cache = require("kscript.base.cache")
+local command_line = require("kscript.api.command_line")
 local config = require("kscript.data.config")
 local core = require("kscript.core")
 local device = require("kscript.gpu.device")
@@ -51,13 +52,8 @@ local ks = {
   roofline = require("kscript.api.helpers.roofline"),
   trace_tables = require("kscript.api.helpers.trace_tables"),
 
-  -- Programs. Few runs need the last two, so they are loaded when they are called.
+  -- Programs
   recipe = require("kscript.api.recipe").call,
-  execute = function(...) return require("kscript.external").execute(...) end,
-  time_modules = function(kernels, options)
-    local chrome = require("kscript.api.command_line").get().writing["--chrome"]
-    return require("kscript.external.modules")(kernels, options, chrome)
-  end,
 
   -- This machine
   version = installation.version,
@@ -77,10 +73,6 @@ local ks = {
   torch_picks = require("kscript.formats").get("inductor").export,
 
   -- Modules
-  signatures = function(path, guess, match)
-    local gpu = device.list()[1]
-    return require("kscript.compilers.nvrtc.signatures").read(path, guess, match, gpu and gpu.arch or "sm_90")
-  end,
   kernel = require("kscript.formats.lua.definition").new,
   input = values.input,
   output = values.output,
@@ -103,6 +95,33 @@ local ks = {
   time = Program.time,
   counters = Program.counters,
 }
+
+local ARCH_WITHOUT_GPU = "sm_90"
+
+-- Few runs need the next three, so what they use is loaded when they are called.
+
+---@param command string[]
+---@param options? ks.ExecuteOptions
+---@return ks.Execution
+function ks.execute(command, options)
+  return require("kscript.external").execute(command, options)
+end
+
+---@param kernels ks.Kernel[]
+---@param options? table
+---@return ks.ModuleTime[]
+function ks.time_modules(kernels, options)
+  return require("kscript.external.modules")(kernels, options, command_line.get().writing["--chrome"])
+end
+
+---@param path string
+---@param guess ks.Guess
+---@param match? string
+---@return ks.Signature[]
+function ks.signatures(path, guess, match)
+  local arch = device.arch() or ARCH_WITHOUT_GPU
+  return require("kscript.compilers.nvrtc.signatures").read(path, guess, match, arch)
+end
 
 ---@param a number
 ---@param b number

@@ -16,9 +16,9 @@ local sass = require("kscript.toolchain.sass")
 local structs = require("kscript.data.structs")
 local timer = require("kscript.gpu.timer")
 local util = require("kscript.base.util")
+local validity = require("kscript.compilers.validity")
 local values = require("kscript.data.values")
 
-local L2_STATES = { "cold", "hot", "dirty" }
 local LAUNCH_KEYS = { "grid", "block", "shared", "cluster", "cooperative", "args", "stream", "kernel" }
 
 ---@class ks.Program
@@ -54,7 +54,7 @@ function Program.compile(text, options)
   if type(text) ~= "string" then errors.blame("ks.compile takes the source as a string") end
   local flags, folders = cuda.split_options(options.options or {}, ".")
   local defines = options.defines or {}
-  local problem = cuda.why_invalid_defines(defines)
+  local problem = validity.why_invalid_defines(defines)
   if problem then errors.blame("%s", problem) end
   if not flags then return errors.blame("options must be a list of strings") end
   local source = includes.gather(options.file or "source.cu", text, folders)
@@ -265,7 +265,7 @@ end
 ---@param buffer ks.Buffer
 ---@return ks.RawBuffer[] # the bytes from its first element to its last, and a new copy of them
 local function save_contents(buffer)
-  local bytes = layout.finish(util.merge(buffer, { offset = 0 }))
+  local bytes = layout.end_offset(util.merge(buffer, { offset = 0 }))
   local span = buffer.raw:view("u8", { bytes })
   local saved = core.buffer("u8", { bytes })
   core.copy(saved, span)
@@ -298,8 +298,8 @@ end
 local function l2_state(options)
   for _, key in ipairs({ "l2", "cache" }) do
     local state = options[key]
-    if state ~= nil and not util.find(L2_STATES, state) then
-      errors.blame("unknown %s '%s'; %s", key, state, errors.suggest(state, L2_STATES))
+    if state ~= nil and not util.find(timer.L2_STATES, state) then
+      errors.blame("unknown %s '%s'; %s", key, state, errors.suggest(state, timer.L2_STATES))
     end
   end
   if options.l2 and options.cache and options.l2 ~= options.cache then

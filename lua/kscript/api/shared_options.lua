@@ -1,7 +1,7 @@
 -- The options that every recipe has, unless it leaves them out.
 local metrics = require("kscript.metrics")
-local settings = require("kscript.runner.settings")
 local strategy = require("kscript.search.strategy")
+local timer = require("kscript.gpu.timer")
 
 ---@class ks.Option
 ---@field [1] string "--name"
@@ -27,8 +27,8 @@ return {
   { "--t4", "also write the results there, in the T4 format", value = "FILE", writes = true, kind = "t4" },
   { "--compile-only", "compile and report registers, spills and shared memory; needs no GPU", type = "flag" },
   { "--arch", "compile for this, such as sm_90 (default: the GPU's)", value = "ARCH" },
-  { "--timer", "where times come from (default: cupti)", choices = settings.TIMERS },
-  { "--l2", "the state of L2 before each sample (default: cold)", choices = settings.L2_STATES, older = "--cache" },
+  { "--timer", "where times come from (default: cupti)", choices = timer.TIMERS },
+  { "--l2", "the state of L2 before each sample (default: cold)", choices = timer.L2_STATES, older = "--cache" },
   { "--measure", "also measure " .. table.concat(metrics.optional_names(), ", ") .. " or a .lua file's metric",
     value = "METRIC", many = true },
   { "--objective", "rank configs by this field, and not by time", value = "NAME" },

@@ -115,6 +115,12 @@ function files.write(path, bytes)
   return nil, path .. ": " .. (write_failure or close_failure)
 end
 
+---@param reason string as Lua's io gives it, with the file's path first
+---@return string
+function files.without_path(reason)
+  return reason:match("[^:]*$"):match("^%s*(.*)")
+end
+
 ---Writes so that the file is either as it was or complete.
 ---@param path string
 ---@param bytes string
@@ -128,8 +134,7 @@ function files.replace(path, bytes)
   end
   if not ok then os.remove(draft) end
   -- The draft's path would mean nothing to the user, so only the system's words after it are kept.
-  if reason then reason = reason:match("[^:]*$"):match("^%s*(.*)") end
-  return ok, reason
+  return ok, reason and files.without_path(reason)
 end
 
 ---@param name string

@@ -160,7 +160,7 @@ end
 
 ---@param work { kills: integer? } what a worker was doing when it was killed
 ---@return boolean # whether that gets another try
-function Process.forgives(work)
+function Process.may_retry(work)
   work.kills = (work.kills or 0) + 1
   return work.kills <= MOST_RETRIES
 end

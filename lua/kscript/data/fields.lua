@@ -17,7 +17,8 @@ local fields = {}
 -- What results, and the rows that are made from them, have besides the fields of metrics.
 local RESERVED = { "config", "status", "origin", "score", "message", "timer", "device", "flags", "same_as", "parts",
   "digest", "limits", "dissent", "transient", "seconds", "fallback", "done", "lost", "stage", "blobs", "outputs",
-  "metric_error", "kernel", "key", "shape", "default", "best", "low_us", "high_us", "outcome" }
+  "metric_error", "kernel", "key", "shape", "default", "best", "low_us", "high_us", "outcome", "calls", "category",
+  "in_model_us" }
 local DECLARED_KEYS = { "name", "title", "format", "over_rounds", "higher_is_better" }
 local MOST_TEXT = 100 -- characters in a name, a title or a format
 
@@ -39,6 +40,12 @@ local OVER_ROUNDS = {
   min = function(values) return math.min(table.unpack(values)) end,
   max = function(values) return math.max(table.unpack(values)) end,
 }
+
+---@param name string
+---@return boolean # whether no metric's field may have it
+function fields.is_reserved(name)
+  return util.find(RESERVED, name) ~= nil
+end
 
 ---@param value any
 ---@return boolean # whether a field can have it
@@ -62,15 +69,17 @@ end
 
 ---Checks a field that a user's metric or a results file declares, and fills in its defaults.
 ---@param given any
+---@param earlier ks.MetricField[] those that a result has besides
 ---@return ks.MetricField? field
 ---@return string? problem
-function fields.declare(given)
+function fields.declare(given, earlier)
   if type(given) ~= "table" then return nil, 'a field is a table, such as { name = "watts" }' end
   local name = given.name
   if not (is_short_text(name) and name:find("^[%a_][%w_]*$")) then
     return nil, "a field needs a name of letters, digits and _"
   end
-  if util.find(RESERVED, name) then return nil, ("a result has '%s' already; give the field another name"):format(name) end
+  local is_taken = fields.is_reserved(name) or fields.named(earlier, name)
+  if is_taken then return nil, ("a result has '%s' already; give the field another name"):format(name) end
   for key in pairs(given) do
     if not util.find(DECLARED_KEYS, key) then
       return nil, ("the field %s has the key '%s'; choose from %s"):format(name, key, table.concat(DECLARED_KEYS, ", "))

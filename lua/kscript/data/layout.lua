@@ -34,7 +34,7 @@ end
 
 ---@param view ks.Layout
 ---@return integer # the offset in its storage of the byte after its last element
-function layout.finish(view)
+function layout.end_offset(view)
   local last = 0
   for d, size in ipairs(view.shape) do
     if size == 0 then return view.offset end
@@ -53,7 +53,7 @@ function layout.bytes(view)
     count = count * distinct
   end
   local bytes = count * dtype.get(view.dtype).size
-  local span = layout.finish(view) - view.offset
+  local span = layout.end_offset(view) - view.offset
   return math.min(bytes, span)
 end
 

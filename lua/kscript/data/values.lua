@@ -175,8 +175,8 @@ function Argument:view(options)
   if not util.find(roles, role) then errors.blame("unknown role '%s'; %s", role, errors.suggest(role, roles)) end
   local view_options = util.merge({ fill = inherited_fill(self, role) }, options)
   local view = buffer(role, self.dtype, options.shape, view_options, self)
-  local view_end = layout.finish(view)
-  local root_end = layout.finish(self.root)
+  local view_end = layout.end_offset(view)
+  local root_end = layout.end_offset(self.root)
   if view_end > root_end then errors.blame("the view ends at byte %d, past its buffer's %d", view_end, root_end) end
   return view
 end

@@ -17,7 +17,7 @@ Guards.__index = Guards
 ---@return boolean # whether a single view covers every byte of the storage
 local function is_gapless(workspace, storage)
   for _, view in ipairs(workspace.views) do
-    local spans_all = view.offset == 0 and layout.finish(view) == workspace.storages[storage]
+    local spans_all = view.offset == 0 and layout.end_offset(view) == workspace.storages[storage]
     if view.storage == storage and spans_all and layout.is_dense(view) then return true end
   end
   return false

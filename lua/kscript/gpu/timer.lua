@@ -14,6 +14,9 @@ local timer = {}
 ---@field fallback? string why events were used in place of CUPTI
 ---@field flags string[]
 
+timer.TIMERS = { "cupti", "events" }
+timer.L2_STATES = { "cold", "hot", "dirty" }
+
 local DEFAULTS = { timer = "cupti", cache = "cold", min_samples = 12, max_samples = 400, precision = 0.012,
   max_seconds = 0.25, give_up_us = 0 }
 timer.SETTINGS = util.sorted_keys(DEFAULTS)

@@ -136,7 +136,7 @@ function Workspace:reset_written()
 end
 
 ---@return integer? # a checksum of the pristine and expected copies; nil if no kernel can reach them
-function Workspace:seal()
+function Workspace:checksum()
   if self.is_isolated then return nil end
   return core.summarize(self.pristine, {}).digest + core.summarize(self.expected, {}).digest
 end
@@ -153,7 +153,7 @@ end
 ---@return ks.View[] # those whose range of bytes overlaps this view's, including itself
 function Workspace:overlapping(view)
   return util.filter(self.views, function(other)
-    return other.storage == view.storage and other.offset < layout.finish(view) and view.offset < layout.finish(other)
+    return other.storage == view.storage and other.offset < layout.end_offset(view) and view.offset < layout.end_offset(other)
   end)
 end
 
@@ -184,7 +184,7 @@ function Workspace:restores()
   local restores = {}
   for _, view in ipairs(self.written) do
     if self:is_reread(view) then
-      local bytes = layout.finish(view) - view.offset
+      local bytes = layout.end_offset(view) - view.offset
       local span = util.merge(view, { dtype = "u8", shape = { bytes }, strides = { 1 } })
       table.insert(restores, { self:at(self.live, span), self:at(self.pristine, span) })
     end
@@ -202,7 +202,7 @@ function Workspace:nearest_view(byte)
   local least = math.huge
   for _, view in ipairs(self.views) do
     local first = starts[view.storage] + view.offset
-    local last = starts[view.storage] + layout.finish(view) - 1
+    local last = starts[view.storage] + layout.end_offset(view) - 1
     local distance = math.max(first - byte, byte - last, 0)
     -- An input wins a tie. The written views have been reset, so a changed byte is not one of their elements.
     if distance < least or (distance == least and view.role == "input") then

@@ -53,12 +53,7 @@ end
 ---@return ks.MetricField? field
 ---@return string? problem
 function metrics.declare_field(given, earlier)
-  local field, problem = fields.declare(given)
-  if not field then return nil, problem end
-  if fields.named(metrics.standard_fields, field.name) or fields.named(earlier, field.name) then
-    return nil, ("a result has '%s' already; give the field another name"):format(field.name)
-  end
-  return field
+  return fields.declare(given, util.extend(util.merge(metrics.standard_fields), earlier))
 end
 
 ---@param metric ks.Metric
@@ -189,6 +184,14 @@ function metrics.scoring(chosen, extra_fields)
     metrics = util.extend(util.merge(metrics.standard), chosen),
     fields = util.extend(util.merge(metrics.standard_fields), extra_fields),
   }
+end
+
+---@param result table
+---@return string[] # of its fields that are from no standard metric
+function metrics.extra_names_in(result)
+  return util.filter(util.sorted_keys(result), function(name)
+    return not (fields.is_reserved(name) or fields.named(metrics.standard_fields, name))
+  end)
 end
 
 local FROM_COMPILE = util.filter(metrics.standard, function(metric)

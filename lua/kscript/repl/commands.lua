@@ -10,6 +10,8 @@ local log = require("kscript.base.log")
 local show = require("kscript.repl.show")
 local util = require("kscript.base.util")
 
+local NONE_OPEN = 'no module is open; try open("examples/matmul")'
+
 ---@class ks.Commands
 ---@field globals table those of the REPL; `kernel` and `kernels` are among them
 ---@field has_quit? boolean
@@ -45,7 +47,7 @@ function Commands:kernel()
   if self.opened and self.globals.kernels then
     return errors.input("`kernel` is not one of the module's; pick(1) sets it")
   end
-  return errors.input('no module is open; try open("examples/matmul")')
+  return errors.input(NONE_OPEN)
 end
 
 ---@param kernel ks.Kernel
@@ -244,9 +246,8 @@ end
 ---@param self ks.Commands
 function verbs.reload(self)
   local old, position
-  if not self.opened then
-    self:kernel() -- raises the error that says to open a module
-  elseif self.globals.kernels then
+  if not self.opened then errors.input(NONE_OPEN) end
+  if self.globals.kernels then
     old = self:kernel()
     position = util.find(self.globals.kernels, old)
   end

@@ -2,6 +2,7 @@
 local config = require("kscript.data.config")
 local help = require("kscript.repl.help")
 local layout = require("kscript.data.layout")
+local metrics = require("kscript.metrics")
 local tabulate = require("kscript.report.table")
 local util = require("kscript.base.util")
 
@@ -136,6 +137,15 @@ local function status_text(r)
 end
 
 ---@param r ks.Result|ks.Timed
+---@return string # the fields that --measure added, by their names
+local function measured_text(r)
+  local texts = util.map(metrics.extra_names_in(r), function(name)
+    return ("%s=%.6g"):format(name, r[name])
+  end)
+  return table.concat(texts, " ")
+end
+
+---@param r ks.Result|ks.Timed
 ---@return string
 local function result_line(r)
   local parts = {}
@@ -145,6 +155,7 @@ local function result_line(r)
   if r.tflops then table.insert(parts, ("%.1f TFLOP/s"):format(r.tflops)) end
   if r.regs then table.insert(parts, r.regs .. " regs") end
   if r.spills and r.spills > 0 then table.insert(parts, r.spills .. " bytes spilled") end
+  if measured_text(r) ~= "" then table.insert(parts, measured_text(r)) end
   if r.origin == "recording" then table.insert(parts, "recorded") end
   if r.origin == "store" then table.insert(parts, "stored") end
   table.insert(parts, status_text(r))
@@ -199,6 +210,7 @@ local WHOLES = {
   end,
 }
 
+local MEASURED_COLUMN = { title = "measured", value = measured_text }
 local KEY_COLUMN = {
   title = "key",
   value = function(kernel)
@@ -210,7 +222,7 @@ local KEY_COLUMN = {
 ---@type table<string, { columns: any[], most_rows: integer? }>
 local TABLES = {
   Result = {
-    columns = { "config", "time_us", "interval_us", "gbps", "tflops", "regs", "spills", "status" },
+    columns = { "config", "time_us", "interval_us", "gbps", "tflops", "regs", "spills", MEASURED_COLUMN, "status" },
     most_rows = MOST_ROWS,
   },
   Verdict = { columns = { "key", "default_us", "pick", "pick_us", "speedup", "outcome", "name" } },

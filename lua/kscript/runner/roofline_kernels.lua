@@ -52,7 +52,7 @@ local function new_kernel(fields, configs, views, plan)
     end,
     runnable = {
       setup = function()
-        return { storages = util.map(views, layout.finish), views = views, check = "off" }, {}
+        return { storages = util.map(views, layout.end_offset), views = views, check = "off" }, {}
       end,
       parameters = function()
         return views

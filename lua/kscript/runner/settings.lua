@@ -1,8 +1,9 @@
 -- A runner's options: their defaults and their limits.
-local cuda = require("kscript.compilers.nvrtc.build")
 local errors = require("kscript.base.errors")
 local metrics = require("kscript.metrics")
+local timer = require("kscript.gpu.timer")
 local util = require("kscript.base.util")
+local validity = require("kscript.compilers.validity")
 
 local settings = {}
 
@@ -30,8 +31,6 @@ local settings = {}
 ---@field filter? fun(facts: table, kernel: ks.Kernel): any
 ---@field combine? fun(parts: ks.Result[], kernels: ks.Kernel[]): number
 
-settings.TIMERS = { "cupti", "events" }
-settings.L2_STATES = { "cold", "hot", "dirty" }
 -- Those that the command line can give.
 settings.NAMES = { "compile_only", "arch", "timeout", "compile_timeout", "time_limit", "jobs", "device", "timer", "l2",
   "precision", "bitwise", "floors", "devices", "gpu", "ray", "store", "refresh", "store_only", "sanitize", "measure",
@@ -113,9 +112,9 @@ local function check_values(options)
     local is_text = type(options[name]) == "string" and options[name] ~= ""
     need(name, options[name] == nil or is_text, "some text")
   end
-  need("timer", util.find(settings.TIMERS, options.timer), table.concat(settings.TIMERS, " or "))
-  need("l2", util.find(settings.L2_STATES, options.l2), table.concat(settings.L2_STATES, " or "))
-  need("arch", not options.arch or tostring(options.arch):find(cuda.ARCH_PATTERN), "like sm_90")
+  need("timer", util.find(timer.TIMERS, options.timer), table.concat(timer.TIMERS, " or "))
+  need("l2", util.find(timer.L2_STATES, options.l2), table.concat(timer.L2_STATES, " or "))
+  need("arch", not options.arch or validity.is_arch(options.arch), "like sm_90")
   for _, name in ipairs(FUNCTIONS) do
     if options[name] and type(options[name]) ~= "function" then errors.blame("%s must be a function", name) end
   end

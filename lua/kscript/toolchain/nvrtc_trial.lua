@@ -37,7 +37,7 @@ local HEADER_SETS = {
 
 local SEVERITY = { headers = 0, driver = 10, arch = 20, broken = 30 }
 local OLDEST_ARCH_OF_13 = 75 -- CUDA 13 cannot compile for GPUs before sm_75
-local HAS_OWN_CACHE = 1209 -- NVRTC has a cache of its own from 12.9
+trial.HAS_OWN_CACHE = 1209 -- NVRTC has a cache of its own from 12.9
 
 ---@param version integer as the driver gives it
 ---@return string
@@ -92,7 +92,7 @@ local function compile_nothing(toolkit, arch)
   answer = { version = ("%d.%d"):format(version // 100, version % 100) }
   if arch then
     local options = { "--gpu-architecture=" .. arch }
-    if version >= HAS_OWN_CACHE then table.insert(options, "--no-cache") end -- that cache would start the driver
+    if version >= trial.HAS_OWN_CACHE then table.insert(options, "--no-cache") end -- that cache would start the driver
     local result = core.compile("trial.cu", "", {}, {}, options, {})
     if not result.ptx then answer.log = result.log end
   end

@@ -63,7 +63,7 @@ end
 ---@private
 ---@param worker ks.CompileWorker
 ---@param late boolean
-function CompilePool:bury(worker, late)
+function CompilePool:worker_lost(worker, late)
   local process = worker.process
   local log_text = ("the compiler %s\n%s"):format(process.ending, process.printed:sub(-2000))
   if late then log_text = ("compiling took more than %g s; --compile-timeout sets the limit"):format(self.timeout) end
@@ -72,8 +72,8 @@ function CompilePool:bury(worker, late)
   self:retire(worker)
   local task = worker.task
   if not task then return end
-  local is_forgiven = not late and process:was_killed() and Process.forgives(task)
-  if is_forgiven then return self.queue:push_front(task) end
+  local gets_another_try = not late and process:was_killed() and Process.may_retry(task)
+  if gets_another_try then return self.queue:push_front(task) end
   self.done(task, { failed = true, transient = true, log = log_text }, nil, late)
 end
 
@@ -92,9 +92,9 @@ function CompilePool:hear(worker, now)
     worker.task = nil
     self.done(task, message, blobs.cubin)
   elseif worker.process:is_finished() then
-    self:bury(worker, false)
+    self:worker_lost(worker, false)
   elseif is_awaited and now > worker.deadline then
-    self:bury(worker, true)
+    self:worker_lost(worker, true)
   end
 end
 

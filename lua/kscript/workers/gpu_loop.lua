@@ -24,7 +24,7 @@ local Workspace = require("kscript.gpu.workspace")
 ---@field guards? ks.Guards
 ---@field fastest_us number of the configs that have passed since it was prepared
 ---@field is_reset? boolean the live buffers are as the pristine ones
----@field seal? integer of the copies, as they were made
+---@field checksum? integer of the copies, as they were made
 ---@field is_damaged? boolean a kernel has changed them
 local Worker = {}
 Worker.__index = Worker
@@ -56,7 +56,7 @@ function Worker:prepare(request, blobs)
   else
     output_check:upload(blobs)
   end
-  self.seal = workspace:seal()
+  self.checksum = workspace:checksum()
   return { weak = output_check.weak, has_zeros = output_check.has_zeros, notes = output_check.notes,
     positive = output_check.positive }
 end
@@ -100,7 +100,7 @@ function Worker:measure(request, blobs)
   -- The runner sends requests ahead, so this worker may know of a faster config than the request does.
   request.fastest_us = math.min(request.fastest_us or math.huge, self.fastest_us)
   local reply = measurement.take(request, loaded, self.settings, check)
-  self.is_damaged = check ~= nil and self.workspace:seal() ~= self.seal
+  self.is_damaged = check ~= nil and self.workspace:checksum() ~= self.checksum
   if self.is_damaged then return { status = "wrong_result", message = "wrote far outside its buffers" } end
   if reply.status ~= "ok" then return reply end
   self.is_reset = check ~= nil and not request.metrics

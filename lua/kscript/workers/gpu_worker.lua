@@ -88,7 +88,7 @@ function GpuWorker:judge()
   self.suspect = nil
   if not accused then return end
   local request = accused.request
-  if accused.reply.was_killed and Process.forgives(request.owner) then return request.returned() end
+  if accused.reply.was_killed and Process.may_retry(request.owner) then return request.returned() end
   request.answered(accused.reply, accused.stage)
 end
 

@@ -1,10 +1,10 @@
 -- ks.conclude: the last step of a recipe that has a runner.
 local check = require("kscript.api.helpers.check")
-local document = require("kscript.report.document")
 local save = require("kscript.report.save")
+local summary = require("kscript.report.summary")
 
 ---Prints the summary line and saves the report.
----@param runner ks.Runner
+---@param runner ks.PublicRunner
 ---@param output ks.Output
 ---@param fields? table added to the report
 ---@return integer exit_code
@@ -16,7 +16,7 @@ return function(runner, output, fields)
   check.type(fields, "table", "ks.conclude's fields")
 
   local report = runner:report()
-  print(document.summary(report))
+  print(summary(report))
   for name, value in pairs(fields) do
     report[name] = value
   end

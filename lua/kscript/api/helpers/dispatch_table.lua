@@ -108,7 +108,7 @@ local function geometric_middle(low, high, step)
 end
 
 ---Bisects between two neighbouring hints. If a pick stops working between them, it finds the exact size.
----@param runner ks.Runner
+---@param runner ks.PublicRunner
 ---@param below ks.Kernel
 ---@param above ks.Kernel
 ---@param axis string
@@ -124,7 +124,8 @@ local function crossover(runner, below, above, axis, settings)
   local resolution = are_both_valid and settings.resolution or 0
   while high - low > math.max(step, resolution * low) do
     local middle = geometric_middle(low, high, step)
-    local results = runner:race(below, { [axis] = middle }, { low_pick, high_pick }, { rounds = settings.rounds })
+    local options = { shape = { [axis] = middle }, rounds = settings.rounds }
+    local results = runner:time_interleaved(below, { low_pick, high_pick }, options)
     if not results then return nil end
     if results[1].message or results[2].message then resolution = 0 end
     if results[1].score <= results[2].score then
@@ -136,17 +137,17 @@ local function crossover(runner, below, above, axis, settings)
   return low
 end
 
----@param runner ks.Runner
+---@param runner ks.PublicRunner
 ---@param kernel ks.Kernel
 ---@param ranges table<string, ks.Range>
 ---@return ks.Config? # its pick; or, if that does not work all over the ranges, the fastest config that does
 local function config_for(runner, kernel, ranges)
   local pick = runner:verdict(kernel).pick
   if not pick then return nil end
-  local reason = runner:objection(kernel, pick, ranges)
+  local reason = runner:why_invalid(kernel, pick, ranges)
   if not reason then return pick end
   for _, other in ipairs(result.fastest_first(runner:results(kernel))) do
-    if other.score < math.huge and not runner:objection(kernel, other.config, ranges) then
+    if other.score < math.huge and not runner:why_invalid(kernel, other.config, ranges) then
       log.warn("%s: %s takes the place of %s: %s", kernel.name, config.format(other.config), config.format(pick),
         reason)
       return other.config
@@ -155,7 +156,7 @@ local function config_for(runner, kernel, ranges)
   log.warn("%s: nothing tried at %s works all over its range: %s", kernel.name, config.format(kernel.shape), reason)
 end
 
----@param runner ks.Runner
+---@param runner ks.PublicRunner
 ---@param family ks.Kernel[] all of a family, or one of its kernels
 ---@param options? { resolution: number?, rounds: integer? }
 ---@return ks.Path[]? # nil if some sizes have no config that works, or the run was stopped

@@ -6,22 +6,22 @@ local heaviest_first = require("kscript.api.helpers.heaviest_first")
 local module_totals = require("kscript.api.helpers.module_totals")
 local util = require("kscript.base.util")
 
-local OPTIONS = { "flag", "metrics", "show_shapes" }
+local OPTIONS = { "flag", "counters", "show_shapes" }
 
----@alias ks.RooflineOptions { flag: (fun(row: table): any)?, metrics: string[]?, show_shapes: boolean? }
+---@alias ks.RooflineOptions { flag: (fun(row: table): any)?, counters: string[]?, show_shapes: boolean? }
 ---@alias ks.RooflineRows { rows: table[], modules: table[], total: table, has_counters: boolean }
 
 ---@param options ks.RooflineOptions
 local function check_options(options)
   errors.check_keys(options, OPTIONS, "ks.roofline's options")
   if options.flag ~= nil then check.type(options.flag, "function", "flag") end
-  if options.metrics ~= nil then check.list(options.metrics, "string", "metrics") end
+  if options.counters ~= nil then check.list(options.counters, "string", "counters") end
   if options.show_shapes ~= nil then check.type(options.show_shapes, "boolean", "show_shapes") end
 end
 
 ---@alias ks.RooflineTimes { config: ks.Config?, result: ks.Result?, floor: ks.Limit?, ceiling: ks.Limit? }
 
----@param runner ks.Runner
+---@param runner ks.PublicRunner
 ---@param kernels ks.Kernel[]
 ---@return table<ks.Kernel, ks.RooflineTimes>
 local function measure(runner, kernels)
@@ -43,15 +43,15 @@ local function measure(runner, kernels)
 end
 
 ---Counters are read only once everything has been timed.
----@param runner ks.Runner
+---@param runner ks.PublicRunner
 ---@param kernels ks.Kernel[]
----@param metrics string[]
+---@param names string[]
 ---@return table<ks.Kernel, table<string, number>> # for the kernels whose counters could be read
-local function read_counters(runner, kernels, metrics)
+local function read_counters(runner, kernels, names)
   local counters = {}
-  if not metrics[1] then return counters end
+  if not names[1] then return counters end
   runner:each(kernels, function(kernel)
-    counters[kernel] = runner:counters(kernel, nil, metrics)
+    counters[kernel] = runner:counters(kernel, nil, names)
   end)
   return counters
 end
@@ -128,7 +128,7 @@ local function share_of(time_us, total)
   if time_us and total.time_us > 0 then return time_us / total.time_us end
 end
 
----@param runner ks.Runner
+---@param runner ks.PublicRunner
 ---@param kernels ks.Kernel[]
 ---@param options? ks.RooflineOptions
 ---@return ks.RooflineRows
@@ -139,7 +139,7 @@ return function(runner, kernels, options)
   check_options(options)
 
   local measured = measure(runner, kernels)
-  local counters = read_counters(runner, kernels, options.metrics or {})
+  local counters = read_counters(runner, kernels, options.counters or {})
   local rows = {}
   local row_by_kernel = {}
   for i, kernel in ipairs(kernels) do

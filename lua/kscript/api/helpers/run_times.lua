@@ -2,8 +2,8 @@
 local config = require("kscript.data.config")
 local kernel_type = require("kscript.data.kernel")
 local open = require("kscript.api.open")
+local PublicRunner = require("kscript.api.runner")
 local result = require("kscript.data.result")
-local Runner = require("kscript.runner")
 local util = require("kscript.base.util")
 
 ---One kernel's times in one run.
@@ -15,7 +15,7 @@ local util = require("kscript.base.util")
 ---@field conditions table the `device`, `timer`, `cache` and `method` that it was timed with
 
 ---After a search, the times are those of its final rounds.
----@param runner ks.Runner
+---@param runner ks.PublicRunner
 ---@param kernel ks.Kernel
 ---@param conditions table
 ---@return ks.KernelTimes
@@ -37,12 +37,12 @@ end
 ---@return ks.KernelTimes[] times
 ---@return boolean is_interrupted
 return function(path, match, runner_options)
-  local kernels = util.filter(open(path), function(kernel)
+  local kernels = util.filter(open.kernels(path), function(kernel)
     return kernel_type.matches(kernel, match)
   end)
   local options = util.merge(runner_options)
   options.floors = nil -- --html asks for them, but a table of changes has no use for them
-  local runner <close> = Runner.new(options)
+  local runner <close> = PublicRunner.new(options)
   runner:each(kernels, function(kernel)
     local is_recording = kernel.verdict ~= nil
     runner:measure(kernel, is_recording and kernel.candidates or { kernel.default })

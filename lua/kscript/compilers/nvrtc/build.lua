@@ -10,7 +10,6 @@ local uv = require("luv")
 
 local cuda = {}
 
-cuda.ARCH_PATTERN = "^sm_%d%d%d?[af]?$"
 cuda.COMMON_ARCH = "sm_75" -- the oldest that both CUDA 12 and 13 compile for
 
 local BUILDING_FILES = { "nvrtc/run.lua", "facts.lua", "nvrtc/includes.lua", "nvrtc/dwarf.lua", "nvrtc/types.lua" }
@@ -54,21 +53,6 @@ function cuda.split_options(options, base)
     end
   end
   return flags, folders
-end
-
----@param defines table
----@return string? # why they cannot be macros
-function cuda.why_invalid_defines(defines)
-  for name, value in pairs(defines) do
-    if type(name) ~= "string" or not name:find("^[%a_][%w_]*$") then
-      return ("'%s' cannot be a macro's name; write defines = { NAME = value }"):format(name)
-    end
-    local text = tostring(value)
-    local is_one_line = not (text:find("%c") or text:find("\\$"))
-    if not (("number string boolean"):find(type(value)) and is_one_line) then
-      return ("%s must be a number, a boolean or one line of text"):format(name)
-    end
-  end
 end
 
 ---@param source ks.CudaSource

@@ -2,13 +2,13 @@
 local core = require("kscript.core")
 local facts = require("kscript.compilers.facts")
 local includes = require("kscript.compilers.nvrtc.includes")
+local trial = require("kscript.toolchain.nvrtc_trial")
 local types = require("kscript.compilers.nvrtc.types")
 local util = require("kscript.base.util")
 
 local nvrtc = {}
 
 local HAS_PCH = 1208 -- NVRTC has precompiled headers from 12.8
-local HAS_OWN_CACHE = 1209 -- NVRTC has a cache of its own from 12.9
 
 ---@param format string
 ---@param items string[]
@@ -64,7 +64,7 @@ end
 local function options_of(request, version, first, folder)
   local options = util.plain(first)
   -- NVRTC's own cache starts the driver in every compile worker, and a hit has no ptxas log.
-  if version >= HAS_OWN_CACHE then table.insert(options, "--no-cache") end
+  if version >= trial.HAS_OWN_CACHE then table.insert(options, "--no-cache") end
   if version >= HAS_PCH and folder and request.prelude[1] then
     util.extend(options, { "--pch", "--pch-dir=" .. folder, "--pch-messages=false", "--pch-verbose=false" })
   end

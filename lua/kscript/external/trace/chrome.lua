@@ -2,6 +2,7 @@
 local core = require("kscript.core")
 local destinations = require("kscript.base.destinations")
 local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
 local json = require("kscript.json")
 local names = require("kscript.external.trace.names")
 local util = require("kscript.base.util")
@@ -79,8 +80,7 @@ end
 return function(path, events, counted)
   local function check(result, reason)
     if result then return result end
-    local without_path = reason:match("[^:]*$"):match("^%s*(.*)")
-    return errors.input("cannot write %s (%s)", path, without_path)
+    return errors.input("cannot write %s (%s)", path, files.without_path(reason))
   end
   local problem = destinations.why_refused(path, "chrome")
   if problem then errors.input("cannot write %s (%s)", path, problem) end

@@ -27,7 +27,8 @@ local function order_of(starts)
   end
   if not is_sorted then
     table.sort(order, function(a, b)
-      return starts[a] < starts[b]
+      if starts[a] ~= starts[b] then return starts[a] < starts[b] end
+      return a < b
     end)
   end
   return order

@@ -49,7 +49,7 @@ end
 
 ---@param described table
 ---@return string? # why it cannot be launched
-function Launch.obstacle(described)
+function Launch.why_unsupported(described)
   for _, argument in ipairs(described.arguments or {}) do
     if not dtype.named_by("triton", argument.type) then
       return ("%s has the type %s, which kscript lacks"):format(argument.name, argument.type)
@@ -89,7 +89,7 @@ local function add_view(argument, name, owner, storage_of)
   local storage = storage_of[argument.storage] or #owner.storages + 1
   storage_of[argument.storage] = storage
   local view = view_of(argument, name, storage)
-  owner.storages[storage] = math.max(owner.storages[storage] or 0, layout.finish(view))
+  owner.storages[storage] = math.max(owner.storages[storage] or 0, layout.end_offset(view))
   table.insert(owner.views, view)
   return view
 end

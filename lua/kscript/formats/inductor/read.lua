@@ -94,7 +94,7 @@ local function common_fields(described, place)
     shape = described.shape,
     modules = place.modules,
     calls = math.max(calls, 1),
-    unsupported = Launch.obstacle(described),
+    unsupported = Launch.why_unsupported(described),
     meta = meta,
   }
 end
@@ -202,7 +202,7 @@ return function(path, context)
   if not description.kernels[1] then
     errors.input("%s has no Triton kernels from Inductor; for one of your own, write a module.lua", path)
   end
-  local is_unreadable = #util.filter(description.kernels, Launch.obstacle) == #description.kernels
+  local is_unreadable = #util.filter(description.kernels, Launch.why_unsupported) == #description.kernels
   return util.map(description.kernels, function(described)
     local own_file = ("%s/%s/%s.py"):format(root, described.key:sub(2, 3), described.key)
     return instantiate(described, {

@@ -66,7 +66,7 @@ function Arguments:collect(argument, name, key)
     self:collect(whole, "the buffer of " .. name)
   end
   if not self.storage_of[root] then
-    table.insert(self.storages, layout.finish(root))
+    table.insert(self.storages, layout.end_offset(root))
     self.storage_of[root] = #self.storages
   end
   table.insert(self.buffers, { argument = argument, name = name, key = key })
@@ -208,7 +208,7 @@ function Arguments:storage_for(a, name, scratch)
     return storage
   end
   if not scratch.storage_of[root] then
-    table.insert(scratch.storages, layout.finish(root))
+    table.insert(scratch.storages, layout.end_offset(root))
     scratch.storage_of[root] = #scratch.storages
     local view = view_of(root, #scratch.storages, "the scratch in " .. name)
     if type(root.fill) == "string" or type(root.fill) == "function" then

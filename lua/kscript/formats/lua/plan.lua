@@ -1,10 +1,10 @@
 -- Evaluates a module's functions for one config, and has the compiler of its source plan the builds and the launch.
 local compilers = require("kscript.compilers")
 local config = require("kscript.data.config")
-local cuda = require("kscript.compilers.nvrtc.build")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local util = require("kscript.base.util")
+local validity = require("kscript.compilers.validity")
 local values = require("kscript.data.values")
 
 ---@class ks.Planner
@@ -101,7 +101,7 @@ end
 function Planner:defines(c)
   local definition = self.definition
   local defines = definition:evaluate("defines", "table", c, self.shape) or c
-  local problem = cuda.why_invalid_defines(defines)
+  local problem = validity.why_invalid_defines(defines)
   if problem then definition:fail(definition.spec.defines and "defines" or "params", "%s", problem) end
   return util.plain(defines)
 end
@@ -112,7 +112,7 @@ end
 ---@return string
 function Planner:arch(c, device)
   local arch = self.definition:evaluate("arch", "string", c, self.shape) or device.arch
-  if not arch:find(cuda.ARCH_PATTERN) then self.definition:fail("arch", "arch is '%s'; write it like sm_90a", arch) end
+  if not validity.is_arch(arch) then self.definition:fail("arch", "arch is '%s'; write it like sm_90a", arch) end
   return arch
 end
 

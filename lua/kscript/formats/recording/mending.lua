@@ -10,7 +10,7 @@ end
 ---Most of a Kernel Tuner cache is each config's samples, which are slow to parse and are not used.
 ---@param contents string
 ---@return string # with those lists empty
-function mending.lightened(contents)
+function mending.without_samples(contents)
   if not is_kernel_tuner_cache(contents) then return contents end
   local parts = {}
   local at = 1

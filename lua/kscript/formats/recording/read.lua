@@ -66,7 +66,7 @@ end
 ---@param path string
 ---@return any
 local function parse(path)
-  local text = mending.lightened(text_of(path))
+  local text = mending.without_samples(text_of(path))
   local ok, data = memory.try(json.decode, text, foreign.NULLABLE)
   if ok then return data end
   if not text:find("%S") then errors.input("%s is empty", path) end
