@@ -153,7 +153,8 @@ end
 ---@return ks.View[] # those whose range of bytes overlaps this view's, including itself
 function Workspace:overlapping(view)
   return util.filter(self.views, function(other)
-    return other.storage == view.storage and other.offset < layout.end_offset(view) and view.offset < layout.end_offset(other)
+    local spans_meet = other.offset < layout.end_offset(view) and view.offset < layout.end_offset(other)
+    return other.storage == view.storage and spans_meet
   end)
 end
 

@@ -1,0 +1,27 @@
+local ks = require("kscript")
+
+local opts = ks.options({
+  about = "List what each kernel is made of. It needs no GPU.",
+  only = { "--kernel", "--shape", "--json", "--csv", "--html" },
+})
+
+-- Those of Inductor's kernel_metadata table, and then the operators that a kernel fuses.
+local COLUMNS = { "kernel_name", "kernel_path", "kernel_category", "size_hints", "reduction_hint", "line_of_code",
+  "num_load", "num_store", "num_for_loop", "num_atomic_add", "num_args", "xnumel", "ynumel", "rnumel",
+  "kernel_args_num_gb", "operators" }
+
+local rows = {}
+for i, kernel in ipairs(ks.open(opts.modules, { match = opts.kernel })) do
+  local meta = kernel.meta
+  rows[i] = { kernel_name = kernel.name, kernel_path = meta.source, kernel_category = meta.category,
+    symbols = meta.symbols, kernel_args_num_gb = meta.kernel_num_gb or kernel.bytes and kernel.bytes / 1e9 }
+  for _, name in ipairs(COLUMNS) do
+    rows[i][name] = rows[i][name] or meta[name]
+  end
+end
+
+local shown = table.move(COLUMNS, 3, #COLUMNS, 2, { "kernel_name" })
+table.insert(shown, "symbols") -- what --shape can set
+table.insert(shown, "kernel_path") -- last, since it is long
+print(ks.table(rows, shown))
+ks.save({ format = "kscript-metadata", version = 1, columns = COLUMNS, rows = rows }, opts.output)

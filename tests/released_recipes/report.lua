@@ -1,0 +1,21 @@
+local ks = require("kscript")
+
+local opts = ks.options({
+  about = "Write saved results again: as a page with plots, CSV or T4.",
+  arguments = { "RESULTS...", "results files or recordings; any other module is swept first" },
+  without = { "--strategy", "--budget", "--set", "--seed" },
+})
+if not next(opts.output) then ks.fail("say what to write: --html FILE, --csv FILE, --t4 FILE or --json FILE") end
+local kernels = ks.open(opts.modules, { match = opts.kernel })
+local runner <close> = ks.runner(opts.runner)
+
+runner:each(kernels, function(kernel)
+  runner:measure(kernel, kernel.candidates)
+  -- A search's pick was timed again at its finish, and need not be the fastest of its results.
+  if kernel.verdict and kernel.verdict.rounds > 0 then runner:verdict(kernel) end
+end)
+
+local report = runner:report()
+print(ks.summary(report))
+ks.save(report, opts.output)
+return runner:exit_code()

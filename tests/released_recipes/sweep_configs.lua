@@ -1,0 +1,83 @@
+local ks = require("kscript")
+
+local opts = ks.options({
+  about = "Time every config of each kernel, fastest first.",
+  without = { "--strategy", "--budget", "--set" },
+  {
+    "--space",
+    "the kernel's own candidates, or every plausible config",
+    choices = { "listed", "full" },
+    default = "listed",
+  },
+  { "--sample", "only this many configs, drawn from the full space, and the default", type = "integer", min = 1 },
+  { "--all", "show every row of a long table", type = "flag" },
+})
+
+local BEST_ROWS = 10 -- a table is folded to these, the default and the failures
+local LONG = 20 -- once it has more rows than this
+
+---@param kernel ks.Kernel
+---@return ks.Config[]
+local function configs_of(kernel)
+  if not opts.sample then return opts.space == "full" and kernel.space:list() or kernel.candidates end
+  local configs = kernel.space:sample(opts.sample, opts.seed)
+  if kernel.default then table.insert(configs, 1, kernel.default) end
+  return configs
+end
+
+---@param kernel ks.Kernel
+---@param results ks.Result[]
+---@return ks.Result[]
+local function fold(kernel, results)
+  if opts.all or #results <= LONG then return results end
+  local shown = {}
+  for rank, result in ipairs(results) do
+    if rank <= BEST_ROWS or result.message or ks.same(result.config, kernel.default) then
+      table.insert(shown, result)
+    end
+  end
+  return shown
+end
+
+---@param kernel ks.Kernel
+---@param best ks.Result?
+---@return ks.Column
+local function marks(kernel, best)
+  return {
+    title = "",
+    value = function(result)
+      local words = { result == best and "best" or best and ks.tie(result, best) and "tie" or nil }
+      if ks.same(result.config, kernel.default) then table.insert(words, "default") end
+      return table.concat(words, ", ")
+    end,
+  }
+end
+
+local kernels = ks.open(opts.modules, { match = opts.kernel })
+local runner <close> = ks.runner(opts.runner)
+
+runner:each(kernels, function(kernel)
+  runner:measure(kernel, configs_of(kernel), { fresh = true })
+end)
+
+for _, kernel in ipairs(kernels) do
+  local results = ks.fastest_first(runner:results(kernel))
+  local shown = fold(kernel, results)
+  print(ks.printable(("%s  %s  %s"):format(kernel.name, ks.short_key(kernel.key), ks.format(kernel.shape))))
+  if #shown > 0 then
+    print(ks.table(shown, {
+      "config", marks(kernel, runner:best(kernel)), "time_us", "interval_us", "gb", "gbps", "tflops",
+      "regs", "spills", "shared", "status",
+    }))
+  end
+  if #shown < #results then print(("... and %d more; --all shows them"):format(#results - #shown)) end
+  for _, note in ipairs(runner:notes(kernel)) do
+    print("note: " .. ks.printable(note))
+  end
+  print()
+end
+
+local report = runner:report()
+print(ks.summary(report))
+ks.save(report, opts.output)
+return runner:exit_code()
