@@ -6,6 +6,7 @@
 ---@alias ks.Shape table<string, any>
 ---@alias ks.Dtype "f64"|"f32"|"f16"|"bf16"|"f8e4m3"|"f8e5m2"|"i64"|"i32"|"i16"|"i8"|"u64"|"u32"|"u16"|"u8"|"bool"
 ---@alias ks.Fill number|boolean|number[]|string|fun(...: integer): number
+---@alias ks.Columns (string|ks.Column|(string|ks.Column)[])[]
 ---@alias ks.Size integer|integer[]
 
 ---One of a recipe's own options, as { "--name", "what it does", ... }.
@@ -74,6 +75,39 @@
 ---@field shared? integer # bytes of static and dynamic shared memory
 ---@field same_as? ks.Config # the config whose measurement it shares
 ---@field parts? ks.Result[] # in a search over a group, each kernel's result
+---@field [string] any # the fields of the metrics that were asked for
+
+---A field that a metric adds to results.
+---@class ks.MetricField
+---@field name string # in results and files
+---@field title? string # heads its column
+---@field format? string # such as "%.1f"
+---@field over_rounds? "median"|"mean"|"sum"|"min"|"max" # how the final rounds' values combine
+---@field higher_is_better? boolean # for --objective
+
+---What a metric's file returns: its fields, and one of the two functions.
+---@class ks.Metric
+---@field fields ks.MetricField[] # what it adds to results
+---@field measure? fun(launch: ks.MetricLaunch): table<string, number> # in the GPU worker
+---@field derive? fun(result: ks.Result, kernel: ks.Kernel): table<string, number> # from a result's other fields
+
+---A config that has passed its checks and been timed, for a metric to measure.
+---@class ks.MetricLaunch
+---@field time_us number # its time
+---@field steps { grid: integer[], block: integer[], shared: integer }[] # the kernels that one call launches
+local MetricLaunch = {}
+
+---Keeps the GPU busy with calls, back to back, and calls `watch` again and again meanwhile.
+---@param seconds number
+---@param watch? fun()
+---@return integer calls
+---@return number seconds # that they took
+function MetricLaunch:repeat_for(seconds, watch) end
+
+---Reads hardware counters: the usual four, or these.
+---@param names? string[]
+---@return table<string, number>
+function MetricLaunch:counters(names) end
 
 ---What ks.time measured.
 ---@class ks.Timed
@@ -185,6 +219,11 @@ function Space:contains(config) end
 ---Why it is not in the space.
 ---@param config ks.Config
 ---@return string?
+function Space:why_invalid(config) end
+
+---The older name of why_invalid.
+---@param config ks.Config
+---@return string?
 function Space:objection(config) end
 
 ---A module's kernel. It is read-only.
@@ -256,28 +295,21 @@ function Runner:each(kernels, work) end
 function Runner:measure(kernel, configs, options) end
 
 ---Times the configs in turns, so that drift falls on all alike.
+---With `shape`, that is at other sizes, or is found in the store, and is no part of the report.
 ---@param kernel ks.Kernel
 ---@param configs ks.Config[]
----@param options? { rounds: integer? }
+---@param options? { rounds: integer?, shape: ks.Shape? }
 ---@return ks.Result[]
-function Runner:retime(kernel, configs, options) end
-
----Times the configs in turns at other sizes, or finds that in the store. It is no part of the report.
----@param kernel ks.Kernel
----@param sizes ks.Shape
----@param configs ks.Config[]
----@param options? { rounds: integer? }
----@return ks.Result[]
-function Runner:race(kernel, sizes, configs, options) end
+function Runner:time_interleaved(kernel, configs, options) end
 
 ---Why a config cannot serve these ranges: it must be valid all over them, and pass its check at their ends.
 ---@param kernel ks.Kernel
 ---@param config ks.Config
 ---@param ranges table<string, ks.Range>
 ---@return string?
-function Runner:objection(kernel, config, ranges) end
+function Runner:why_invalid(kernel, config, ranges) end
 
----Gives a finished family its dispatch table, and returns that with neighbours of one config joined.
+---Gives a tuned family its dispatch table, and returns that with neighbours of one config joined.
 ---@param kernels ks.Kernel[]
 ---@param paths ks.Path[]
 ---@return ks.Path[]
@@ -351,7 +383,7 @@ function Runner:search(kernel, strategy, options) end
 ---@param kernel ks.Kernel|ks.Kernel[]
 ---@param options? { finalists: integer?, rounds: integer? }
 ---@return ks.Verdict ...
-function Runner:finish(kernel, options) end
+function Runner:final_rounds(kernel, options) end
 
 ---The verdict of the final rounds; without them, a recording's own, or one by the times so far.
 ---@param kernel ks.Kernel
@@ -363,6 +395,14 @@ function Runner:verdict(kernel) end
 ---@return ks.Verdict[]
 function Runner:verdicts(kernels) end
 
+---Columns for a table of results: the fields that metrics have added.
+---@return ks.Column[]
+function Runner:result_columns() end
+
+---Columns for a table of verdicts: those fields and the objective's, of the default and of the pick.
+---@return ks.Column[]
+function Runner:verdict_columns() end
+
 ---Everything, in the form of the JSON file.
 ---@return table
 function Runner:report() end
@@ -373,6 +413,34 @@ function Runner:exit_code() end
 
 ---Ends the workers.
 function Runner:close() end
+
+---The older name of final_rounds.
+---@param kernel ks.Kernel|ks.Kernel[]
+---@param options? { finalists: integer?, rounds: integer? }
+---@return ks.Verdict ...
+function Runner:finish(kernel, options) end
+
+---The older name of time_interleaved.
+---@param kernel ks.Kernel
+---@param configs ks.Config[]
+---@param options? { rounds: integer? }
+---@return ks.Result[]
+function Runner:retime(kernel, configs, options) end
+
+---The older form of time_interleaved with a `shape`.
+---@param kernel ks.Kernel
+---@param sizes ks.Shape
+---@param configs ks.Config[]
+---@param options? { rounds: integer? }
+---@return ks.Result[]
+function Runner:race(kernel, sizes, configs, options) end
+
+---The older name of why_invalid.
+---@param kernel ks.Kernel
+---@param config ks.Config
+---@param ranges table<string, ks.Range>
+---@return string?
+function Runner:objection(kernel, config, ranges) end
 
 ---@alias ks.StoreFilter { kernel: string?, gpu: string?, older_than: number? }
 
@@ -788,7 +856,7 @@ function Timeline:write_chrome(path, selection) end
 ---What ks.roofline does besides timing.
 ---@class ks.RooflineOptions
 ---@field flag? fun(row: table): any # whether a row that has a time is flagged
----@field metrics? string[] # hardware counters to add to each row
+---@field counters? string[] # hardware counters to add to each row
 ---@field show_shapes? boolean # every row gets a shape, and not only those whose sizes vary
 
 ---Kernels' times against their floors and ceilings.
@@ -800,8 +868,8 @@ function Timeline:write_chrome(path, selection) end
 
 ---What ks.trace_tables shows.
 ---@class ks.TraceTablesOptions
----@field columns (string|ks.Column)[] # of the trace's rows
----@field category_columns (string|ks.Column)[] # of its categories
+---@field columns ks.Columns # of the trace's rows
+---@field category_columns ks.Columns # of its categories
 ---@field top? integer # how many rows; all by default
 ---@field name_width? integer # longer names are cut to this
 
@@ -851,13 +919,13 @@ function ks.column(name, title, format, scale) end
 
 ---Rows as a table of text.
 ---@param rows any[]
----@param columns (string|ks.Column)[]
+---@param columns ks.Columns
 ---@return string
 function ks.table(rows, columns) end
 
 ---The same in Markdown.
 ---@param rows any[]
----@param columns (string|ks.Column)[]
+---@param columns ks.Columns
 ---@return string
 function ks.markdown(rows, columns) end
 
@@ -904,7 +972,7 @@ function ks.changes(old, new, options) end
 
 ---The heading, warnings and rows for a pull request, with the rows whose verdict is "same" folded.
 ---@param changes ks.Changes
----@param columns (string|ks.Column)[]
+---@param columns ks.Columns
 ---@param heading string # in Markdown
 ---@return string
 function ks.changes_markdown(changes, columns, heading) end
@@ -1237,13 +1305,13 @@ function ks.load(code) end
 
 ---Times a launch that names its `kernel`, or a list of them.
 ---@param launch ks.Launch|ks.Launch[]
----@param options? table # timer, cache, precision, min_samples, max_samples, max_seconds, give_up_us, restore
+---@param options? table # timer, l2, precision, min_samples, max_samples, max_seconds, give_up_us, restore
 ---@return ks.Timed
 function ks.time(launch, options) end
 
 ---Reads hardware counters for a launch, or a list of them.
 ---@param launch ks.Launch|ks.Launch[]
----@param options? { metrics: string[]?, cache: string?, restore: ks.Buffer[]? }
+---@param options? { metrics: string[]?, l2: string?, restore: ks.Buffer[]? }
 ---@return table<string, number>? values
 ---@return string? reason # why this machine gives none
 function ks.counters(launch, options) end

@@ -28,6 +28,18 @@ local PARTS = {
 local found, gpus = ks.installed()
 found.driver.version = found.driver.version and "CUDA " .. found.driver.version
 
+-- A compiler or a format that has no advice above is listed all the same.
+local is_listed = {}
+for _, wanted in ipairs(PARTS) do
+  is_listed[wanted.name] = true
+end
+for name in pairs(found) do
+  if not is_listed[name] then
+    table.insert(PARTS, { name = name, title = name, use = "the kernels that need it", fix = "install " .. name,
+      limited = "%s works, but %s.\n  To mend that: %s" })
+  end
+end
+
 ---@param part ks.Part
 ---@return string
 local function state_of(part)

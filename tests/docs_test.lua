@@ -101,6 +101,11 @@ t.device_test("the docs' recipe for three shapes picks the config that is best o
   end
 end)
 
+t.device_test("the metric in the docs gives its field", function(env)
+  local metric = t.folder({ ["sustained.lua"] = examples_in("metrics.md") }) .. "/sustained.lua"
+  t.assertTrue(t.sweep(t.pauses("{ 300 }", "c.N"), env, "--measure", metric).results[1].sustained_us >= 300)
+end)
+
 t.gpu_test("the direct API's example in the docs runs", function(env)
   t.assertTrue(tonumber(t.lua(select(2, examples_in("lua.md")), env).stdout) > 0)
 end)

@@ -23,7 +23,7 @@ end
 local runner <close> = ks.runner(opts.runner)
 runner:each(kernels, function(kernel)
   local listed = wanted[kernel]
-  for i, result in ipairs(listed and runner:retime(kernel, listed.configs, { rounds = ROUNDS }) or {}) do
+  for i, result in ipairs(listed and runner:time_interleaved(kernel, listed.configs, { rounds = ROUNDS }) or {}) do
     if result.time_us then print(listed.position, listed.labels[i], result.time_us) end
     if result.flags[1] then
       local flags = table.concat(result.flags, ", ")

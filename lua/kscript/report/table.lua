@@ -12,6 +12,8 @@ local tabulate = {}
 ---@field value fun(row: any): any nil leaves the cell empty
 ---@field format? string for a number; numbers are aligned right
 
+---@alias ks.Columns (string|ks.Column|(string|ks.Column)[])[] fields' names, columns, and lists of those
+
 ---@param row table
 ---@param name string
 ---@return any # of a verdict, its kernel's fields count too
@@ -190,7 +192,7 @@ local function lay_out(rows, columns, escape)
 end
 
 ---@param rows any[]
----@param columns (string|ks.Column)[]
+---@param columns ks.Columns
 ---@return string
 function tabulate.text(rows, columns)
   local lines = util.map(lay_out(rows, columns, util.printable), function(cells)
@@ -214,7 +216,7 @@ function tabulate.escape(text)
 end
 
 ---@param rows any[]
----@param columns (string|ks.Column)[]
+---@param columns ks.Columns
 ---@return string # a table in GitHub's Markdown
 function tabulate.markdown(rows, columns)
   local lines, rights = lay_out(rows, columns, tabulate.escape)

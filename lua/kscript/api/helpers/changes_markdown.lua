@@ -7,7 +7,7 @@ local util = require("kscript.base.util")
 local FOLDED = "<details><summary>%d the same</summary>\n\n%s\n\n</details>"
 
 ---@param changes ks.Changes
----@param columns (string|ks.Column)[]
+---@param columns ks.Columns
 ---@param heading string Markdown
 ---@return string # the heading, the warnings and the rows, with those whose verdict is "same" folded
 return function(changes, columns, heading)
