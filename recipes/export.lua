@@ -72,7 +72,9 @@ ks.save(report, opts.output)
 local is_partial = report.stopped == "interrupted" or (opts.store_only and runner:exit_code() ~= 0)
 if not paths[1] or is_partial then return runner:exit_code() end
 
-local texts, exported, left_out = {}, {}, {}
+local texts = {}
+local exported = {}
+local left_out = {}
 for i, path in ipairs(paths) do
   local writer = WRITERS[path:match("%.(%a+)$")] or ks.c_header
   local text, reasons = writer(verdicts)

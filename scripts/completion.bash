@@ -12,6 +12,7 @@ _kscript() {
   recipe=${COMP_WORDS[1]##*/}
   recipe=${recipe%.lua}
   grep -qxF -- "$recipe" <<<"$recipes"$'\n-i' || return 0
+  [[ $before == --cache ]] && before=--l2 # the help lists only its present name
   help=$("$program" "$recipe" --help 2>/dev/null)
   choices=$(awk -v option="$before" '$1 == option && $2 ~ /^[{]/ { gsub(/[{},]/, " ", $2); print $2 }' <<<"$help")
   if [[ -z $choices && $word == -* ]]; then

@@ -56,7 +56,7 @@ t.test("every option of the recipes is documented", function()
   for _, recipe in ipairs(files.list("recipes")) do
     local help = t.run({ recipe, "--help" }).stdout
     t.contains(help, "Usage: kscript " .. recipe)
-    for option in help:gmatch("\n +(%-%-[%l-]+)") do
+    for option in help:gmatch("\n +(%-%-[%l%d-]+)") do
       t.contains(page, "`" .. option)
     end
   end

@@ -52,7 +52,8 @@ t.device_test("--objective tunes for a metric's field, and the store then has it
   local env, module, metric = t.fresh(base), pauses(), metric_file(CONTRARY)
   t.assertEquals(tune(module, env).kernel.best, { N = 200 })
   local run = tune(module, env, "--measure", metric, "--objective=cost")
-  t.assertEquals({ run.kernel.best, run.kernel.finish.outcome, run.report.objective }, { { N = 800 }, "better", "cost" })
+  t.assertEquals({ run.kernel.best, run.kernel.finish.outcome }, { { N = 800 }, "better" })
+  t.assertEquals(run.report.objective, "cost")
   t.assertEquals(t.each(run.results, "origin"), { "measured", "measured", "measured" })
   t.contains(run.stdout, "default the <cost>  pick the <cost>", "ranked by cost")
 

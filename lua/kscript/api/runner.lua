@@ -201,21 +201,66 @@ function PublicRunner:exit_code()
   return self.inner:exit_code()
 end
 
--- These take the runner first, and check the rest themselves.
-for name, method in pairs({
-  floor = roofline.floor,
-  ceiling = roofline.ceiling,
-  ptx = inspection.ptx,
-  sass = inspection.sass,
-  outputs = inspection.outputs,
-  counters = inspection.counters,
-  why_invalid = dispatch.why_invalid,
-  dispatch = dispatch.set_table,
-  report = document.build,
-}) do
-  PublicRunner[name] = function(self, ...)
-    return method(self.inner, ...)
-  end
+---@return table
+function PublicRunner:report()
+  return document.build(self.inner)
+end
+
+---@param kernel ks.Kernel
+---@return ks.Limit?
+function PublicRunner:floor(kernel)
+  return roofline.floor(self.inner, kernel)
+end
+
+---@param kernel ks.Kernel
+---@return ks.Limit?
+function PublicRunner:ceiling(kernel)
+  return roofline.ceiling(self.inner, kernel)
+end
+
+---@param kernel ks.Kernel
+---@param c? ks.Config
+---@return string?
+function PublicRunner:ptx(kernel, c)
+  return inspection.ptx(self.inner, kernel, c)
+end
+
+---@param kernel ks.Kernel
+---@param c? ks.Config
+---@return string?
+function PublicRunner:sass(kernel, c)
+  return inspection.sass(self.inner, kernel, c)
+end
+
+---@param kernel ks.Kernel
+---@param c? ks.Config
+---@return ks.Buffer[]?
+function PublicRunner:outputs(kernel, c)
+  return inspection.outputs(self.inner, kernel, c)
+end
+
+---@param kernel ks.Kernel
+---@param c? ks.Config
+---@param names? string[]
+---@return table<string, number>? values
+---@return string? reason
+function PublicRunner:counters(kernel, c, names)
+  return inspection.counters(self.inner, kernel, c, names)
+end
+
+---@param kernel ks.Kernel
+---@param c ks.Config
+---@param ranges table
+---@return string?
+function PublicRunner:why_invalid(kernel, c, ranges)
+  return dispatch.why_invalid(self.inner, kernel, c, ranges)
+end
+
+---@param kernels ks.Kernel[]
+---@param paths ks.Path[]
+---@return ks.Path[]
+function PublicRunner:dispatch(kernels, paths)
+  return dispatch.set_table(self.inner, kernels, paths)
 end
 
 -- The names that earlier releases had.

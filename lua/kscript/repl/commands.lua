@@ -19,11 +19,11 @@ local NONE_OPEN = 'no module is open; try open("examples/matmul")'
 ---@field package owners table<ks.Result, ks.Kernel>
 ---@field package noted table<ks.Kernel, table<string, boolean>> the notes that have been shown
 ---@field private options table for the runner
----@field private open_runner? ks.Runner
+---@field private open_runner? ks.PublicRunner
 local Commands = {}
 Commands.__index = Commands
 
----@return ks.Runner # a new one after Ctrl-C or an error has stopped the last
+---@return ks.PublicRunner # a new one after Ctrl-C or an error has stopped the last
 function Commands:runner()
   if not self.open_runner or self.open_runner.inner.stopped then self.open_runner = ks.runner(self.options) end
   return self.open_runner
@@ -174,7 +174,7 @@ function verbs.compare(self, a, b)
   end
   local results = {}
   local function retime(kernel, configs)
-    local timed = self:runner():retime(kernel, configs)
+    local timed = self:runner():time_interleaved(kernel, configs)
     util.extend(results, self:keep(kernel, timed))
   end
   local kernel_a, config_a = kernel_and_config(a)

@@ -6,7 +6,8 @@ local util = require("kscript.base.util")
 
 local KEYWORDS = { "break", "do", "else", "elseif", "end", "false", "for", "function", "if", "in", "local", "nil",
   "repeat", "return", "then", "true", "until", "while" }
-local WIDTH, MOST_SHOWN = 80, 200
+local WIDTH = 80
+local MOST_SHOWN = 200
 
 ---@param text string
 ---@return string? open_string what has been typed of a string that is not closed yet

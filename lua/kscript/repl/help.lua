@@ -1,7 +1,13 @@
 -- help(). Its text is the comments of the stubs that editors read, and of the REPL's commands.
+local Buffer = require("kscript.gpu.buffer")
+local call = require("kscript.gpu.call")
 local core = require("kscript.core")
 local errors = require("kscript.base.errors")
+local kernel_type = require("kscript.data.kernel")
 local ks = require("kscript")
+local Program = require("kscript.api.program")
+local PublicRunner = require("kscript.api.runner")
+local Space = require("kscript.data.space")
 local util = require("kscript.base.util")
 
 local help = {}
@@ -15,6 +21,8 @@ local help = {}
 ---@class ks.Page
 ---@field lines string[]
 ---@field members ks.Topic[]
+
+local MOST_ALIGNED = 34 -- a longer usage does not push the other lines' text to the right
 
 local OVERVIEW = [[
 Type Lua. An expression is printed, and kept in _. Tab completes, and Ctrl-C stops a line.
@@ -33,9 +41,12 @@ local function topic_of(comments, usage, name)
   local lines = {}
   for _, line in ipairs(comments) do
     local kind, rest = line:match("^@(%l+) (.*)")
-    if not kind or (kind == "param" or kind == "return") and not rest:find("^[%l_]+ ks%.Commands") then
-      local indent = kind == "return" and "  returns " or "  "
-      table.insert(lines, kind and indent .. rest:gsub(" # ", ": ") or line)
+    if not kind then
+      table.insert(lines, line)
+    elseif kind == "return" then
+      table.insert(lines, "  returns " .. rest:gsub(" # ", ": "))
+    elseif kind == "param" and not rest:find("^[%l_]+ ks%.Commands") then
+      table.insert(lines, "  " .. rest:gsub(" # ", ": "))
     end
   end
   return { name = name, usage = usage, lines = lines }
@@ -44,9 +55,11 @@ end
 ---@param text string Lua with LuaCATS comments
 ---@param pages table<string, ks.Page> receives one for each class, and for each table of functions
 local function read(text, pages)
-  local comments, page = {}, nil
+  local comments = {}
+  local page
   for line in text:gmatch("([^\n]*)\n") do
-    local class, field = line:match("^%-%-%-@class ks%.(%w+)"), line:match("^%-%-%-@field ([%w_]+)")
+    local class = line:match("^%-%-%-@class ks%.(%w+)")
+    local field = line:match("^%-%-%-@field ([%w_]+)")
     local owner, separator, name, params = line:match("^function (%w+)([.:])([%w_]+)%((.-)%)")
     if class then
       page = { lines = topic_of(comments, "", "").lines, members = {} }
@@ -94,11 +107,10 @@ function help.class_of(value)
   if type(value) ~= "table" then return nil end
   -- These are plain data, and are known by their fields.
   local fields = util.merge(value)
-  return fields.status and fields.config and fields.score and "Result"
-    or fields.outcome and fields.kernel and fields.results and "Verdict"
-    or fields.sm_count and fields.arch and "Device"
-    or fields.time_us and fields.samples and fields.timer and "Timed"
-    or nil
+  if fields.status and fields.config and fields.score then return "Result" end
+  if fields.outcome and fields.kernel and fields.results then return "Verdict" end
+  if fields.sm_count and fields.arch then return "Device" end
+  if fields.time_us and fields.samples and fields.timer then return "Timed" end
 end
 
 ---@param page ks.Page
@@ -106,7 +118,7 @@ end
 local function listing(page)
   local width = 0
   for _, topic in ipairs(page.members) do
-    width = #topic.usage <= 34 and math.max(width, #topic.usage) or width
+    if #topic.usage <= MOST_ALIGNED then width = math.max(width, #topic.usage) end
   end
   return table.concat(util.map(page.members, function(topic)
     return (("%s%s  %s"):format(topic.usage, (" "):rep(width - #topic.usage), topic.lines[1] or ""):gsub(" +$", ""))
@@ -125,21 +137,22 @@ end
 local function topics_named(owner, name)
   local found = {}
   for _, key in ipairs(util.sorted_keys(help.pages())) do
-    for _, topic in ipairs((owner or key):lower() == key:lower() and help.pages()[key].members or {}) do
-      local usage = topic.usage == topic.name and key:lower() .. "." .. name or topic.usage
-      found[#found + 1] = topic.name == name and usage .. "\n  " .. table.concat(topic.lines, "\n  ") or nil
+    local is_owner = not owner or owner:lower() == key:lower()
+    for _, topic in ipairs(help.pages()[key].members) do
+      if is_owner and topic.name == name then
+        local is_field = topic.usage == topic.name
+        local usage = is_field and key:lower() .. "." .. name or topic.usage
+        table.insert(found, usage .. "\n  " .. table.concat(topic.lines, "\n  "))
+      end
     end
   end
   return found[1] and table.concat(found, "\n\n")
 end
 
----The tables that hold each class's methods. Those of a kernel are reached only through one.
----@return table<string, table>
+---@return table<string, table> # the tables that hold each class's methods
 local function method_tables()
-  local tables = { ks = ks, Kernel = require("kscript.data.kernel").methods, Runner = require("kscript.api.runner"),
-    Space = require("kscript.data.space"), Buffer = require("kscript.gpu.buffer") }
-  tables.Program = require("kscript.api.program")
-  tables.Function, tables.Arguments = tables.Program.Function, require("kscript.gpu.call").Arguments
+  local tables = { ks = ks, Kernel = kernel_type.methods, Runner = PublicRunner, Space = Space, Buffer = Buffer,
+    Program = Program, Function = Program.Function, Arguments = call.Arguments }
   for _, class in ipairs({ "Stream", "Event", "Graph", "Model" }) do
     tables[class] = debug.getregistry()["kscript." .. class:lower()].__index
   end
@@ -162,9 +175,10 @@ end
 ---@return string
 local function of_name(text)
   local owner, name = text:match("^(%w+)[.:]([%w_]+)$")
-  local parts, known = { topics_named(owner, name or text) }, {}
+  local parts = { topics_named(owner, name or text) }
+  local known = {}
   for _, key in ipairs(util.sorted_keys(help.pages())) do
-    parts[#parts + 1] = key:lower() == text:lower() and text_of(help.pages()[key]) or nil
+    if key:lower() == text:lower() then table.insert(parts, text_of(help.pages()[key])) end
     for _, topic in ipairs(help.pages()[key].members) do
       table.insert(known, topic.name)
     end
@@ -181,8 +195,9 @@ function help.of(thing)
   if thing == nil then return OVERVIEW:format(listing(help.pages().verbs)) end
   if type(thing) == "string" then return of_name(thing) end
   local page = help.pages()[help.class_of(thing)]
-  return page and text_of(page) or type(thing) == "function" and help.of_function(thing)
-    or ("a Lua %s, which kscript has no help on"):format(type(thing))
+  if page then return text_of(page) end
+  local text = type(thing) == "function" and help.of_function(thing)
+  return text or ("a Lua %s, which kscript has no help on"):format(type(thing))
 end
 
 return help

@@ -2,7 +2,6 @@
 local cache = require("kscript.base.cache")
 local kernel_type = require("kscript.data.kernel")
 local metrics = require("kscript.metrics")
-local util = require("kscript.base.util")
 
 local compiling = {}
 
@@ -49,9 +48,9 @@ local function lower(session, plan, built)
   end
   local launch = plan.lower(facts)
   if plan.warnings then
-    util.map(plan.warnings(facts), function(text)
+    for _, text in ipairs(plan.warnings(facts)) do
       session:warn(text)
-    end)
+    end
   end
   local identity = cache.key({ cubins, launch })
   return { built = built, launch = launch, identity = identity, values = metrics.from_compile(launch, facts) }

@@ -145,6 +145,7 @@ local function settings_from(options, defaults)
     if defaults[name] == nil then
       errors.input("the strategy has no setting '%s'; %s", name, errors.suggest(name, util.sorted_keys(defaults)))
     end
+    ---@type string
     local wanted = type(defaults[name])
     local fits = type(options[name]) == wanted
     if math.type(defaults[name]) == "integer" then

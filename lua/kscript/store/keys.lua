@@ -137,8 +137,8 @@ end
 function keys.subject(kernel, setup, method)
   local runnable = kernel_type.runnable(kernel)
   -- Which of its candidates Inductor's timer chose changes no result, unless outputs must match that one's to the bit.
-  local baseline = kernel.default
-  if runnable.anchor and not method.bitwise then baseline = runnable.anchor end
+  local baseline = runnable.anchor or kernel.default
+  if method.bitwise then baseline = kernel.default end
   local plans = { runnable.plan(baseline, method.target) }
   if runnable.reference then table.insert(plans, runnable.reference.plan(method.target)) end
   local codes = {}

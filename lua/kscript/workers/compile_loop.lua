@@ -24,7 +24,7 @@ return function(folder, is_remote)
     if files.room(own) >= ROOM_TO_SPARE then site.folder = own end
     local ok, facts, cubin = pcall(compilers.get(request.compiler).run, request, known, site)
     if ok then
-      frames.send(facts, { cubin = cubin })
+      frames.send(facts, cubin and { cubin = cubin })
     else
       frames.send({ failed = true, transient = true, log = tostring(facts) })
     end

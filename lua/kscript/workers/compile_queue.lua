@@ -79,8 +79,8 @@ function CompileQueue:submit(build, deliver)
   if facts then return deliver({ key = key, facts = facts }) end
   self.pending[key] = { key = key, build = build, waiting = { deliver } }
   if not build.is_query then self.unfinished = self.unfinished + 1 end
-  local pool = self.own
-  if self.remote and not build.is_local then pool = self.remote end
+  local pool = self.remote or self.own
+  if build.is_local then pool = self.own end
   pool.queue:push(self.pending[key])
 end
 
@@ -108,7 +108,7 @@ function CompileQueue:finish(task, facts, cubin, timed_out)
   if complete and cubin then facts = complete(facts, cubin) end
   -- A compiler's verdict is cached even when it is an error; a crash or a timeout is not.
   local is_lasting = not (facts.transient or task.build.uncached)
-  local is_cached = is_lasting and cache.put("builds", task.key, facts, { cubin = cubin })
+  local is_cached = is_lasting and cache.put("builds", task.key, facts, cubin and { cubin = cubin })
   self.pending[task.key] = nil
   if not task.build.is_query then
     self.compiled = self.compiled + 1

@@ -8,7 +8,8 @@ local python = require("kscript.toolchain.python")
 local Stopwatch = require("kscript.base.stopwatch")
 local uv = require("luv")
 
-local CONNECTING_SECONDS, LEAVING_SECONDS = 90, 10
+local CONNECTING_SECONDS = 90
+local LEAVING_SECONDS = 10
 
 ---@class ks.Channel: ks.Process
 ---@field number integer

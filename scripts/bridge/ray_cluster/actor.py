@@ -71,7 +71,7 @@ class Host:
                 os.killpg(pid, signal.SIGKILL)
 
     def reap(self) -> dict[str, str]:
-        """Waits until the worker is gone, and says how it ended, as runner/process.lua does."""
+        """Waits until the worker is gone, and says how it ended, as base/process.lua does."""
         assert self.pid
         code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
         self.kill()  # its children

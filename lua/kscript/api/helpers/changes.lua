@@ -70,7 +70,7 @@ local function warn_of_conditions(changes, old, new)
   end
   warn_if_different("GPU", old.device.name, new.device.name)
   warn_if_different("timer", old.timer, new.timer)
-  warn_if_different("cache mode", old.cache, new.cache)
+  warn_if_different("state of L2", old.cache, new.cache)
   warn_if_different("method of measuring", old.method, new.method)
 end
 

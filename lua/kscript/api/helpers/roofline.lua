@@ -33,7 +33,8 @@ local function measure(runner, kernels)
     local times = measured[kernel]
     times.config = kernel.default or kernel.space:first()
     runner:measure(kernel, { times.config }, { fresh = true })
-    times.floor, times.ceiling = runner:floor(kernel), runner:ceiling(kernel)
+    times.floor = runner:floor(kernel)
+    times.ceiling = runner:ceiling(kernel)
   end)
   -- Results are read last, since --sanitize can still fail one after the function above has returned.
   for kernel, times in pairs(measured) do

@@ -33,9 +33,7 @@ end
 local function build_of(written)
   local source = written.source
   local flags, folders = cuda.split_options(written.options, source.folder)
-  if not flags then
-    return written.fail("options", 'options must be a list of strings, such as { "--use_fast_math" }')
-  end
+  flags = flags or written.fail("options", 'options must be a list of strings, such as { "--use_fast_math" }')
   local key = table.concat(folders, "\0")
   local known = source.memo[key] or { gathered = cuda.read(source.path, source.text, folders) }
   source.memo[key] = known

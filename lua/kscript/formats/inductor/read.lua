@@ -159,7 +159,8 @@ local function instantiate(described, place)
     return kernel.new(fields, parts)
   end
 
-  local space, traffic = described.space, described.traffic
+  local space = described.space
+  local traffic = described.traffic
   fields.space = configs.space(space)
   fields.default = space.default
   fields.meta = util.merge(fields.meta, space.fixed)

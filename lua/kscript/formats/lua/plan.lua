@@ -135,7 +135,8 @@ end
 ---@param device table
 ---@return ks.WrittenKernel
 function Planner:evaluate(c, device)
-  local definition, arguments = self.definition, self.arguments
+  local definition = self.definition
+  local arguments = self.arguments
   return {
     source = self.source,
     steps = self:steps(c, device),

@@ -9,7 +9,7 @@ CompileOnly.has_times = false
 ---@param session ks.Session
 ---@return ks.CompileOnly
 function CompileOnly.new(session)
-  return setmetatable({ session = session }, CompileOnly)
+  return setmetatable({ session = session }, CompileOnly) --[[@as ks.CompileOnly]]
 end
 
 ---@param job ks.Job

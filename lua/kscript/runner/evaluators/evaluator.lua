@@ -13,7 +13,7 @@ local Evaluator = { has_times = true }
 Evaluator.__index = Evaluator
 
 ---@param parent? table another kind of evaluator
----@return table # a new kind
+---@return any # a new kind
 function Evaluator.kind(parent)
   local kind = setmetatable({}, parent or Evaluator)
   kind.__index = kind

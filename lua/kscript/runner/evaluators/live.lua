@@ -15,7 +15,7 @@ local Live = Evaluator.kind()
 function Live.new(session, inspection)
   local self = { session = session, gpus = session.runner.gpus, queue = GpuQueue.new(session, inspection) }
   self.gpus:add_client(self.queue)
-  return setmetatable(self, Live)
+  return setmetatable(self, Live) --[[@as ks.Live]]
 end
 
 ---@param job ks.Job

@@ -21,7 +21,8 @@ function Replay.new(session, recorded)
       session:warn(("%s was not measured: a recording runs nothing, and this one lacks it"):format(metric.source.name))
     end
   end
-  return setmetatable({ session = session, recorded = recorded, conditions = recorded.conditions }, Replay)
+  local self = { session = session, recorded = recorded, conditions = recorded.conditions }
+  return setmetatable(self, Replay) --[[@as ks.Replay]]
 end
 
 ---@param job ks.Job

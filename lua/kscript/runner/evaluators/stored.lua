@@ -29,7 +29,7 @@ local Stored = Evaluator.kind()
 ---@param live? ks.Live absent only for a kind that measures nothing
 ---@return ks.Stored
 function Stored.new(session, live)
-  return setmetatable({ session = session, live = live, leading = {} }, Stored)
+  return setmetatable({ session = session, live = live, leading = {} }, Stored) --[[@as ks.Stored]]
 end
 
 ---@protected
@@ -59,7 +59,8 @@ end
 ---@return ks.Twins
 function Stored:twins()
   if self.known_twins then return self.known_twins end
-  local runner, kernel = self.session.runner, self.session.kernel
+  local runner = self.session.runner
+  local kernel = self.session.kernel
   local setup = self.session:setup()
   local method = self:method()
   local subject
