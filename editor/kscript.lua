@@ -998,6 +998,13 @@ function ks.dispatch_table(runner, family, options) end
 ---@return table all
 function ks.module_totals(kernels, amounts) end
 
+---Times each kernel afresh at its default, and returns a row for each: its result's fields, and the kernel's.
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param also? fun(kernel: ks.Kernel) # more to do in each kernel's task
+---@return table[]
+function ks.time_defaults(runner, kernels, also) end
+
 ---A copy sorted by total_us, largest first. Equal rows keep their order.
 ---@generic T: table
 ---@param rows T[]

@@ -8,17 +8,9 @@ local opts = ks.options({
 local kernels = ks.open(opts.modules, { match = opts.kernel })
 local runner <close> = ks.runner(opts.runner)
 
-runner:each(kernels, function(kernel)
-  runner:measure(kernel, { kernel.default or kernel.space:first() }, { fresh = true })
-end)
-
-local rows = {}
+local rows = ks.time_defaults(runner, kernels)
 for i, kernel in ipairs(kernels) do
-  local result = runner:results(kernel)[1] or { status = "not run" }
-  local row = { category = kernel.meta.category, key = ks.short_key(kernel.key), calls = kernel.calls,
-    in_model_us = kernel.in_model_us, kernel = kernel.name }
-  if opts.shape[1] or kernel.ranges then row.shape = kernel.shape end
-  rows[i] = setmetatable(row, { __index = result }) -- the other columns are the result's
+  if opts.shape[1] or kernel.ranges then rows[i].shape = kernel.shape end
 end
 
 print(ks.table(rows, {

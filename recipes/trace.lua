@@ -55,20 +55,12 @@ if not opts.modules[1] then return code end
 
 local kernels = ks.open(opts.modules, { match = opts.kernel, trace = trace })
 local runner <close> = ks.runner(opts.runner)
-runner:each(kernels, function(kernel)
-  runner:measure(kernel, { kernel.default or kernel.space:first() }, { fresh = true })
-end)
-
-local rows = {}
-for i, kernel in ipairs(kernels) do
-  local alone = runner:results(kernel)[1] or { status = "not run" }
-  local row = { key = ks.short_key(kernel.key), calls = kernel.calls, kernel = kernel.name }
-  if kernel.in_model_us then
-    row.in_model_us = kernel.in_model_us
-    row.total_us = kernel.in_model_us * kernel.calls
-    row.ratio = alone.time_us and kernel.in_model_us / alone.time_us
+local rows = ks.time_defaults(runner, kernels)
+for _, row in ipairs(rows) do
+  if row.in_model_us then
+    row.total_us = row.in_model_us * row.calls
+    row.ratio = row.time_us and row.in_model_us / row.time_us
   end
-  rows[i] = setmetatable(row, { __index = alone }) -- the other columns are the result's
 end
 print("\n" .. ks.table(ks.heaviest_first(rows), KERNEL_COLUMNS))
 io.write(ks.footnotes(runner, kernels))

@@ -134,3 +134,13 @@ t.test("a helper's error names the recipe's line", function()
   t.contains(run.stderr, "r.lua:2: ks.heaviest_first's rows must be a list of tables")
   t.assertEquals(run.code, 2)
 end)
+
+t.test("ks.time_defaults gives a row for each kernel, also for one that cannot be run", function()
+  local kernels = ks.open(t.results({ { 7 }, { 3 }, calls = 4 }, { unsupported = "it is too odd" }))
+  local runner <close> = ks.runner()
+  local seen = {}
+  local rows = ks.time_defaults(runner, kernels, function(kernel) table.insert(seen, kernel.name) end)
+  t.assertEquals({ rows[1].kernel, rows[1].calls, rows[1].time_us, rows[2].status }, { "k1", 4, 7, "not run" })
+  t.assertEquals(#seen, 2)
+  t.fails("takes a list of kernels", ks.time_defaults, runner, kernels[1])
+end)

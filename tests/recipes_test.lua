@@ -184,7 +184,7 @@ end)
 
 t.test("an error in a recipe's task names its line, and the results so far are kept", function()
   local recipe = t.folder(
-    { ["r.lua"] = files.read("recipes/bench_kernels.lua"):gsub("fresh = true }%)", "%0 error('mine')") .. "" }
+    { ["r.lua"] = files.read("recipes/sweep_configs.lua"):gsub("fresh = true }%)", "%0 error('mine')") .. "" }
   ) .. "/r.lua"
   local run = t.expect(t.recipe(recipe, { t.module(t.twice({ t.RIGHT })) }, t.standin()), { "ok" })
   t.assertStrContains(run.stderr, "r%.lua:%d+: mine", true)

@@ -50,6 +50,7 @@ local ks = {
   heaviest_first = require("kscript.api.helpers.heaviest_first"),
   module_totals = require("kscript.api.helpers.module_totals"),
   roofline = require("kscript.api.helpers.roofline"),
+  time_defaults = require("kscript.api.helpers.time_defaults"),
   trace_tables = require("kscript.api.helpers.trace_tables"),
 
   -- Programs

@@ -4,9 +4,12 @@ local config = require("kscript.data.config")
 local errors = require("kscript.base.errors")
 local heaviest_first = require("kscript.api.helpers.heaviest_first")
 local module_totals = require("kscript.api.helpers.module_totals")
+local time_defaults = require("kscript.api.helpers.time_defaults")
 local util = require("kscript.base.util")
 
 local OPTIONS = { "flag", "counters", "show_shapes" }
+local FROM_DEFAULT = { "kernel", "key", "category", "calls", "in_model_us", "status", "message", "flags", "time_us",
+  "gbps", "tflops" }
 
 ---@alias ks.RooflineOptions { flag: (fun(row: table): any)?, counters: string[]?, show_shapes: boolean? }
 ---@alias ks.RooflineRows { rows: table[], modules: table[], total: table, has_counters: boolean }
@@ -19,28 +22,21 @@ local function check_options(options)
   if options.show_shapes ~= nil then check.type(options.show_shapes, "boolean", "show_shapes") end
 end
 
----@alias ks.RooflineTimes { config: ks.Config?, result: ks.Result?, floor: ks.Limit?, ceiling: ks.Limit? }
+---@alias ks.RooflineTimes { default: table, floor: ks.Limit?, ceiling: ks.Limit? }
 
 ---@param runner ks.PublicRunner
 ---@param kernels ks.Kernel[]
----@return table<ks.Kernel, ks.RooflineTimes>
+---@return ks.RooflineTimes[] # for each
 local function measure(runner, kernels)
-  local measured = {}
-  for _, kernel in ipairs(kernels) do
-    measured[kernel] = {}
-  end
-  runner:each(kernels, function(kernel)
-    local times = measured[kernel]
-    times.config = kernel.default or kernel.space:first()
-    runner:measure(kernel, { times.config }, { fresh = true })
-    times.floor = runner:floor(kernel)
-    times.ceiling = runner:ceiling(kernel)
+  local floors = {}
+  local ceilings = {}
+  local defaults = time_defaults(runner, kernels, function(kernel)
+    floors[kernel] = runner:floor(kernel)
+    ceilings[kernel] = runner:ceiling(kernel)
   end)
-  -- Results are read last, since --sanitize can still fail one after the function above has returned.
-  for kernel, times in pairs(measured) do
-    times.result = times.config and runner:result(kernel, times.config)
-  end
-  return measured
+  return util.map(kernels, function(kernel, i)
+    return { default = defaults[i], floor = floors[kernel], ceiling = ceilings[kernel] }
+  end)
 end
 
 ---Counters are read only once everything has been timed.
@@ -74,27 +70,18 @@ end
 ---@param measured ks.RooflineTimes
 ---@return table
 local function row_of(kernel, measured)
-  local result = measured.result or { status = "not run", flags = {} }
   local row = {
-    kernel = kernel.name,
-    key = util.short_key(kernel.key),
-    category = kernel.meta.category,
-    calls = kernel.calls,
-    in_model_us = kernel.in_model_us,
     gb = kernel.bytes and kernel.bytes / 1e9,
     bytes_read = kernel.bytes_read,
     bytes_written = kernel.bytes_written,
     upper_bound = kernel.bytes_upper_bound == true,
-    status = result.status,
-    message = result.message,
-    flags = util.plain(result.flags),
-    time_us = result.time_us,
-    gbps = result.gbps,
-    tflops = result.tflops,
     floor_us = measured.floor and measured.floor.time_us,
     ceiling_us = measured.ceiling and measured.ceiling.time_us,
     flagged = false,
   }
+  for _, name in ipairs(FROM_DEFAULT) do
+    row[name] = util.plain(measured.default[name])
+  end
   if not row.time_us then return row end
   row.total_us = row.time_us * row.calls
   if limit_us(row) > 0 then
@@ -144,7 +131,7 @@ return function(runner, kernels, options)
   local rows = {}
   local row_by_kernel = {}
   for i, kernel in ipairs(kernels) do
-    local row = util.merge(row_of(kernel, measured[kernel]), counters[kernel])
+    local row = util.merge(row_of(kernel, measured[i]), counters[kernel])
     row.order = i
     if options.show_shapes or kernel.ranges then row.shape = config.format(kernel.shape) end
     if row.time_us and options.flag and options.flag(row) then row.flagged = true end
