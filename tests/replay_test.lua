@@ -152,3 +152,10 @@ t.test("a unit of time is read in each spelling, and another word is refused", f
   end
   t.contains(t.sweep(t4_file({ t4_result(1) }, { timeunit = "steps" })).stderr, "'steps' is not a unit of time")
 end)
+
+t.test("tuning a recording that has no intervals picks its fastest config", function()
+  local cache = { tune_params_keys = { "N" }, default_config = { N = 1 },
+    cache = { ["1"] = { N = 1, time = 0.9 }, ["2"] = { N = 2, time = 0.3 }, ["3"] = { N = 3, time = 0.5 } } }
+  local run = t.recipe("tune", { t.folder({ ["c.json"] = json.encode(cache) }) .. "/c.json", "--strategy=exhaustive" })
+  t.assertEquals({ run.kernel.best, run.kernel.finish.outcome }, { { N = 2 }, "better" })
+end)

@@ -22,7 +22,7 @@ local function as_finalist(runner, kernels, whole)
   if whole.score == math.huge then return { result = whole, low = math.huge, high = math.huge } end
   local ends = util.map({ 1, 2 }, function(side)
     return interleaved.score_with(runner, kernels, whole.parts or { whole }, function(r)
-      return r.interval_us and r.interval_us[side]
+      return r.interval_us and r.interval_us[side] or r.time_us -- other tuners record no interval
     end)
   end)
   return { result = whole, low = math.min(ends[1], ends[2]), high = math.max(ends[1], ends[2]) }
