@@ -39,7 +39,7 @@ end
 ---@return string
 local function source_of(report, tally)
   local origins = tally.origins
-  local conditions = ("on %s (%s timer, %s L2)"):format(report.device.name, report.timer, report.cache)
+  local conditions = ("on %s (%s timer, %s cache)"):format(report.device.name, report.timer, report.cache)
   local replayed = origins.recording and ", or replayed" or ""
   local has_measured = (report.measured or 0) > 0
   if origins.store and (origins.measured or has_measured) then

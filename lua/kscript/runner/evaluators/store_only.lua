@@ -41,7 +41,7 @@ function StoreOnly:miss(what)
   end
   local title = (kernel.name .. " " .. config.format(kernel.shape)):gsub(" $", "")
   local subject = stored.subject
-  local conditions = ("%s with %s, the %s timer and a %s L2"):format(subject.gpu, subject.compiler, subject.timer,
+  local conditions = ("%s with %s, the %s timer and a %s cache"):format(subject.gpu, subject.compiler, subject.timer,
     subject.cache)
   local path = self.session.runner.store().path
   return errors.missing("--store-only: %s lacks %s of %s, for %s%s", path, what, title, conditions, hint)
