@@ -147,3 +147,8 @@ t.test("a missing Python says what to set", function()
   t.assertEquals(run.code, 1)
   t.contains(run.stderr, "/no/such/python does not run", "KSCRIPT_PYTHON")
 end)
+
+t.test("a module may return its one kernel without a list", function()
+  local text = 'local ks = require("kscript") return ks.kernel({ source = "k.cu", ' .. t.twice({ t.RIGHT }) .. " })"
+  t.expect(t.compile(t.module("", { ["module.lua"] = text })), { "compiled" })
+end)

@@ -8,6 +8,7 @@ local util = require("kscript.base.util")
 ---@field spec table
 ---@field place ks.Place
 ---@field folder string
+---@field is_tail_call? boolean
 ---@field dimensions table<string, ks.Dimension> the sizes that are lists or ranges
 local Definition = {}
 Definition.__index = Definition
@@ -164,11 +165,21 @@ function Definition:with(spec)
   return setmetatable({ spec = spec, place = self:locate("reference"), folder = self.folder }, Definition)
 end
 
+---A module that ends with `return ks.kernel({ ... })` makes a tail call, which leaves no trace of the module on the
+---stack. Its reader says where it is.
+---@param path string
+function Definition:place_in(path)
+  if not self.is_tail_call or self.place.file == path then return end
+  self.place = { file = path, line = 1 }
+  self.folder = files.parent(path)
+end
+
 ---@param spec table
 ---@return ks.Definition
 function Definition.new(spec)
   local place = errors.caller() or { file = "?", line = 0 }
   local self = setmetatable({ spec = spec, place = place, folder = files.parent(place.file) }, Definition)
+  self.is_tail_call = debug.getinfo(1, "t").istailcall
   self.dimensions = {}
   self:check()
   return self

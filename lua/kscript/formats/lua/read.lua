@@ -189,7 +189,10 @@ local function definitions_in(path)
   local text, reason = files.read_text(path)
   if not text then return errors.input("cannot read %s", reason) end
   local returned = errors.guard(errors.load(text, path, {}))
-  if is_definition(returned) then return { returned } end
+  if is_definition(returned) then
+    returned:place_in(path)
+    return { returned }
+  end
   local is_list = util.is_list(returned) and returned[1] ~= nil
   if is_list and #util.filter(returned, is_definition) == #returned then return returned end
   local _, line_ends = text:gsub("%s+$", ""):gsub("\n", "")
