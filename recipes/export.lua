@@ -56,14 +56,15 @@ end
 
 local runner <close> = ks.runner(opts.runner)
 
--- Results hold their picks already. Any other module is tuned first.
+-- Results hold their picks already, unless --objective asks for others. Any other module is tuned first.
 runner:each(ks.groups(kernels), function(group)
   for _, kernel in ipairs(group) do
-    if kernel.verdict and next(opts.output) then runner:measure(kernel, kernel.candidates) end
+    local needs_replay = kernel.verdict and (opts.objective or next(opts.output))
+    if needs_replay then runner:measure(kernel, kernel.candidates) end
   end
-  if group[1].verdict then return end
-  runner:search(group, strategy, opts.search)
-  runner:final_rounds(group)
+  local has_pick = group[1].verdict ~= nil
+  if not has_pick then runner:search(group, strategy, opts.search) end
+  if opts.objective or not has_pick then runner:final_rounds(group) end
 end)
 local verdicts = runner:verdicts(kernels)
 local report = runner:report()

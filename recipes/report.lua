@@ -13,7 +13,8 @@ local runner <close> = ks.runner(opts.runner)
 runner:each(kernels, function(kernel)
   runner:measure(kernel, kernel.candidates)
   -- A search's pick was timed again in its final rounds, and need not be the fastest of its results.
-  if kernel.verdict and kernel.verdict.rounds > 0 then runner:verdict(kernel) end
+  local has_pick = kernel.verdict and kernel.verdict.rounds > 0
+  if has_pick and not opts.objective then runner:verdict(kernel) end
 end)
 
 return ks.conclude(runner, opts.output)

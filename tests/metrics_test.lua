@@ -67,6 +67,9 @@ t.device_test("--objective tunes for a metric's field, and the store then has it
   local replayed = tune(run.path, nil, "--objective=cost")
   t.assertEquals(replayed.kernel.best, { N = 800 })
   t.contains(t.export(run.path, "p.h").text, "_N 800")
+  t.contains(t.export(run.path, "p.h", "--objective=time").text, "_N 200")
+  t.assertEquals(t.recipe("report", { run.path }).kernel.best, { N = 800 })
+  t.assertEquals(t.recipe("report", { run.path, "--objective=time" }).kernel.best, { N = 200 })
 end)
 
 t.test("the final rounds measure a metric only if it can decide them", function()
