@@ -99,7 +99,7 @@ local MetricLaunch = {}
 
 ---Keeps the GPU busy with calls, back to back, and calls `watch` again and again meanwhile.
 ---@param seconds number
----@param watch? fun()
+---@param watch? fun(): boolean? true ends the calls early
 ---@return integer calls
 ---@return number seconds # that they took
 function MetricLaunch:repeat_for(seconds, watch) end

@@ -200,6 +200,17 @@ t.device_test("repeat_for counts the calls that it makes, and puts back what the
   t.contains(run.stdout, "with_resets: ")
 end)
 
+t.test("repeat_for ends once its watch returns true, and calls it no more", function()
+  local metric = metric_file([[return { fields = { { name = "watched" } },
+    measure = function(launch)
+      local watched = 0
+      launch:repeat_for(1e6, function() watched = watched + 1; return watched >= 3 end)
+      return { watched = watched }
+    end }]])
+  local run = t.sweep(t.pauses("{ 500 }", "c.N"), t.fresh(t.standin()), "--measure", metric)
+  t.assertEquals(run.results[1].watched, 3)
+end)
+
 t.device_test("--measure counters gives each config the usual counters", function(env)
   if not env.KSCRIPT_CUDA and t.program:find("sanitized$") then t.skip("the sanitizers refuse CUPTI's profiler") end
   local run = t.sweep(t.module(t.twice({ t.RIGHT, t.ZEROS, t.ALSO_RIGHT })), env, "--measure=counters")
@@ -208,7 +219,7 @@ t.device_test("--measure counters gives each config the usual counters", functio
   t.assertNil(run.results[2].occupancy)
 end)
 
-t.test("energy is the power times the time that a call takes", function()
+t.test("energy is the power times a call's time, though reading the counter disturbs it", function()
   local run = t.sweep(t.pauses("{ 2000 }", "c.N"), t.fresh(t.standin({ STANDIN_WATTS = 300 })), "--measure=energy")
   local r = run.results[1]
   t.assertAlmostEquals(r.power_w, 300, 60)

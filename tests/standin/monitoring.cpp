@@ -1,6 +1,8 @@
 // The NVML part of the stand-in. STANDIN_MIG_PROCESSES turns MIG on, with that many processes in
 // this instance; STANDIN_PROCESSES counts those of the whole GPU. It always draws STANDIN_WATTS,
 // and with none it has no energy counter.
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "standin.h"
@@ -37,10 +39,22 @@ const char *nvmlErrorString(int) {
   return "Not Supported";
 }
 
+// As on some real GPUs, it moves in steps, and misses most of what follows soon after a reading.
 int nvmlDeviceGetTotalEnergyConsumption(void *, unsigned long long *millijoules) {
-  const auto watts = (unsigned long long)setting("STANDIN_WATTS", 100);
+  const double watts = (double)setting("STANDIN_WATTS", 100);
   if (watts == 0) return 3;
-  *millijoules = setting("STANDIN_STUCK_COUNTER", 0) ? 1 : nanoseconds() / 1000 * watts / 1000;
+  const double step_ms = 100, missed_ms = 10;
+  const double now = (double)nanoseconds() / 1e6;
+  static double last_reading = now, counted = 0, shown = 0;
+  const auto counted_at = [&](double moment) {
+    const double passed = moment - last_reading;
+    return counted + watts * (passed - 0.95 * std::min(passed, missed_ms));
+  };
+  const double last_step = std::floor(now / step_ms) * step_ms;
+  if (last_step > last_reading) shown = counted_at(last_step);
+  counted = counted_at(now);
+  last_reading = now;
+  *millijoules = setting("STANDIN_STUCK_COUNTER", 0) ? 1 : (unsigned long long)shown;
   return 0;
 }
 

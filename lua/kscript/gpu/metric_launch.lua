@@ -54,8 +54,8 @@ end
 
 ---Keeps the GPU busy with calls, back to back. They are replayed from a CUDA graph, since the host could not queue
 ---short kernels as fast as the GPU runs them.
----@param seconds number at least this long
----@param watch? fun() is called again and again while the GPU is busy
+---@param seconds number
+---@param watch? fun(): boolean? is called again and again while the GPU is busy. True ends the calls early
 ---@return integer calls
 ---@return number seconds that they took, by the GPU's clock
 function MetricLaunch:repeat_for(seconds, watch)
@@ -87,14 +87,15 @@ function MetricLaunch:repeat_for(seconds, watch)
   local deadline = Stopwatch.now() + seconds
   start:record(stream)
   local running = queue_batch()
+  local is_enough
   repeat
     local waiting = queue_batch()
     repeat
-      if watch then watch() end
+      if watch and not is_enough then is_enough = watch() end
     until core.has_happened(running)
     self.announce()
     running = waiting
-  until Stopwatch.now() >= deadline
+  until is_enough or Stopwatch.now() >= deadline
   return batches * graphs_in_batch * in_graph, running:us_since(start) / 1e6
 end
 
