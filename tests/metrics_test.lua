@@ -227,6 +227,12 @@ t.test("energy is the power times a call's time, though reading the counter dist
   t.assertStrContains(run.stdout, "energy uJ +power W", true)
 end)
 
+t.test("power is taken over a longer span if the counter's steps are uneven", function()
+  local env = t.fresh(t.standin({ STANDIN_WATTS = 300, STANDIN_SWING_WATTS = 150 }))
+  local run = t.sweep(t.pauses("{ 2000 }", "c.N"), env, "--measure=energy")
+  t.assertAlmostEquals(run.results[1].power_w, 300, 30)
+end)
+
 t.test("a GPU whose energy cannot be read says why, and the run fails", function()
   for cause, settings in pairs({
     ["Not Supported, from nvmlDeviceGetTotalEnergyConsumption"] = { STANDIN_WATTS = 0 },

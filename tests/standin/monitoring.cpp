@@ -1,6 +1,6 @@
 // The NVML part of the stand-in. STANDIN_MIG_PROCESSES turns MIG on, with that many processes in
 // this instance; STANDIN_PROCESSES counts those of the whole GPU. It always draws STANDIN_WATTS,
-// and with none it has no energy counter.
+// and with none it has no energy counter. Its counter strays from that by up to STANDIN_SWING_WATTS.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -54,7 +54,11 @@ int nvmlDeviceGetTotalEnergyConsumption(void *, unsigned long long *millijoules)
   if (last_step > last_reading) shown = counted_at(last_step);
   counted = counted_at(now);
   last_reading = now;
-  *millijoules = setting("STANDIN_STUCK_COUNTER", 0) ? 1 : (unsigned long long)shown;
+  static const double first_step = last_step;
+  const double ms_per_radian = 250; // so that it reads too high from 0.3 s to 1.1 s
+  const double swing = (double)setting("STANDIN_SWING_WATTS", 0) * ms_per_radian *
+                       (1 - std::cos((last_step - first_step - 300) / ms_per_radian));
+  *millijoules = setting("STANDIN_STUCK_COUNTER", 0) ? 1 : (unsigned long long)(shown + swing);
   return 0;
 }
 

@@ -6,14 +6,20 @@
 local core = require("kscript.core")
 local errors = require("kscript.base.errors")
 local Stopwatch = require("kscript.base.stopwatch")
+local util = require("kscript.base.util")
 
 ---@class ks.Core
 ---@field energy_mj fun(): integer since the driver was loaded
 
+---@alias ks.CounterStep { at: number, from_mj: integer, to_mj: integer }
+
 local SETTLING_SECONDS = 0.1 -- for the clocks and the power to follow the load
-local MEASURING_SECONDS = 0.75
+local STEPS_BEFORE_SPAN = 4
+local SHORT_SPAN_SECONDS = 0.75
+local LONG_SPAN_SECONDS = 8
+local MOST_UNEVEN = 1.05 -- the largest step over the smallest, beyond which a short span will not do
 local POLLING_SECONDS = 0.001
-local GIVING_UP_SECONDS = 3
+local GIVING_UP_SECONDS = 12
 
 ---@return integer millijoules
 local function read_counter()
@@ -31,26 +37,45 @@ local function wait(seconds)
   until Stopwatch.now() >= deadline
 end
 
----@return { at: number, from_mj: integer, to_mj: integer }
+---@return ks.CounterStep
 local function next_step()
   local from_mj = read_counter()
   while true do
     wait(POLLING_SECONDS)
+    local at = Stopwatch.now() -- a reading can take 20 ms to return, and tells of when it began
     local to_mj = read_counter()
-    if to_mj ~= from_mj then return { at = Stopwatch.now(), from_mj = from_mj, to_mj = to_mj } end
+    if to_mj ~= from_mj then return { at = at, from_mj = from_mj, to_mj = to_mj } end
   end
+end
+
+---Under most kernels the steps agree within a few percent. Under some they swing by a third, though the load is steady.
+---@param steps ks.CounterStep[]
+---@return boolean
+local function are_even(steps)
+  local sizes = util.map(steps, function(step) return step.to_mj - step.from_mj end)
+  return math.max(table.unpack(sizes)) <= MOST_UNEVEN * math.min(table.unpack(sizes))
 end
 
 ---@return number watts
 local function read_power()
   wait(SETTLING_SECONDS)
-  local earlier = next_step()
-  local first = next_step()
-  wait(MEASURING_SECONDS)
+  local steps = {}
+  for i = 1, STEPS_BEFORE_SPAN do
+    steps[i] = next_step()
+  end
+  local first = steps[#steps]
+  local step_seconds = (first.at - steps[1].at) / (#steps - 1)
+
+  wait(SHORT_SPAN_SECONDS)
   local last = next_step()
+  table.insert(steps, last)
+  if not are_even(steps) then
+    first = last
+    wait(LONG_SPAN_SECONDS)
+    last = next_step()
+  end
 
   -- The last step was polled, so the span ends one step before it.
-  local step_seconds = first.at - earlier.at
   local seconds = last.at - step_seconds - first.at
   local joules = (last.from_mj - first.to_mj) / 1000
   return joules / seconds
