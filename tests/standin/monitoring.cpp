@@ -1,6 +1,7 @@
 // The NVML part of the stand-in. STANDIN_MIG_PROCESSES turns MIG on, with that many processes in
 // this instance; STANDIN_PROCESSES counts those of the whole GPU. It always draws STANDIN_WATTS,
-// and with none it has no energy counter. Its counter strays from that by up to STANDIN_SWING_WATTS.
+// and with none it has no energy counter. Its counter strays from that by up to
+// STANDIN_SWING_WATTS.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
