@@ -42,7 +42,7 @@ local function next_step()
   local from_mj = read_counter()
   while true do
     wait(POLLING_SECONDS)
-    local at = Stopwatch.now() -- a reading can take 20 ms to return, and tells of when it began
+    local at = Stopwatch.now() -- the call can take 20 ms, and gives the counter as it was when the call began
     local to_mj = read_counter()
     if to_mj ~= from_mj then return { at = at, from_mj = from_mj, to_mj = to_mj } end
   end
@@ -95,7 +95,7 @@ return {
       watts = go_on_reading()
       return watts ~= nil
     end)
-    if not watts or not (watts > 0 and watts < math.huge) then
+    if not (watts and watts > 0 and watts < math.huge) then
       errors.missing("cannot measure energy: the GPU's counter did not advance steadily")
     end
     return { energy_uj = 1e6 * watts * seconds / calls, power_w = watts }

@@ -155,7 +155,8 @@ local function result_line(r)
   if r.tflops then table.insert(parts, ("%.1f TFLOP/s"):format(r.tflops)) end
   if r.regs then table.insert(parts, r.regs .. " regs") end
   if r.spills and r.spills > 0 then table.insert(parts, r.spills .. " bytes spilled") end
-  if measured_text(r) ~= "" then table.insert(parts, measured_text(r)) end
+  local measured = measured_text(r)
+  if measured ~= "" then table.insert(parts, measured) end
   if r.origin == "recording" then table.insert(parts, "recorded") end
   if r.origin == "store" then table.insert(parts, "stored") end
   table.insert(parts, status_text(r))
