@@ -46,6 +46,9 @@ local strategy = ks.strategy(opts.strategy)
 local kernels = ks.open(opts.modules, { match = opts.kernel })
 for _, kernel in ipairs(kernels) do
   if kernel.ranges then ks.warn("each size gets a pick; for a dispatch table, export the --json of profile_graph") end
+  if opts.objective and kernel.verdict and kernel.verdict.dispatch then
+    ks.warn("%s: --objective picks again for each size, so the dispatch table is left out", kernel.name)
+  end
 end
 local paths = paths_for(kernels)
 for _, path in ipairs(paths) do

@@ -15,6 +15,9 @@ runner:each(kernels, function(kernel)
   -- A search's pick was timed again in its final rounds, and need not be the fastest of its results.
   local has_pick = kernel.verdict and kernel.verdict.rounds > 0
   if has_pick and not opts.objective then runner:verdict(kernel) end
+  if opts.objective and kernel.verdict and kernel.verdict.dispatch then
+    ks.warn("%s: --objective picks again for each size, so the dispatch table is left out", kernel.name)
+  end
 end)
 
 return ks.conclude(runner, opts.output)

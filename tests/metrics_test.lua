@@ -72,6 +72,21 @@ t.device_test("--objective tunes for a metric's field, and the store then has it
   t.assertEquals(t.recipe("report", { run.path, "--objective=time" }).kernel.best, { N = 200 })
 end)
 
+t.test("picking again by --objective warns that a recorded dispatch table is left out", function()
+  local module = t.pauses("{ 1, 2 }", "c.N == 1 and 40 + s.rows or 300", "{ rows = { min = 1, max = 1024 } }")
+  local profiled = t.recipe("profile_graph", { module, "--dynamic=hints", "--rounds=3" }, t.fresh(t.standin()))
+  local folder = t.folder()
+  for name, args in pairs({ report = { profiled.path }, export = { profiled.path, "--out", folder .. "/p.h" } }) do
+    local kept = t.recipe(name, args)
+    t.assertEquals(kept.kernel.dispatch, profiled.kernel.dispatch, name)
+    t.assertNotStrContains(kept.stderr, "dispatch table")
+    table.insert(args, "--objective=time")
+    local again = t.recipe(name, args)
+    t.assertNil(again.kernel.dispatch, name)
+    t.contains(again.stderr, "the dispatch table is left out")
+  end
+end)
+
 t.test("the final rounds measure a metric only if it can decide them", function()
   local counting = metric_file([[local calls = 0
     return { fields = { { name = "calls_so_far", over_rounds = "max" } },
