@@ -1,20 +1,27 @@
 local ks = require("kscript")
 
 local opts = ks.options({
-  about = "Run a PyTorch program, keep the kernels that torch.compile made, and report on them.",
+  about = "Run a PyTorch program, keep the Triton kernels that it launches, and report on them.",
   format = "kscript-results",
   arguments = {},
   command = "--out kernels -- python script.py",
   only = { "--json", "--csv", "--html", "--devices" },
   { "--out", "the folder for the modules; an earlier capture in it is replaced", value = "DIR", default = "kernels" },
-  { "--inputs", "also record each kernel's integer arguments, for later runs to use", type = "flag" },
+  { "--inputs", "also record the integer arguments of Inductor's kernels, as is done for the others", type = "flag" },
   { "--input-limit", "the most to record", type = "number", min = 0, default = 256, value = "MB" },
+  { "--autotune", "let Triton's autotuner run, so that each kernel's default is Triton's choice", type = "flag" },
   { "--trace", "also trace it into DIR/trace.json, and weigh the report by that", type = "flag" },
   { "--no-report", "end after the list of kernels", type = "flag" },
 })
 
-local input_bytes = opts.inputs and opts.input_limit * 1e6 or nil
-local run = ks.execute(opts.command, { collect = opts.out, input_bytes = input_bytes, trace = opts.trace })
+local input_bytes = opts.input_limit * 1e6
+local run = ks.execute(opts.command, {
+  collect = opts.out,
+  input_bytes = opts.inputs and input_bytes or nil,
+  jit_input_bytes = input_bytes,
+  autotune = opts.autotune,
+  trace = opts.trace,
+})
 
 ---@param own integer
 ---@return integer # the command's exit code if it failed, and otherwise this recipe's own
@@ -23,7 +30,7 @@ local function exit_code(own)
 end
 
 if run.modules == 0 then
-  ks.log("nothing was captured: the command ran no graph from Inductor; does it call a model under torch.compile?")
+  ks.log("nothing was captured: the command launched no Triton kernel, and ran no graph from torch.compile")
   return exit_code(1)
 end
 if run.code ~= 0 then ks.warn("the command ended with status %d, so some modules may be missing", run.code) end

@@ -2,10 +2,12 @@ local ks = require("kscript")
 local lfs = require("lfs")
 
 local opts = ks.options({
-  about = "Write the picks as a C header, as JSON, or as a file for torch.compile.",
+  about = "Write the picks as a C header, as JSON, or as a file for torch.compile and Triton.",
   format = "kscript-results",
   { "--out", "a .py or .json file, or a header (default: kscript_picks.h, .py and .json)", value = "FILE",
     writes = true },
+  { "--space", "what to search (default: listed for a kernel with a @triton.autotune, else full)",
+    choices = { "listed", "full" } },
   { "--force", "replace a file that kscript did not write", type = "flag" },
 })
 local WRITERS = { py = ks.torch_picks, json = ks.json_picks } -- by extension; any other file is a C header
@@ -39,9 +41,10 @@ local function usage_of(path)
   if not name then return "" end
   local is_identifier = name:find("^[%a_][%w_]*$")
   local statement = is_identifier and "import " .. name or ("__import__(%q)"):format(name)
-  return "; turn it on, before torch.compile runs, with: " .. statement
+  return "; turn it on, before any kernel is compiled, with: " .. statement
 end
 
+opts.search.space = opts.space
 local strategy = ks.strategy(opts.strategy)
 local kernels = ks.open(opts.modules, { match = opts.kernel })
 for _, kernel in ipairs(kernels) do
@@ -89,7 +92,7 @@ for i, path in ipairs(paths) do
     local has_other_files = left_out[verdict] and not is_cuda
     if i == 1 or has_other_files then left_out[verdict] = reasons[verdict] end
     if i == #paths and not left_out[verdict] then table.insert(exported, verdict) end
-    if text and verdict.dispatch and not reasons[verdict] and path:find("%.py$") then
+    if text and verdict.dispatch and not (reasons[verdict] or verdict.pin) and path:find("%.py$") then
       ks.warn("torch.compile has one config for all of a kernel's sizes; %s has the pick of the slowest", path)
     end
   end

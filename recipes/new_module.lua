@@ -2,15 +2,15 @@ local ks = require("kscript")
 local lfs = require("lfs")
 
 local opts = ks.options({
-  about = "Write a starting module.lua from a CUDA kernel's signature.",
-  arguments = { "FILE.cu", "a source with one or more __global__ functions" },
+  about = "Write a starting module.lua from the signatures of a source's kernels.",
+  arguments = { "FILE", "a .cu source with __global__ functions, or a .py one with @triton.jit kernels" },
   only = {},
   { "--kernel", "only kernels whose name contains this", value = "TEXT" },
   { "--out", "where to write it (default: module.lua, beside the source)", value = "FILE", writes = true },
   { "--force", "replace a file that is there already", type = "flag" },
 })
 local source = opts.modules[1]
-if #opts.modules ~= 1 then ks.fail("name one CUDA source: kscript new_module kernel.cu") end
+if #opts.modules ~= 1 then ks.fail("name one source, as in: kscript new_module kernel.cu") end
 local folder, file = source:match("^(.-)([^/]*)$")
 local out = opts.out or folder .. "module.lua"
 if lfs.attributes(out, "mode") == "file" and not opts.force then
@@ -252,19 +252,28 @@ local function source_path()
   return lfs.currentdir() .. "/" .. source
 end
 
-local path = source_path()
-local parts = { HEAD }
-for _, signature in ipairs(ks.signatures(source, guess, opts.kernel)) do
-  local shape, args, threads = arguments_of(signature)
-  local params, block = params_of(signature)
-  local compiling = entry_of(signature) .. defines_of(signature, block)
-  local block_size = keyed(block or "THREADS", "c")
-  table.insert(parts, KERNEL:format(quoted(signature.name), quoted(path), table.concat(shape, ", "),
-    table.concat(params, ", "), compiling, table.concat(args), threads, block_size, block_size))
-  if signature.problem then
-    local first_error = signature.problem:match("[^\n]*error[^\n]*") or signature.problem
-    ks.warn("%s does not compile yet; check the params, and take any host code out\n%s", source, first_error)
+---@param path string the source's, as the module gives it
+---@return string
+local function cuda_module(path)
+  local parts = { HEAD }
+  for _, signature in ipairs(ks.signatures(source, guess, opts.kernel)) do
+    local shape, args, threads = arguments_of(signature)
+    local params, block = params_of(signature)
+    local compiling = entry_of(signature) .. defines_of(signature, block)
+    local block_size = keyed(block or "THREADS", "c")
+    table.insert(parts, KERNEL:format(quoted(signature.name), quoted(path), table.concat(shape, ", "),
+      table.concat(params, ", "), compiling, table.concat(args), threads, block_size, block_size))
+    if signature.problem then
+      local first_error = signature.problem:match("[^\n]*error[^\n]*") or signature.problem
+      ks.warn("%s does not compile yet; check the params, and take any host code out\n%s", source, first_error)
+    end
   end
+  return table.concat(parts) .. "}\n"
 end
-ks.write(out, table.concat(parts) .. "}\n")
+
+if source:find("%.py$") then
+  ks.write(out, ks.triton_module(source, { as = source_path(), match = opts.kernel }))
+else
+  ks.write(out, cuda_module(source_path()))
+end
 print(("wrote %s; put its guesses right, then: kscript sweep_configs %s"):format(out, out))

@@ -7,6 +7,8 @@ local opts = ks.options({
     default = "max" },
   { "--resolution", "find a crossover to this share of its size", type = "number", min = 0, default = 0.05,
     value = "SHARE" },
+  { "--space", "what to search (default: listed for a kernel with a @triton.autotune, else full)",
+    choices = { "listed", "full" } },
   { "--finalists", "how many of the best are timed again, with the default", type = "integer", min = 1, default = 4 },
   { "--rounds", "how many turns each of those gets", type = "integer", min = 1, default = 9 },
 })
@@ -24,6 +26,7 @@ local function shapes_to_tune(family)
   return family
 end
 
+opts.search.space = opts.space
 local strategy = ks.strategy(opts.strategy)
 local runner <close> = ks.runner(opts.runner) -- before the modules are read, so that the time limit covers that
 local families, kernels = ks.families(ks.open(opts.modules, { match = opts.kernel }))

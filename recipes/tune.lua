@@ -3,9 +3,12 @@ local ks = require("kscript")
 local opts = ks.options({
   about = "Search for each kernel's best config.",
   format = "kscript-results",
+  { "--space", "what to search (default: listed for a kernel with a @triton.autotune, else full)",
+    choices = { "listed", "full" } },
   { "--finalists", "how many of the best are timed again, with the default", type = "integer", min = 1, default = 4 },
   { "--rounds", "how many turns each of those gets", type = "integer", min = 1, default = 9 },
 })
+opts.search.space = opts.space
 local strategy = ks.strategy(opts.strategy)
 local kernels = ks.open(opts.modules, { match = opts.kernel })
 

@@ -9,8 +9,23 @@ static int encode(lua_State *L) {
   return 1;
 }
 
+// Reads a list of numbers from the fill at index 2, and returns how many there were.
+static int read_quantiles(lua_State *L, const char *key, double *numbers) {
+  lua_getfield(L, 2, key);
+  const lua_Integer count = luaL_len(L, -1);
+  if (count < 2 || count > KS_MAX_QUANTILES)
+    ks_raise(L, "a fill has 2 to %d quantiles", KS_MAX_QUANTILES);
+  for (int i = 0; i < count; i++) {
+    lua_geti(L, -1, i + 1);
+    numbers[i] = luaL_checknumber(L, -1);
+    lua_pop(L, 1);
+  }
+  lua_pop(L, 1);
+  return (int)count;
+}
+
 static int fill(lua_State *L) {
-  static const char *const kinds[] = {"bits", "reals", "integers", "cycle", NULL};
+  static const char *const kinds[] = {"bits", "reals", "integers", "cycle", "quantiles", NULL};
   const ks_buffer *buffer = ks_check_buffer(L, 1);
   luaL_checktype(L, 2, LUA_TTABLE);
   ks_fill spec = {.kind = (ks_fill_kind)ks_option_field(L, 2, "kind", kinds),
@@ -29,8 +44,13 @@ static int fill(lua_State *L) {
     spec.period = (ks_u64)ks_integer_field(L, 2, "period", (lua_Integer)spec.span);
     spec.divisor = (ks_u64)ks_integer_field(L, 2, "divisor", 1);
     if (!spec.span || !spec.period || !spec.divisor) ks_raise(L, "a cycle cannot be empty");
+  } else if (spec.kind == KS_FILL_QUANTILES) {
+    spec.quantiles = read_quantiles(L, "shares", spec.shares);
+    if (read_quantiles(L, "values", spec.values) != spec.quantiles)
+      ks_raise(L, "a fill needs a value for each share");
   }
-  if (spec.kind == KS_FILL_REALS && !ks_is_float(buffer->view.dtype))
+  const bool has_reals = spec.kind == KS_FILL_REALS || spec.kind == KS_FILL_QUANTILES;
+  if (has_reals && !ks_is_float(buffer->view.dtype))
     ks_raise(L, "only floats can be filled with reals");
   ks_check(L, ks_buffer_fill(buffer, &spec));
   return 0;

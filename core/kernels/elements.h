@@ -45,7 +45,15 @@ typedef struct {
   ks_dtype dtype;
 } ks_view;
 
-typedef enum { KS_FILL_BITS, KS_FILL_REALS, KS_FILL_INTEGERS, KS_FILL_CYCLE } ks_fill_kind;
+typedef enum {
+  KS_FILL_BITS,
+  KS_FILL_REALS,
+  KS_FILL_INTEGERS,
+  KS_FILL_CYCLE,
+  KS_FILL_QUANTILES,
+} ks_fill_kind;
+
+enum { KS_MAX_QUANTILES = 16 };
 
 typedef struct {
   ks_fill_kind kind;
@@ -53,6 +61,9 @@ typedef struct {
   ks_u64 span;                  // how many integers; 0 is all of them
   double low, high;             // reals
   ks_u64 step, period, divisor; // a cycle: (offset * step % period) / divisor % span
+  // Quantiles: each value has that share of the elements below it. The shares rise from 0 to 1.
+  double shares[KS_MAX_QUANTILES], values[KS_MAX_QUANTILES];
+  int quantiles;
   ks_u64 seed;
   ks_i64 origin; // where the view starts in its storage, so that overlapping views agree
 } ks_fill;
@@ -208,6 +219,15 @@ KS_INLINE ks_u64 ks_mix(ks_u64 x) {
   return x ^ x >> 31;
 }
 
+// The value that has this share of the elements below it. It is uniform between two quantiles.
+KS_INLINE double ks_quantile(const ks_fill *fill, double share) {
+  int upper = 1;
+  while (upper < fill->quantiles - 1 && fill->shares[upper] <= share) upper++;
+  const double start = fill->shares[upper - 1], low = fill->values[upper - 1];
+  const double way = (share - start) / (fill->shares[upper] - start);
+  return fma(way, fill->values[upper] - low, low);
+}
+
 // A value depends on its place in storage alone, so stride-0 views are filled without a race.
 KS_INLINE ks_u64 ks_fill_value(const ks_fill *fill, ks_dtype dtype, ks_i64 offset) {
   if (fill->kind == KS_FILL_BITS) return fill->bits;
@@ -218,6 +238,7 @@ KS_INLINE ks_u64 ks_fill_value(const ks_fill *fill, ks_dtype dtype, ks_i64 offse
   if (fill->kind == KS_FILL_INTEGERS)
     return fill->bits + (fill->span ? random % fill->span : random);
   const double unit = (double)(random >> 11) / 9007199254740992.0;
+  if (fill->kind == KS_FILL_QUANTILES) return ks_encode(dtype, ks_quantile(fill, unit));
   const ks_u64 bits = ks_encode(dtype, fma(unit, fill->high - fill->low, fill->low));
   const ks_u64 magnitude = bits & ((1ULL << (8 * ks_size_of(dtype) - 1)) - 1);
   return magnitude ? bits : bits | 1; // never zero, which hides mistakes and draws less power

@@ -13,7 +13,8 @@ static __device__ ks_u64 nanoseconds() {
 }
 #endif
 
-extern "C" __global__ void ks_fill_view(const __grid_constant__ ks_view view, const ks_fill fill) {
+extern "C" __global__ void ks_fill_view(const __grid_constant__ ks_view view,
+                                        const __grid_constant__ ks_fill fill) {
   EACH(i, view.count) {
     const ks_i64 offset = ks_offset_of(&view, i);
     ks_store(&view, offset, ks_fill_value(&fill, view.dtype, offset));

@@ -11,7 +11,7 @@ local WORKERS = {
   compile = "kscript.workers.compile_loop",
   gpu = "kscript.workers.gpu_loop",
   remote = "kscript.workers.remote_loop",
-  graph = "kscript.formats.lua.graph",
+  graph = "kscript.external.graph",
 }
 
 local USAGE = [[

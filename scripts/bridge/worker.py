@@ -15,10 +15,10 @@ def answer(request: Message, known: Blobs) -> tuple[Message, Blobs]:
         from .triton_compile import compiler
 
         return compiler.compile_kernel(request, known)
-    if request["op"] == "imports":
+    if request["op"] == "survey":
         from .triton_compile import compiler
 
-        return compiler.list_imports(request, known), {}
+        return compiler.survey_source(request, known), {}
     from .inductor import describe, resizing
 
     if request["op"] == "resize":

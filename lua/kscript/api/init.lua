@@ -52,6 +52,7 @@ local ks = {
   roofline = require("kscript.api.helpers.roofline"),
   time_defaults = require("kscript.api.helpers.time_defaults"),
   trace_tables = require("kscript.api.helpers.trace_tables"),
+  triton_module = require("kscript.api.helpers.triton_module"),
 
   -- Programs
   recipe = require("kscript.api.recipe").call,
@@ -71,7 +72,7 @@ local ks = {
   model = core.model,
   c_header = require("kscript.report.exports.header"),
   json_picks = require("kscript.report.exports.dispatch").json,
-  torch_picks = require("kscript.formats").get("inductor").export,
+  torch_picks = require("kscript.report.exports.python"),
 
   -- Modules
   kernel = require("kscript.formats.lua.definition").new,

@@ -43,11 +43,13 @@ local function read_all(modules, context)
   if not (util.is_list(paths) and paths[1]) then errors.input("name a module: %s", formats.choices()) end
   local kernels = {}
   for _, given in ipairs(paths) do
-    local format, path, own_files = formats.detect(given)
-    for _, file in ipairs(own_files) do
-      claims.input(file)
+    local all = formats.detect(given)
+    for _, found in ipairs(all) do
+      for _, file in ipairs(found.files) do
+        claims.input(file)
+      end
+      util.extend(kernels, found.format.read(found.path, util.merge(context, { is_shared = all[2] ~= nil })))
     end
-    util.extend(kernels, format.read(path, context))
   end
   return kernels
 end

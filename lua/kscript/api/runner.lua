@@ -118,7 +118,7 @@ end
 ---@param options? ks.SearchOptions
 ---@return ks.Searched
 function PublicRunner:search(target, how, options)
-  errors.check_keys(options or {}, { "budget", "seed", "options" }, "a search's options")
+  errors.check_keys(options or {}, { "budget", "seed", "options", "space" }, "a search's options")
   return tuning.search(self.inner, group.of(target), strategy.load(how), options or {})
 end
 

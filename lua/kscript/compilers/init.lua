@@ -12,6 +12,9 @@ local compilers = {}
 ---@field identities table<string, fun(): string> for the store's keys: its name, version and a hash, by variant
 ---@field inputs fun(request: table): ks.BuildInputs for the store's keys too
 ---@field plan fun(written: ks.WrittenKernel): ks.Plan in the runner; the module's reader adds the outline
+---@field takes_none? boolean `false` is an argument, as Python's None
+---@field own_configs? fun(source: ks.WrittenSource, entry: string): ks.Config[]? those that the source lists for a kernel
+---@field pin? fun(written: ks.WrittenKernel[], configs: ks.Config[]): ks.Pin for an export, from each config that passed
 ---@field run? fun(request: table, blobs: table<string, string>, worker: ks.CompileSite): ks.Facts, string? in a worker
 ---@field worker_command? fun(folder: string): string, string[], table<string, string> a program in place of `run`
 ---@field complete? fun(facts: ks.Facts, cubin: string): ks.Facts adds to what that program found
@@ -37,12 +40,16 @@ local compilers = {}
 ---@field folder? string a private one, if the disk has room to spare
 ---@field is_remote? boolean the request is from another machine, so its paths do not hold here
 
+---@alias ks.WrittenSource { path: string, text: string, folder: string, memo: table } `folder` is the module's
+
 ---One config of a kernel whose source a user wrote, with the module's functions evaluated.
 ---@class ks.WrittenKernel
----@field source { path: string, text: string, folder: string, memo: table } the same for all its configs
+---@field source ks.WrittenSource the same for all its configs
 ---@field steps ks.WrittenStep[]
 ---@field constants table<string, ks.Argument> by symbol
----@field defines ks.Config
+---@field defines ks.Config with the constexprs
+---@field constexprs ks.Config the same for all its configs
+---@field uses_own_configs? boolean its configs are those that the source lists
 ---@field options table
 ---@field arch string
 ---@field entry_key string the module's key that names the entries
@@ -52,7 +59,7 @@ local compilers = {}
 
 ---@class ks.WrittenStep
 ---@field entry string
----@field args ks.Argument[]
+---@field args (ks.Argument|false)[]
 ---@field owner string the module's key that gave the args
 ---@field grid integer[]
 ---@field block? integer[]

@@ -6,6 +6,7 @@ local util = require("kscript.base.util")
 ---@class ks.Dtype
 ---@field size integer bytes
 ---@field triton string Triton's name for it
+---@field torch string PyTorch's
 ---@field poison integer bits that mark an element as never written; a NaN that no arithmetic makes
 ---@field rtol? number the default tolerance; floats only
 ---@field npy? string NumPy's code for it
@@ -14,21 +15,21 @@ local dtype = {}
 
 ---@type table<string, ks.Dtype>
 dtype.all = {
-  f64 = { size = 8, triton = "fp64", npy = "f8", rtol = 1e-9, poison = 0x7ffda5a5a5a5a5a5 },
-  f32 = { size = 4, triton = "fp32", npy = "f4", rtol = 2e-4, poison = 0x7fe5a5a5 },
-  f16 = { size = 2, triton = "fp16", npy = "f2", rtol = 2 ^ -8, poison = 0x7fa5 },
-  bf16 = { size = 2, triton = "bf16", rtol = 2 ^ -6, poison = 0x7fe5 },
-  f8e4m3 = { size = 1, triton = "fp8e4nv", rtol = 2 ^ -3, poison = 0xff },
-  f8e5m2 = { size = 1, triton = "fp8e5", rtol = 2 ^ -2, poison = 0xfd },
-  i64 = { size = 8, triton = "i64", npy = "i8", poison = 0xa5a5a5a5a5a5a5a5 },
-  i32 = { size = 4, triton = "i32", npy = "i4", poison = 0xa5a5a5a5 },
-  i16 = { size = 2, triton = "i16", npy = "i2", poison = 0xa5a5 },
-  i8 = { size = 1, triton = "i8", npy = "i1", poison = 0xa5 },
-  u64 = { size = 8, triton = "u64", npy = "u8", poison = 0xa5a5a5a5a5a5a5a5 },
-  u32 = { size = 4, triton = "u32", npy = "u4", poison = 0xa5a5a5a5 },
-  u16 = { size = 2, triton = "u16", npy = "u2", poison = 0xa5a5 },
-  u8 = { size = 1, triton = "u8", npy = "u1", poison = 0xa5 },
-  bool = { size = 1, triton = "i1", npy = "b1", poison = 0xa5 },
+  f64 = { size = 8, triton = "fp64", torch = "float64", npy = "f8", rtol = 1e-9, poison = 0x7ffda5a5a5a5a5a5 },
+  f32 = { size = 4, triton = "fp32", torch = "float32", npy = "f4", rtol = 2e-4, poison = 0x7fe5a5a5 },
+  f16 = { size = 2, triton = "fp16", torch = "float16", npy = "f2", rtol = 2 ^ -8, poison = 0x7fa5 },
+  bf16 = { size = 2, triton = "bf16", torch = "bfloat16", rtol = 2 ^ -6, poison = 0x7fe5 },
+  f8e4m3 = { size = 1, triton = "fp8e4nv", torch = "float8_e4m3fn", rtol = 2 ^ -3, poison = 0xff },
+  f8e5m2 = { size = 1, triton = "fp8e5", torch = "float8_e5m2", rtol = 2 ^ -2, poison = 0xfd },
+  i64 = { size = 8, triton = "i64", torch = "int64", npy = "i8", poison = 0xa5a5a5a5a5a5a5a5 },
+  i32 = { size = 4, triton = "i32", torch = "int32", npy = "i4", poison = 0xa5a5a5a5 },
+  i16 = { size = 2, triton = "i16", torch = "int16", npy = "i2", poison = 0xa5a5 },
+  i8 = { size = 1, triton = "i8", torch = "int8", npy = "i1", poison = 0xa5 },
+  u64 = { size = 8, triton = "u64", torch = "uint64", npy = "u8", poison = 0xa5a5a5a5a5a5a5a5 },
+  u32 = { size = 4, triton = "u32", torch = "uint32", npy = "u4", poison = 0xa5a5a5a5 },
+  u16 = { size = 2, triton = "u16", torch = "uint16", npy = "u2", poison = 0xa5a5 },
+  u8 = { size = 1, triton = "u8", torch = "uint8", npy = "u1", poison = 0xa5 },
+  bool = { size = 1, triton = "i1", torch = "bool", npy = "b1", poison = 0xa5 },
 }
 
 ---@param name any

@@ -66,4 +66,14 @@ function entries.dispatch(paths)
   end)
 end
 
+---@param pin ks.Pin?
+---@return table?
+function entries.pin(pin)
+  if not pin or pin.why_none then return util.plain(pin) end
+  local grids = util.map(pin.grids, function(checked)
+    return { config = entries.object(checked.config), grid = util.plain(checked.grid) }
+  end)
+  return util.merge(pin, { key = entries.object(pin.key), sizes = entries.object(pin.sizes), grids = grids })
+end
+
 return entries

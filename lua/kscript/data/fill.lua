@@ -13,11 +13,13 @@ local fill = {}
 ---@alias ks.FillSpec number|boolean|number[]|string|fun(...: integer): number
 
 ---@class ks.Fill
----@field kind "bits"|"reals"|"integers"|"cycle"|"data"
+---@field kind "bits"|"reals"|"integers"|"cycle"|"quantiles"|"data"
 ---@field bits? integer
 ---@field low? number
 ---@field high? number
 ---@field count? integer of a cycle; elements.h gives its `step`, `period` and `divisor`
+---@field shares? number[] of quantiles, from 0 to 1
+---@field values? number[] each has that share of the elements below it
 ---@field blob? string the hash of dense data
 ---@field is_default? boolean
 

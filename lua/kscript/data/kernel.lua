@@ -35,6 +35,19 @@ local util = require("kscript.base.util")
 ---@field anchor? ks.Config stands for any default in the store's keys; a plan's outline then holds all of the setup
 ---@field traced_as? fun(): string?, integer[]? the default config's name and grid in a trace, as far as they are known
 ---@field advice? ks.Advice
+---@field pin? fun(configs: ks.Config[], device: table): ks.Pin for the configs that have passed their checks
+
+---How an export recognizes the launches of a @triton.jit function in a program, and what it may change in them.
+---Values are by the name of a parameter: a tensor's is its dtype, and that of `x.numel` is its number of elements.
+---@class ks.Pin
+---@field why_none? string why it cannot be pinned; it then has nothing else
+---@field name string of the function
+---@field code string a hash of the function, with its helpers and globals
+---@field is_autotuned boolean
+---@field key table<string, ks.Value> launches that agree in these get the same pick
+---@field sizes table<string, ks.Value> the rest of the launch that was checked
+---@field grids { config: ks.Config, grid: integer[] }[]
+---@field triton string its version
 
 ---A kernel whose outputs the configs must match.
 ---@class ks.Reference
@@ -53,6 +66,7 @@ local util = require("kscript.base.util")
 ---@field outcome_of fun(config: ks.Config): ks.Outcome
 ---@field verdict fun(kernel: ks.Kernel): ks.Verdict
 ---@field roofline { floor: ks.Limit?, ceiling: ks.Limit?, curve: ks.Limit[]? }
+---@field pin? ks.Pin
 
 ---@alias ks.Conditions { device: table, timer: string?, cache: string?, method: integer?, check: string? }
 
@@ -66,6 +80,7 @@ local util = require("kscript.base.util")
 ---What a format gives besides a kernel's public fields. It is runnable or recorded, unless it is unsupported.
 ---@class ks.KernelParts
 ---@field candidates fun(): ks.Config[]
+---@field is_autotuned? boolean its candidates are those of its author's @triton.autotune
 ---@field runnable? ks.Runnable
 ---@field recorded? ks.Recorded
 ---@field resizing? ks.Resizing
@@ -138,6 +153,28 @@ function kernel.traced_as(of)
   if not (runnable and runnable.traced_as) then return of.name end
   local name, grid = runnable.traced_as()
   return name or of.name, grid
+end
+
+---@param of ks.Kernel
+---@return ks.Config[] # those that its author's autotuner would choose among; none if it has no such choice
+function kernel.authors_configs(of)
+  local configs = state_of(of).parts.is_autotuned and of.candidates or {}
+  return configs[2] and configs or {}
+end
+
+---@param of ks.Kernel
+---@param results ks.Result[] all that it has
+---@param device? table
+---@return ks.Pin? # nil unless a program launches it through Triton, and some config has worked
+function kernel.pin(of, results, device)
+  local parts = state_of(of).parts
+  if parts.recorded then return parts.recorded.pin end
+  if not (parts.runnable and parts.runnable.pin and device) then return nil end
+  local passed = {}
+  for _, r in ipairs(results) do
+    if r.status == "ok" then table.insert(passed, r.config) end
+  end
+  return passed[1] and parts.runnable.pin(passed, device)
 end
 
 ---@param of ks.Kernel
@@ -217,7 +254,7 @@ end
 ---@return string path
 local function source(self)
   need_code(self)
-  local found = assert(state_of(self).parts.source)
+  local found = state_of(self).parts.source or errors.blame("%s has no source: %s", self.name, self.unsupported)
   return found.text, found.path
 end
 

@@ -133,7 +133,7 @@ function Space:why_invalid(c)
   end
   if not self.allows then return end
   if self.members then
-    if not self.allows(c) then return "it is not among the recorded configs" end
+    if not self.allows(c) then return "it is not among the kernel's configs" end
   elseif not self.allows(self:canonical(c)) then
     return "the `valid` rule excludes it"
   end

@@ -61,9 +61,9 @@ end
 
 ---@param folder string
 ---@param command string[]
----@param input_bytes? number
+---@param settings ks.CaptureSettings
 ---@return ks.Collection
-function Collection.new(folder, command, input_bytes)
+function Collection.new(folder, command, settings)
   if folder == "" or files.is_file(folder) then errors.input("'%s' is not a folder", folder) end
   local self = { folder = folder, command = command, is_new = not files.is_folder(folder), environment = {} }
   setmetatable(self, Collection)
@@ -77,7 +77,7 @@ function Collection.new(folder, command, input_bytes)
     errors.input("%s %s; choose another folder", folder, reason)
   end
   for _, capture in ipairs(captures()) do
-    self.environment = util.merge(self.environment, capture.environment(self.incoming, input_bytes))
+    self.environment = util.merge(self.environment, capture.environment(self.incoming, settings))
   end
   return self
 end

@@ -16,6 +16,7 @@ local uv = require("luv")
 
 local external = {}
 
+local OPTIONS = { "environment", "time_limit", "trace", "collect", "input_bytes", "jit_input_bytes", "autotune" }
 local GRACE_SECONDS = 10 -- between asking a program that is out of time to end, and killing it
 local SIGNALLED = 128 -- a shell adds this to the signal's number
 
@@ -107,12 +108,11 @@ local function run(command, environment, time_limit)
   return execution
 end
 
----@class ks.ExecuteOptions
+---@class ks.ExecuteOptions: ks.CaptureSettings
 ---@field environment? table<string, string>
 ---@field time_limit? number
 ---@field trace? boolean|"on_request" the second traces only from the program's first cudaProfilerStart
----@field collect? string the folder that gets the modules which torch.compile runs
----@field input_bytes? number with `collect`, how much of their integer arguments to record
+---@field collect? string the folder that gets the Triton kernels which the program launches
 
 ---@param command string[]
 ---@param options ks.ExecuteOptions
@@ -132,14 +132,14 @@ end
 ---@return ks.Execution
 function external.execute(command, options)
   options = options or {}
-  errors.check_keys(options, { "environment", "time_limit", "trace", "collect", "input_bytes" }, "ks.execute's options")
+  errors.check_keys(options, OPTIONS, "ks.execute's options")
   if not (util.is_list(command) and command[1]) then errors.blame("a command is a list of words") end
   local scratch <close> = files.scratch()
   local words = util.map(command, tostring)
   check_files(words, options)
   local tracer, hooks
   if options.trace then tracer = tracer_environment(scratch.path, options.trace == "on_request") end
-  local collection <close> = options.collect and Collection.new(options.collect, words, options.input_bytes)
+  local collection <close> = options.collect and Collection.new(options.collect, words, options)
   if tracer or collection then hooks = hook_environment(scratch.path, options.environment) end
   local environment = util.merge(options.environment, tracer, collection and collection.environment, hooks)
   local execution = run(words, environment, options.time_limit or math.huge)

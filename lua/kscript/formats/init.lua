@@ -10,7 +10,7 @@ local util = require("kscript.base.util")
 local formats = {}
 
 ---@class ks.Format
----@field rank integer a folder that several formats could read goes to the lowest
+---@field rank integer a folder that several formats could read goes to the lowest, or to all that have it
 ---@field title string how messages offer it
 ---@field contents string what a folder lacks, if it is not one of these
 ---@field extensions string[] of its files
@@ -19,7 +19,6 @@ local formats = {}
 ---@field probe? fun(arch: string?, reading: ks.ReadContext): table<string, ks.Part> tries it, for `doctor`
 ---@field capture? ks.Capturing
 ---@field whole_module? ks.WholeModule
----@field export? fun(verdicts: ks.Verdict[]): string?, table<ks.Verdict, string> picks, for the program that made it
 
 ---All that a reader gets from the run.
 ---@class ks.ReadContext
@@ -27,12 +26,24 @@ local formats = {}
 ---@field deadline number for the module's own code, by Stopwatch.now
 ---@field compile ks.Compile
 ---@field warn fun(path: string, text: string)
+---@field is_shared? boolean another format has kernels in the same folder
+
+---What one format is to read.
+---@class ks.Found
+---@field format ks.Format
+---@field path string
+---@field files string[] that it is made of
+
+---@class ks.CaptureSettings
+---@field input_bytes? number how much of Inductor's integer arguments to record
+---@field jit_input_bytes? number how much of the arguments of other Triton kernels
+---@field autotune? boolean let Triton's autotuner time its configs
 
 ---How a format gathers modules from a user's running program.
 ---@class ks.Capturing
 ---@field files_in fun(folder: string): string[] those that a capture is made of
 ---@field why_refused fun(folder: string, is_capture: boolean): string? why a capture cannot go there
----@field environment fun(folder: string, input_bytes: number?): table<string, string> has a program write there
+---@field environment fun(folder: string, settings: ks.CaptureSettings): table<string, string> has a program write there
 ---@field count_modules fun(folder: string): integer
 
 ---How a format runs all of a module's kernels together, in a process of their own.
@@ -51,6 +62,7 @@ end
 formats.all = util.once(function()
   local all = util.map(plugins.folders("formats"), formats.get)
   table.sort(all, function(a, b)
+    if a.rank == b.rank then return a.title < b.title end
     return a.rank < b.rank
   end)
   return all
@@ -88,19 +100,20 @@ local function by_extension(path)
 end
 
 ---@param path string
----@return ks.Format format
----@return string path to read
----@return string[] files that it is made of
+---@return ks.Found[] # at least one
 function formats.detect(path)
   if not lfs.attributes(path) then errors.input("there is no file or folder %s", path) end
-  if not files.is_folder(path) then return by_extension(path), path, { path } end
+  if not files.is_folder(path) then return { { format = by_extension(path), path = path, files = { path } } } end
   local lacks = {}
+  local all = {}
   for _, format in ipairs(formats.all()) do
+    if all[1] and format.rank > all[1].format.rank then break end
     local found, own_files = format.detect(path)
-    if found then return format, found, own_files or { found } end
+    if found then table.insert(all, { format = format, path = found, files = own_files or { found } }) end
     table.insert(lacks, "no " .. format.contents)
   end
-  error(errors.new(errors.BAD_INPUT, "%s has %s", path, listed(lacks, " and ")))
+  if not all[1] then errors.input("%s has %s", path, listed(lacks, " and ")) end
+  return all
 end
 
 return formats

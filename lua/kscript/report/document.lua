@@ -26,6 +26,7 @@ local function kernel_entry(session)
     best = entries.object(best and best.config),
     finish = verdict and entries.verdict(verdict, entries.result),
     dispatch = verdict and verdict.dispatch and entries.dispatch(verdict.dispatch),
+    pin = entries.pin(session:pin()),
     same_as = twin and twin.name,
     error = session.failure and session.failure.message,
     check = session.check,

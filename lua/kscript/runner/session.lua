@@ -354,4 +354,10 @@ function Session:all_results()
   return results
 end
 
+---@return ks.Pin? # for the results so far
+function Session:pin()
+  if self.failure then return nil end
+  return kernel_type.pin(self.kernel, self:all_results(), self.runner:device_if_known())
+end
+
 return Session

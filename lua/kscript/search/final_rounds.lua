@@ -80,6 +80,7 @@ local function judge(runner, kernels, finalists, rounds)
       tried = tried,
       device = session.evaluator:device(),
       same_as = twin and twin.name,
+      pin = session:pin(),
     })
   end)
 end

@@ -1,9 +1,11 @@
 -- Runs a strategy. It has a coroutine of its own, so that it can be ended by never resuming it.
+local config = require("kscript.data.config")
 local core = require("kscript.core")
 local errors = require("kscript.base.errors")
 local group = require("kscript.search.group")
 local kernel_type = require("kscript.data.kernel")
 local Random = require("kscript.base.random")
+local Space = require("kscript.data.space")
 local Stopwatch = require("kscript.base.stopwatch")
 local util = require("kscript.base.util")
 local uv = require("luv")
@@ -17,6 +19,7 @@ local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by
 ---@class ks.Search
 ---@field space ks.Space
 ---@field start ks.Config
+---@field listed ks.Config[] those of the kernel's own @triton.autotune, if it has one
 ---@field rng ks.Random
 ---@field options table<string, ks.Value>
 ---@field remaining fun(): number
@@ -36,6 +39,7 @@ local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by
 ---@field budget? number
 ---@field seed? integer
 ---@field options? table
+---@field space? "listed"|"full" by default, the first if the kernel has a @triton.autotune
 
 ---@class ks.Driver: ks.Searched
 ---@field runner ks.Runner
@@ -88,6 +92,8 @@ end
 function Driver:new_among(configs)
   local listed = {}
   return util.filter(kernel_type.members(self.kernels[1], configs), function(c)
+    local is_left_out = self.space ~= self.kernels[1].space and not self.space:contains(c)
+    if is_left_out then errors.blame("%s is not one of the listed configs; try --space full", config.format(c)) end
     local id = assert(self.space:id(c))
     local is_new = not (self.known[id] or listed[id])
     listed[id] = true
@@ -165,6 +171,7 @@ function Driver:interface(options)
   ---@type table<string, any>
   local search = { space = self.space:view(), rng = rng, options = given }
   search.start = util.plain(self.kernels[1].default or self.space:sample(1, rng)[1])
+  search.listed = util.plain(kernel_type.authors_configs(self.kernels[1]))
   for name, method in pairs({
     remaining = function() return self.budget - #self.results end,
     measure = function(configs) return self:measure(configs) end,
@@ -246,6 +253,18 @@ function Driver:run(strategy, search)
   end
 end
 
+---@param kernel ks.Kernel
+---@param wanted? string
+---@return ks.Space
+local function space_to_search(kernel, wanted)
+  if wanted and wanted ~= "listed" and wanted ~= "full" then
+    errors.blame("a search's space is 'listed' or 'full', not '%s'", wanted)
+  end
+  local is_listed = wanted == "listed" or (not wanted and kernel_type.authors_configs(kernel)[1])
+  if not (is_listed and kernel.space:is_walkable()) then return kernel.space end
+  return assert(Space.of(util.extend({ util.plain(kernel.default) }, kernel.candidates)))
+end
+
 ---@param runner ks.Runner
 ---@param kernels ks.Kernel[]
 ---@param strategy fun(search: ks.Search)
@@ -257,7 +276,8 @@ return function(runner, kernels, strategy, options)
   if not (budget == math.huge or (util.whole(budget) or 0) >= 1) then
     errors.blame("a budget must be a whole number from 1, not %s", budget)
   end
-  local self = { runner = runner, kernels = kernels, space = kernels[1].space, budget = util.whole(budget) or budget,
+  local space = space_to_search(kernels[1], options.space)
+  local self = { runner = runner, kernels = kernels, space = space, budget = util.whole(budget) or budget,
     results = {}, known = {}, idle = 0, seconds = 0, walked = 0, started = uv.hrtime() }
   setmetatable(self, Driver)
   local ok, failure = pcall(self.run, self, strategy, self:interface(options))

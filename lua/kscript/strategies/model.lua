@@ -193,10 +193,22 @@ end
 ---@param results ks.Result[]
 ---@param gain number what the model expects of the next batch
 ---@param patience integer
+---@param listed integer how many of the results the model did not choose
 ---@return boolean
-local function has_stalled(results, gain, patience)
+local function has_stalled(results, gain, patience, listed)
   local limit = gain < NEGLIGIBLE and patience or 2 * patience + 30
-  return since_progress(results) >= limit
+  return math.min(since_progress(results), #results - listed) >= limit
+end
+
+---A kernel's own configs all come first, if the budget allows, so the pick is no worse than its autotuner's.
+---@param search ks.Search
+---@return ks.Config start the best of them, or else the default
+---@return integer count how many configs were measured
+local function measure_listed(search)
+  if not search.listed[1] or #search.listed >= search:remaining() then return search.start, 0 end
+  search:measure({ search.start, table.unpack(search.listed) })
+  local best = search:best()
+  return best and best.config or search.start, #search:results()
 end
 
 ---@param search ks.Search
@@ -211,7 +223,8 @@ return function(search)
     return
   end
   local spends_budget = search:remaining() < math.huge and not search.options.patience
-  local first = is_small and rng:shuffle(space:neighbours(search.start)) or pool
+  local start, listed = measure_listed(search)
+  local first = is_small and rng:shuffle(space:neighbours(start)) or pool
   local model <close>, point_of, configs = model_of(space)
   local pooled = points_of(pool, point_of)
   local learned_at = 0 -- how many results there were when the weights were last learned
@@ -235,13 +248,13 @@ return function(search)
   end
 
   local first_count = math.min(#first, math.max(settings.batch, 4))
-  search:measure({ search.start, table.unpack(first, 1, first_count) })
+  search:measure({ start, table.unpack(first, 1, first_count) })
   while true do
     local results = search:results()
     local chosen = {}
     local gain = math.huge
     if search:best() then chosen, gain = choose(results) end
-    if not spends_budget and has_stalled(results, gain, settings.patience) then return end
+    if not spends_budget and has_stalled(results, gain, settings.patience, listed) then return end
     local batch = {}
     for i, point in ipairs(chosen) do
       batch[i] = configs[point]

@@ -1,28 +1,37 @@
-"""Makes torch.compile launch tuned configs. Import it before anything is compiled.
+"""Makes torch.compile and Triton launch tuned configs. Import it before any kernel is compiled.
 
-KSCRIPT_PICKS=report   print, at exit, which picks were applied and which were missed
-KSCRIPT_PICKS=off      do nothing
+KSCRIPT_PICKS takes these words, with commas between them:
+  report    print, at exit, which picks were applied and which were missed
+  nearest   give a Triton kernel the pick of the nearest size, where its own size has none
+  off       do nothing
 """
 
 import atexit
+import importlib
 import os
 import sys
 import warnings
 from typing import Any
 
-# By the kernel's fingerprint.
+# For Inductor's kernels, by their fingerprints.
 PICKS: dict[str, dict[str, Any]] = {}
 
+# For the kernels that the program launches through Triton itself.
+JIT_PICKS: list[dict[str, Any]] = []
+
 from ..releases.fingerprint import fingerprint
+from ..releases.jit_pinning import pin_launches
 from ..releases.kernel_source import KernelSource, NoKernel
 from ..releases.pinning import TRIAL_NAME, rewrite_kernels, with_config
+from .jit_picks import CHANGED_CODE, JitPicks
 
+_settings = os.environ.get("KSCRIPT_PICKS", "").replace(",", " ").split()
 _applied: dict[str, str] = {}  # the kernel's name in this process, by fingerprint
 _refused: dict[str, str] = {}  # the reason, by fingerprint
 _unknown: dict[str, str] = {}  # the names of kernels that have no pick
 
 
-def _wrong_gpu(pick: dict[str, Any], index: int | None) -> str | None:
+def _wrong_gpu(pick: dict[str, Any], index: int | None = None) -> str | None:
     """A pick is kept on another GPU of the same architecture, where it is likely to be as good."""
     import torch
 
@@ -35,16 +44,18 @@ def _wrong_gpu(pick: dict[str, Any], index: int | None) -> str | None:
     return None if is_alike else reason
 
 
-def _other_releases() -> list[str]:
-    import torch
+_jit = JitPicks(JIT_PICKS, _wrong_gpu)
 
-    running = torch.__version__.split("+")[0]
-    tuned = sorted({pick["torch"] for pick in PICKS.values()})
-    return [
-        f"tuned with PyTorch {version}, and this is {torch.__version__}"
-        for version in tuned
-        if version.split("+")[0] != running
-    ]
+
+def _other_releases() -> list[str]:
+    tuned = {("PyTorch", "torch", pick["torch"]) for pick in PICKS.values()}
+    tuned |= {("Triton", "triton", pick["triton"]) for pick in JIT_PICKS}
+    differences = []
+    for title, package, version in sorted(tuned):
+        running = importlib.import_module(package).__version__
+        if version.split("+")[0] != running.split("+")[0]:
+            differences.append(f"tuned with {title} {version}, and this is {running}")
+    return differences
 
 
 def _pinned(name: str, text: str) -> str:
@@ -66,24 +77,33 @@ def _pinned(name: str, text: str) -> str:
     return text
 
 
+def use_nearest() -> None:
+    """Does what KSCRIPT_PICKS=nearest does. Call it before the first launch."""
+    _jit.takes_nearest = True
+
+
 def status() -> dict[str, Any]:
     """So far: the config of each kernel that got one; why each other pick was missed; and the
-    kernels that have no pick, which Inductor tunes as usual."""
+    kernels that have no pick, which are tuned as usual."""
     never = "no kernel with its code was compiled"
-    return {
-        "applied": {name: PICKS[key]["config"] for key, name in _applied.items()},
-        "missed": {
-            pick["name"]: _refused.get(key, never)
-            for key, pick in PICKS.items()
-            if key not in _applied
-        },
-        "unpicked": sorted(set(_unknown.values()) - {TRIAL_NAME}),
+    applied = {name: PICKS[key]["config"] for key, name in _applied.items()}
+    missed = {
+        pick["name"]: _refused.get(key, never) for key, pick in PICKS.items() if key not in _applied
     }
+    return {
+        "applied": applied | _jit.applied,
+        "missed": missed | _jit.missed(),
+        "unpicked": sorted({*_unknown.values(), *_jit.unpicked} - {TRIAL_NAME}),
+    }
+
+
+def _counts() -> str:
+    return f"{len(_applied) + len(_jit.applied)} of {len(PICKS) + len(JIT_PICKS)} picks applied"
 
 
 def report() -> str:
     now = status()
-    lines = [f"{len(_applied)} of {len(PICKS)} picks applied"]
+    lines = [_counts()]
     lines += [f"  missed {name}: {reason}" for name, reason in now["missed"].items()]
     lines += [f"  no pick for {name}" for name in now["unpicked"]]
     lines += [f"  {difference}" for difference in _other_releases()]
@@ -91,15 +111,23 @@ def report() -> str:
 
 
 def _at_exit() -> None:
-    """Picks that an upgrade of PyTorch has left behind are reported without being asked for."""
+    """Picks that an upgrade or an edit has left behind are reported without being asked for."""
     are_stale = _unknown and len(_applied) < len(PICKS) and _other_releases()
-    if os.environ.get("KSCRIPT_PICKS") == "report":
+    edited = [label for label, reason in _jit.missed().items() if reason == CHANGED_CODE]
+    if "report" in _settings:
         print(report(), file=sys.stderr)
     elif are_stale:
-        counts = f"{len(_applied)} of {len(PICKS)} picks applied"
-        print(f"kscript: {counts}: they were {are_stale[0]}; tune again", file=sys.stderr)
+        print(f"kscript: {_counts()}: they were {are_stale[0]}; tune again", file=sys.stderr)
+    elif edited:
+        changed = f"the code of {edited[0]} has changed"
+        print(f"kscript: {_counts()}: {changed}; tune again", file=sys.stderr)
 
 
-if PICKS and os.environ.get("KSCRIPT_PICKS") != "off":
-    rewrite_kernels(_pinned)
+if "off" not in _settings:
+    if "nearest" in _settings:
+        use_nearest()
+    if PICKS:
+        rewrite_kernels(_pinned)
+    if JIT_PICKS:
+        pin_launches(_jit.choose)
     atexit.register(_at_exit)

@@ -1,4 +1,4 @@
-"""The hooks of a capture. They tell the recorder of each graph and kernel that Inductor runs."""
+"""The hooks of a capture. These tell the recorder of each graph and kernel that Inductor runs."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from ..releases import targets
-from .warning import warn
+from . import counting
+from .harmless import harmless
+from .jit import hooks as jit
 from .wrapping import wrap
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from .recorder import Recorder
 
 FOLDER_VARIABLE = "KSCRIPT_COLLECT"
@@ -27,18 +27,6 @@ _folder = os.environ.get(FOLDER_VARIABLE, "")
 _input_bytes = os.environ.get("KSCRIPT_COLLECT_BYTES")
 _recorder: Recorder | None = None
 _running = _Running()
-# While a CUDA graph is being captured, the launches that go into it. A backward pass adds to them
-# from another thread.
-_cuda_graph: list[Any] | None = None
-
-
-def _harmless(work: Callable[..., Any], *arguments: Any) -> Any:
-    """No failure of kscript's may end the user's program."""
-    try:
-        return work(*arguments)
-    except Exception as error:
-        warn(f"the capture is not complete ({type(error).__name__}: {error})")
-        return None
 
 
 def _begin_call(graph: Any, *args: Any) -> Any:
@@ -52,29 +40,26 @@ def _begin_call(graph: Any, *args: Any) -> Any:
 
 def _call_graph(original: Any, graph: Any, /, *args: Any, **named: Any) -> Any:
     outer = _running.call
-    call = _running.call = _harmless(_begin_call, graph, *args, *named.values())
+    call = _running.call = harmless(_begin_call, graph, *args, *named.values())
     try:
         return original(graph, *args, **named)
     finally:
         _running.call = outer
         if call:
-            _harmless(call.module.save_if_due)
+            harmless(call.module.save_if_due)
 
 
 def _run_kernel(original: Any, autotuner: Any, /, *args: Any, **named: Any) -> Any:
     call = _running.call
     if call is None:  # Inductor is trying the kernel out while it compiles
         return original(autotuner, *args, **named)
-    launch = _harmless(call.find_launch, autotuner, args)
+    launch = harmless(call.find_launch, autotuner, args)
     result = original(autotuner, *args, **named)
     if launch is None:
         return result
     if launch.count == 0:
-        _harmless(call.module.save_config, launch.kernel, autotuner)
-    if _cuda_graph is None:
-        launch.count += 1
-    else:
-        _cuda_graph.append(launch)
+        harmless(call.module.save_config, launch.kernel, autotuner)
+    counting.count(launch)
     return result
 
 
@@ -87,29 +72,10 @@ def _unrecorded(original: Any, /, *args: Any, **named: Any) -> Any:
         _running.call = call
 
 
-def _begin_cuda_graph(original: Any, graph: Any, /, *args: Any, **named: Any) -> Any:
-    global _cuda_graph
-    result = original(graph, *args, **named)
-    _cuda_graph = graph.kscript_launches = []
-    return result
-
-
-def _end_cuda_graph(original: Any, /, *args: Any, **named: Any) -> Any:
-    global _cuda_graph
-    _cuda_graph = None
-    return original(*args, **named)
-
-
-def _replay_cuda_graph(original: Any, graph: Any, /, *args: Any, **named: Any) -> Any:
-    result = original(graph, *args, **named)
-    for launch in getattr(graph, "kscript_launches", ()):
-        launch.count += 1
-    return result
-
-
 def _save() -> None:
     if _recorder:
-        _harmless(_recorder.save)
+        harmless(_recorder.save)
+    harmless(jit.save)
 
 
 def _exit_at_once(original: Any, /, *args: Any, **named: Any) -> Any:
@@ -120,6 +86,7 @@ def _exit_at_once(original: Any, /, *args: Any, **named: Any) -> Any:
 def _forget_parent() -> None:
     global _recorder
     _recorder = None
+    jit.forget_parent()
 
 
 def install() -> None:
@@ -130,9 +97,8 @@ def install() -> None:
     wrap(targets.GRAPH_CALL, _call_graph)
     wrap(targets.KERNEL_RUN, _run_kernel)
     wrap(targets.MULTI_KERNEL_TUNER, _unrecorded)
-    wrap(targets.CUDA_GRAPH_BEGIN, _begin_cuda_graph)
-    wrap(targets.CUDA_GRAPH_END, _end_cuda_graph)
-    wrap(targets.CUDA_GRAPH_REPLAY, _replay_cuda_graph)
+    counting.install()
+    jit.install(_folder)
     wrap(targets.HARD_EXIT, _exit_at_once)
     atexit.register(_save)
     os.register_at_fork(after_in_child=_forget_parent)

@@ -1,10 +1,7 @@
 """Writes the files of a capture: the modules that run, their kernels, and each kind of launch."""
 
 import json
-import os
 import secrets
-import threading
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,14 +10,12 @@ from .. import description
 from ..description import Launch
 from ..releases import running
 from ..releases.module_source import key_of
-from . import layouts
+from . import layouts, saving
 from .inputs import Inputs
 from .warning import warn
 
 CONFIG_VERSION = 1
 MOST_LAUNCHES = 20_000  # kinds of launch in one module
-# Counts are saved as the program runs, ever less often, so that killing it loses few of them.
-FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 1.0, 30.0
 
 
 class Recorder:
@@ -35,12 +30,8 @@ class Recorder:
         self.configured: set[str] = set()
 
     def write(self, key: str, ending: str, data: bytes) -> None:
-        """Where Inductor would, and in one step, as several processes may run the same graph."""
-        folder = Path(self.folder, key[1:3])
-        folder.mkdir(exist_ok=True)
-        draft = folder / f".{self.process}.{threading.get_ident()}"
-        draft.write_bytes(data)
-        os.replace(draft, folder / f"{key}.{ending}")
+        """Where Inductor would."""
+        saving.write(Path(self.folder, key[1:3], f"{key}.{ending}"), data)
 
     def begin_call(self, graph: Any, inputs: Sequence[Any]) -> "Call":
         key = running.graph_key(graph)
@@ -80,8 +71,7 @@ class Module:
         self.launches: dict[tuple[Any, ...], Launch] = {}
         self.latest: dict[str, Launch] = {}  # by the kernel's variable
         self.is_described = True  # so is every kernel that it has launched
-        self.due = 0.0
-        self.pause = FIRST_PAUSE_SECONDS
+        self.schedule = saving.Schedule()
         recorder.write(graph.key, "py", graph.source.encode())
         for source in graph.kernels.values():
             recorder.write(key_of(source), "py", source.encode())
@@ -99,9 +89,7 @@ class Module:
             self.recorder.write(self.graph.key, f"{self.recorder.process}.launches", data)
 
     def save_if_due(self) -> None:
-        if time.monotonic() >= self.due:
-            self.due = time.monotonic() + self.pause
-            self.pause = min(2 * self.pause, LONGEST_PAUSE_SECONDS)
+        if self.schedule.is_due():
             self.save()
 
 

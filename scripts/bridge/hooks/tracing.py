@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..releases import targets
 from ..releases.targets import PROTONS_CUPTI
 from .wrapping import wrap
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 _library = os.environ.get("CUDA_INJECTION64_PATH", "")
 
@@ -24,12 +28,19 @@ def _tell(what: str, *arguments: Any, answers: bool = False) -> Any:
         return None
 
 
-def _tuning(original: Any, /, *args: Any, **named: Any) -> Any:
+@contextlib.contextmanager
+def left_out() -> Iterator[None]:
+    """The launches in this are not the program's own."""
     _tell("tuning", True)
     try:
-        return original(*args, **named)
+        yield
     finally:
         _tell("tuning", False)
+
+
+def _tuning(original: Any, /, *args: Any, **named: Any) -> Any:
+    with left_out():
+        return original(*args, **named)
 
 
 def _profiling(original: Any, /, *args: Any, **named: Any) -> Any:

@@ -9,6 +9,8 @@ class Inert:
 
     `resolve` gives the object for a dotted name, which lets a few names be real."""
 
+    calls = 0  # of any of them, none of which gave a true answer
+
     def __init__(self, name: str, resolve: Callable[[str], Any]) -> None:
         self.inert_name = name
         self.inert_resolve = resolve
@@ -19,6 +21,7 @@ class Inert:
         return self.inert_resolve(f"{self.inert_name}.{name}")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        Inert.calls += 1
         return Inert(f"{self.inert_name}()", self.inert_resolve)
 
     def __getitem__(self, index: Any) -> Any:

@@ -40,11 +40,12 @@ class Parameter:
 class Job:
     function: Any
     signature: dict[str, Any]
-    constants: dict[str, Any]
+    constants: dict[Any, Any]  # by a parameter's name, or by the path to an item of a tuple
     attributes: dict[tuple[int, ...], Any]
     options: dict[str, Any]
-    given: list[str]  # the parameters that the runner has a value for, in its order
+    passed: list[int]  # which of the runner's values, from 0, are not compiled in
     ptxas: str | None = None  # in place of Triton's own
+    zeroed: list[int] | None = None  # which of those values the config's pre_hook sets to zero
 
 
 @dataclass
@@ -75,13 +76,6 @@ def load_text(source: str, file_name: str) -> ModuleType:
     module.__file__ = file_name
     exec(compile(source, file_name, "exec", dont_inherit=True), vars(module))
     return module
-
-
-def unwrapped(function: Any) -> Any:
-    """The @triton.jit function under any @triton.autotune and @triton.heuristics, or None."""
-    while function is not None and not isinstance(function, triton.JITFunction):
-        function = getattr(function, "fn", None)
-    return function
 
 
 def parameters(function: Any) -> list[Parameter]:
@@ -141,7 +135,8 @@ def _launch_facts(job: Job, meta: Any) -> dict[str, Any]:
         "shared": meta.shared,
         "ctas": meta.num_ctas,
         "cooperative": meta.launch_cooperative_grid,
-        "passed": [i for i, name in enumerate(job.given) if job.signature[name] != "constexpr"],
+        "passed": job.passed,
+        "zeroed": job.zeroed,
         "descriptors": getattr(meta, "tensordesc_meta", None) or [],
         "descriptor_flags": len(descriptor_fields.intersection(DESCRIPTOR_FLAGS)),
         "scratch": [meta.global_scratch_size, meta.profile_scratch_size],

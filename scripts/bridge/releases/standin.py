@@ -117,24 +117,36 @@ def _forget_modules() -> dict[str, ModuleType]:
     return {name: sys.modules.pop(name) for name in names}
 
 
-def _import_real_torch() -> bool:
-    """Returns whether it has taken the stand-in's place."""
+def import_real_torch() -> bool:
+    """Returns whether it has now taken the stand-in's place."""
     if _finder not in sys.meta_path or not _finder.may_give_way:
         return False
     stand_ins = _forget_modules()
     sys.meta_path.remove(_finder)
-    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a compile worker must never hold a GPU
     try:
-        torch: Any = importlib.import_module("torch")
+        importlib.import_module("torch")
     except Exception:
         _forget_modules()
         sys.modules.update(stand_ins)
         _finder.may_give_way = False
         install()
         return False
+    return True
+
+
+def _import_real_torch_without_gpu() -> bool:
+    if not import_real_torch():
+        return False
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # so that Inductor's runtime takes hold of none
+    torch: Any = sys.modules["torch"]
     # Some releases give other candidates when they see no GPU.
     torch.cuda.is_available = KNOWN["torch.cuda.is_available"]
     return True
+
+
+def is_imported() -> bool:
+    """Whether something has imported `torch`, and got the stand-in."""
+    return isinstance(sys.modules.get("torch"), _StandIn)
 
 
 def or_real_torch(work: Callable[[], Result]) -> Result:
@@ -145,7 +157,7 @@ def or_real_torch(work: Callable[[], Result]) -> Result:
     except Unsupported:
         raise
     except Exception as error:
-        if not _import_real_torch():
+        if not _import_real_torch_without_gpu():
             raise
         result = work()
         given_up_because = f"{type(error).__name__}: {error}"

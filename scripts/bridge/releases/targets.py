@@ -33,6 +33,28 @@ MULTI_KERNEL_TUNER = Target(
     "the launches that choose among the versions of a kernel are counted as the program's own",
 )
 
+JIT_RUN = Target(
+    "triton", "runtime.jit", ("JITFunction.run",), "only the kernels of torch.compile are captured"
+)
+AUTOTUNER_RUN = Target(
+    "triton",
+    "runtime.autotuner",
+    ("Autotuner.run",),
+    "Triton's autotuning is not skipped, and the capture has none of its configs",
+)
+AUTOTUNER_BENCH = Target(
+    "triton",
+    "runtime.autotuner",
+    ("Autotuner._bench",),
+    "the launches of Triton's autotuning are counted as the program's own",
+)
+COMPILED_LAUNCH = Target(
+    "triton",
+    "compiler.compiler",
+    ("CompiledKernel.__getitem__",),
+    "a kernel that is launched through its compiled form is not listed",
+)
+
 _UNCOUNTED = "the capture does not count the launches that a CUDA graph replays"
 CUDA_GRAPH_BEGIN = Target("torch", "cuda.graphs", ("CUDAGraph.capture_begin",), _UNCOUNTED)
 CUDA_GRAPH_END = Target("torch", "cuda.graphs", ("CUDAGraph.capture_end",), _UNCOUNTED)
@@ -54,7 +76,7 @@ TUNERS = (
     Target(INDUCTOR, "scheduler", ("Scheduler.benchmark_fused_nodes",), _COUNTED),
     Target(INDUCTOR, "scheduler", ("Scheduler.benchmark_combo_kernel",), _COUNTED),
     Target(INDUCTOR, "fx_passes.pad_mm", ("_should_pad", "_should_pad_bench"), _COUNTED),
-    Target("triton", "runtime.autotuner", ("Autotuner._bench",), _COUNTED),
+    AUTOTUNER_BENCH,
 )
 
 _REFUSED = "its profiler will be refused by CUPTI while the tracer runs"

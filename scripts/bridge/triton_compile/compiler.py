@@ -10,7 +10,7 @@ from .. import description
 from ..description import Build
 from ..frames import Blobs, Message
 from ..releases import jit, runtime, standin
-from . import jobs, sources
+from . import jobs, sources, survey
 
 _users_modules: dict[str, ModuleType] = {}
 
@@ -29,23 +29,29 @@ def _files(request: Message, known: Blobs) -> Blobs:
     return {name: known[digest] for name, digest in request["files"].items()}
 
 
+@functools.cache
+def _load_captured(file_name: str, source: bytes) -> ModuleType:
+    return jit.load_text(source.decode(), file_name)
+
+
 def _job(request: Message, known: Blobs) -> jit.Job:
-    config = dict(request["values"] or {})
     main = request["main"]
+    text = known[request["files"][main]]
     if request.get("inductor"):
-        module, build, ptxas = _load_described(main, known[request["files"][main]])
-        job = jobs.described_job(module, build, config)
+        module, build, ptxas = _load_described(main, text)
+        job = jobs.described_job(module, build, dict(request["values"] or {}))
         job.ptxas = ptxas
         return job
-    key = json.dumps([main, request["files"], request.get("imports")])
+    if request.get("captured"):
+        return jobs.captured_job(_load_captured(main, text), request)
+    key = json.dumps([request.get(name) for name in ("main", "files", "imports", "folders")])
     if key not in _users_modules:
-        sources.forget_changed(request.get("imports", {}))
-        _users_modules[key] = sources.load(main, _files(request, known))
-    return jobs.user_job(_users_modules[key], request, config)
+        _users_modules[key] = sources.load(request, _files(request, known))
+    return jobs.user_job(_users_modules[key], request)
 
 
-def list_imports(request: Message, known: Blobs) -> Message:
-    return {"paths": sources.imported_by(request["main"], _files(request, known))}
+def survey_source(request: Message, known: Blobs) -> Message:
+    return survey.survey(request, _files(request, known))
 
 
 def _explain(error: BaseException, main: str) -> str:

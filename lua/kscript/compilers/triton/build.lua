@@ -1,10 +1,6 @@
 -- Builds of Triton kernels, and the launches of what they make.
-local cache = require("kscript.base.cache")
 local core = require("kscript.core")
 local dtype = require("kscript.data.dtype")
-local errors = require("kscript.base.errors")
-local files = require("kscript.base.files")
-local imports = require("kscript.compilers.triton.imports")
 local layout = require("kscript.data.layout")
 local python = require("kscript.toolchain.python")
 local util = require("kscript.base.util")
@@ -18,6 +14,9 @@ local triton = {}
 ---@field texts string[]
 ---@field imports? table<string, string> hashes of the files that it imports from Python's path, by module
 ---@field has_unknown_imports? boolean
+---@field folders? string[] that it may import from, besides Python's path
+---@field package? string its dotted name, if it is loaded in a package under the first of those
+---@field needs_torch? boolean the real one
 
 ---@param name string
 ---@param text string
@@ -25,43 +24,6 @@ local triton = {}
 function triton.source(name, text)
   local hash = core.hash(text)
   return { main = name, files = { [name] = hash }, blobs = { [hash] = text }, texts = { text } }
-end
-
----@param source ks.TritonSource receives the file, and those beside it that it imports
----@param folder string
----@param name string
----@param text string
-local function add_file(source, folder, name, text)
-  local hash = core.hash(text)
-  source.files[name] = hash
-  source.blobs[hash] = text
-  table.insert(source.texts, text)
-  for line in text:gmatch("[^\n]+") do
-    if line:find("import%s") then
-      for word in line:gmatch("[%w_]+") do
-        local beside = files.join(folder, word .. ".py")
-        if not source.files[word .. ".py"] and files.is_file(beside) then
-          local imported, reason = files.read_text(beside)
-          add_file(source, folder, word .. ".py", imported or errors.input("cannot read %s", reason))
-        end
-      end
-    end
-  end
-end
-
----@param path string
----@param main_text string that file's
----@return ks.TritonSource # with the files beside it that it imports
-function triton.read(path, main_text)
-  local source = { main = files.name(path), files = {}, blobs = {}, texts = {} }
-  add_file(source, files.parent(path), source.main, main_text)
-  local imported = imports.of(source)
-  source.has_unknown_imports = not imported
-  if imported and next(imported) then
-    source.imports = imported
-    table.insert(source.texts, cache.key(imported))
-  end
-  return source
 end
 
 ---@param source ks.TritonSource
@@ -72,12 +34,15 @@ function triton.build(source, fields)
   request.main = source.main
   request.files = source.files
   request.imports = source.imports
+  request.folders = source.folders
+  request.package = source.package
+  request.needs_torch = source.needs_torch
   return {
     request = request,
     blobs = source.blobs,
     texts = source.texts,
     variant = fields.inductor and "inductor",
-    is_local = source.imports ~= nil or source.has_unknown_imports,
+    is_local = source.imports ~= nil or source.has_unknown_imports or source.needs_torch,
     uncached = source.has_unknown_imports,
   }
 end

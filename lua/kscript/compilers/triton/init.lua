@@ -2,9 +2,11 @@
 local core = require("kscript.core")
 local identity = require("kscript.compilers.identity")
 local parts = require("kscript.toolchain.parts")
+local pin = require("kscript.compilers.triton.pin")
 local plan = require("kscript.compilers.triton.plan")
 local python = require("kscript.toolchain.python")
 local read_facts = require("kscript.compilers.facts").read
+local source = require("kscript.compilers.triton.source")
 local util = require("kscript.base.util")
 
 ---@param package "triton"|"torch"
@@ -29,6 +31,18 @@ local inductor_identity = util.once(function()
   return triton_identity() .. ", " .. identity.label("PyTorch " .. version, package_digests("torch"))
 end)
 
+---Python is asked only if it is there, and if the source may have an autotuner.
+---@param written ks.WrittenSource
+---@param entry string
+---@return ks.Config[]?
+local function own_configs(written, entry)
+  local is_defined_there = written.text:find("def%s+" .. entry:gsub("%p", "%%%0") .. "%s*%(")
+  if is_defined_there and not source.mentions(source.of(written), "autotune") then return nil end
+  local found = python.best()
+  local kernel = found and found.triton and source.kernel(written, entry)
+  return kernel and kernel.autotuner and kernel.autotuner.configs or nil
+end
+
 ---@type ks.Compiler
 return {
   category = "triton",
@@ -47,6 +61,9 @@ return {
     }
   end,
   plan = plan,
+  takes_none = true,
+  own_configs = own_configs,
+  pin = pin,
   worker_command = python.worker_command,
   complete = function(facts, cubin)
     return util.merge(facts, read_facts(facts.log, ""), { cubin = core.hash(cubin) })

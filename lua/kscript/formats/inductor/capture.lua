@@ -30,9 +30,10 @@ end
 
 ---The hook gives the program its own cache back. A Python that ignores the hook compiles into this one.
 ---@param root string
----@param input_bytes? number
+---@param settings ks.CaptureSettings
 ---@return table<string, string>
-local function environment(root, input_bytes)
+local function environment(root, settings)
+  local input_bytes = settings.input_bytes
   return {
     TORCHINDUCTOR_CACHE_DIR = root,
     KSCRIPT_COLLECT = root,

@@ -1,7 +1,6 @@
 -- What Inductor generated for torch.compile: its cache folder, a capture, or one file of either.
 local capture = require("kscript.formats.inductor.capture")
 local errors = require("kscript.base.errors")
-local export = require("kscript.formats.inductor.export")
 local folder = require("kscript.formats.inductor.folder")
 local json = require("kscript.json")
 local kernel_type = require("kscript.data.kernel")
@@ -47,5 +46,4 @@ return {
   probe = probe,
   capture = capture,
   whole_module = whole_module,
-  export = export,
 }

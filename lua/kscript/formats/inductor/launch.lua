@@ -3,6 +3,7 @@ local cache = require("kscript.base.cache")
 local config = require("kscript.data.config")
 local dtype = require("kscript.data.dtype")
 local fill = require("kscript.data.fill")
+local formula = require("kscript.data.formula")
 local layout = require("kscript.data.layout")
 local triton = require("kscript.compilers.triton.build")
 local util = require("kscript.base.util")
@@ -19,33 +20,6 @@ local Launch = {}
 Launch.__index = Launch
 
 local NOT_FINITE = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0 }
-
-local OPERATORS = {
-  ["+"] = function(a, b) return a + b end,
-  ["-"] = function(a, b) return a - b end,
-  ["*"] = function(a, b) return a * b end,
-  ["//"] = function(a, b) return a // b end,
-  ["=="] = function(a, b) return a == b end,
-  max = math.max,
-  min = math.min,
-}
-
----@param expression integer|string|table a number, a config's name, or an operator and its operands
----@param c ks.Config
----@return integer
-local function evaluate(expression, c)
-  if type(expression) ~= "table" then return c[expression] or expression --[[@as integer]] end
-  if expression[1] == "if" then -- only the side that is taken, as the other may divide by zero
-    local test, if_true, if_false = table.unpack(expression, 2)
-    local taken = evaluate(test, c) and if_true or if_false
-    return evaluate(taken, c)
-  end
-  local operands = {}
-  for i = 2, #expression do
-    operands[i - 1] = evaluate(expression[i], c)
-  end
-  return OPERATORS[expression[1]](table.unpack(operands))
-end
 
 ---@param described table
 ---@return string? # why it cannot be launched
@@ -170,7 +144,7 @@ function Launch:grid(c)
     return config.agree(c, grid.when, self.deciding)
   end)
   return util.map(applying[1].sizes, function(expression)
-    return evaluate(expression, c)
+    return formula.evaluate(expression, c)
   end)
 end
 

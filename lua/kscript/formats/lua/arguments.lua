@@ -10,6 +10,7 @@ local values = require("kscript.data.values")
 ---@class ks.Arguments
 ---@field definition ks.Definition
 ---@field given table what `args` returned
+---@field takes_none boolean `false` is an argument
 ---@field buffers { argument: ks.Argument, name: string, key: any }[]
 ---@field storages integer[] sizes in bytes
 ---@field storage_of table<ks.Argument, integer> for each buffer that is not a view of another
@@ -47,6 +48,7 @@ end
 ---@param name string
 ---@param key any its position or name in args; nil for a buffer that is there only to be filled
 function Arguments:collect(argument, name, key)
+  if argument == false and self.takes_none then return end
   check_argument(self.definition, "args", argument, name)
   if argument.kind == "tensor_map" then return self:collect(argument.buffer, name, key) end
   for i, field in ipairs(argument.fields or {}) do
@@ -74,11 +76,13 @@ end
 
 ---@param definition ks.Definition
 ---@param shape table
+---@param takes_none? boolean
 ---@return ks.Arguments
-function Arguments.new(definition, shape)
+function Arguments.new(definition, shape, takes_none)
   local given = definition:evaluate("args", "table", shape) or {}
   if values.is_argument(given) then definition:fail("args", "args must return a list; put the value in { }") end
   local self = { definition = definition, given = given, buffers = {}, storages = {}, storage_of = {} }
+  self.takes_none = takes_none == true
   setmetatable(self, Arguments)
   for i, key in ipairs(util.sorted_keys(given)) do
     local follows_nil = type(key) == "number" and key ~= i
@@ -163,9 +167,10 @@ function Arguments:views(blobs)
   end)
 end
 
----@return table<any, any> # what `args` returned, with views for buffers, numbers for scalars and false for scratch
+---@return table<any, any> # what `args` returned, with views for buffers, numbers for scalars and false for scratch and None
 function Arguments:parameters()
   local function plain(a, name)
+    if not a then return false end
     if a.kind == "scalar" then return a.value end
     if a.kind == "struct" then
       return util.map(a.fields, function(field)
@@ -260,6 +265,7 @@ end
 ---@param ctype? ks.Type the compiler's, for a struct
 ---@return ks.Param
 function Arguments:param(a, name, scratch, key, ctype)
+  if a == false and self.takes_none then return {} end
   self:declare(a, name, scratch, key)
   if a.kind ~= "struct" then return self:leaf_param(a, name, scratch) end
   local leaves, size = structs.place(a, ctype)

@@ -149,6 +149,7 @@ local function expect_from_function(arguments, views, blobs, shape)
     by_argument[entry.argument] = Buffer.wrap(arrays[i])
   end
   local function host_value(a)
+    if not a then return false end
     if a.kind == "struct" then return util.map(a.fields, host_value) end
     if a.kind == "scalar" then return a.value end
     if a.members then return values.by_field(a, host_value) end

@@ -25,6 +25,7 @@ local TYPES = {
   options = "table or function",
   arch = "string or function",
   defines = "table or function",
+  constexprs = "table or function",
   args = "function",
   constants = "table or function",
   bytes = "number or function",
@@ -103,7 +104,6 @@ local function is_param_value(value)
   return type(value) == "boolean"
 end
 
----@private
 ---@param name any
 ---@param list any
 function Definition:check_param(name, list)
@@ -156,6 +156,14 @@ function Definition:check()
   for name, value in pairs(self.spec.shape or {}) do
     self:check_size(name, value)
   end
+end
+
+---For a table that is not a whole kernel's, but whose keys are to be found and blamed in the same way.
+---@param spec table
+---@param place ks.Place where it starts
+---@return ks.Definition
+function Definition.unchecked(spec, place)
+  return setmetatable({ spec = spec, place = place, folder = files.parent(place.file) }, Definition)
 end
 
 ---The definition of this kernel's reference kernel. Its keys are looked for from the line of `reference`.

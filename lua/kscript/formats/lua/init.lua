@@ -1,23 +1,7 @@
 -- A module.lua, which describes CUDA C++ or Triton kernels that a user wrote.
+local as_graph = require("kscript.formats.as_graph")
 local files = require("kscript.base.files")
-local kernel_type = require("kscript.data.kernel")
 local read = require("kscript.formats.lua.read")
-local util = require("kscript.base.util")
-local uv = require("luv")
-
----@type ks.WholeModule
-local whole_module = {
-  how = "its kernels in order, as a CUDA graph",
-  modules_of = function(kernel)
-    return { { name = kernel.modules[1].name, path = kernel_type.origin(kernel).path } }
-  end,
-  command = function(kernels, request)
-    request.kernels = util.map(kernels, function(kernel)
-      return { position = kernel_type.origin(kernel).position, shape = util.plain(kernel.shape) }
-    end)
-    return { uv.exepath(), "--worker", "graph", ("%d"):format(request.parent) }
-  end,
-}
 
 ---@type ks.Format
 return {
@@ -32,5 +16,5 @@ return {
   read = function(path, context)
     return read(path, context.deadline)
   end,
-  whole_module = whole_module,
+  whole_module = as_graph("its kernels in order, as a CUDA graph"),
 }

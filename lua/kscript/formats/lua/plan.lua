@@ -12,7 +12,8 @@ local values = require("kscript.data.values")
 ---@field arguments ks.Arguments
 ---@field shape table
 ---@field compiler ks.Compiler
----@field source { path: string, text: string, folder: string, memo: table } as it was when the module was read
+---@field source ks.WrittenSource as it was when the module was read
+---@field uses_own_configs? boolean
 local Planner = {}
 Planner.__index = Planner
 
@@ -96,6 +97,19 @@ function Planner:steps(c, device)
 end
 
 ---@private
+---@return ks.Config
+function Planner:constexprs()
+  local definition = self.definition
+  local constexprs = util.plain(definition:evaluate("constexprs", "table", self.shape) or {})
+  if next(constexprs) and not self.compiler.pin then
+    definition:fail("constexprs", "only a Triton kernel has constexprs; for macros, use defines")
+  end
+  local problem = validity.why_invalid_defines(constexprs)
+  if problem then definition:fail("constexprs", "%s", problem) end
+  return constexprs
+end
+
+---@private
 ---@param c ks.Config
 ---@return ks.Config
 function Planner:defines(c)
@@ -137,12 +151,15 @@ end
 function Planner:evaluate(c, device)
   local definition = self.definition
   local arguments = self.arguments
+  local constexprs = self:constexprs()
   return {
     source = self.source,
     steps = self:steps(c, device),
     constants = self:constants(),
     options = definition:evaluate("options", "table", c, self.shape) or {},
-    defines = self:defines(c),
+    defines = util.merge(constexprs, self:defines(c)),
+    constexprs = constexprs,
+    uses_own_configs = self.uses_own_configs,
     arch = self:arch(c, device),
     entry_key = definition.spec.entry and "entry" or "name",
     param = function(...)
@@ -206,6 +223,19 @@ function Planner:plan(c, device)
   local is_mistake = errors.code_of(outcome, errors.FAILED) == errors.BAD_INPUT
   if is_mistake and next(util.plain(c)) then errors.input("%s (with %s)", outcome, config.format(c)) end
   error(outcome, 0)
+end
+
+---@param configs ks.Config[] that have passed their checks
+---@param device table
+---@return ks.Pin
+function Planner:pin(configs, device)
+  if self.definition.spec.defines then
+    return { why_none = "a pick cannot apply its defines; use params and constexprs" } --[[@as ks.Pin]]
+  end
+  local all = util.map(configs, function(c)
+    return self:evaluate(c, device)
+  end)
+  return self.compiler.pin(all, configs)
 end
 
 return Planner

@@ -2,14 +2,14 @@
 local Arguments = require("kscript.formats.lua.arguments")
 local cache = require("kscript.base.cache")
 local checking = require("kscript.formats.lua.checking")
-local config = require("kscript.data.config")
+local compilers = require("kscript.compilers")
 local core = require("kscript.core")
 local Definition = require("kscript.formats.lua.definition")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local kernel = require("kscript.data.kernel")
 local Planner = require("kscript.formats.lua.plan")
-local Space = require("kscript.data.space")
+local space_of = require("kscript.formats.lua.configs")
 local util = require("kscript.base.util")
 local uv = require("luv")
 local watchdog = require("kscript.base.watchdog")
@@ -21,31 +21,6 @@ local watchdog = require("kscript.base.watchdog")
 ---@field deadline number for the module's code, as it is read at any size
 
 local REFERENCE_KEYS = { "entry", "launch", "source", "options", "arch", "defines", "constants" }
-
----@param definition ks.Definition
----@param shape table
----@return ks.Space
----@return ks.Config default
-local function space_of(definition, shape)
-  local valid = definition.spec.valid
-  local function allows(c)
-    return errors.guard(valid, c, shape)
-  end
-  local space = Space.new(definition.spec.params or {}, valid and allows, definition:locate("params"))
-  local default = definition:evaluate("default", "table", shape)
-  local reason = default and space:why_invalid(default)
-  if default and not reason then return space, space:canonical(default) end
-  local first = space:first()
-  local at = next(util.plain(shape)) and (" (at %s)"):format(config.format(shape)) or ""
-  if not first and space:is_walkable() then
-    definition:fail("valid", "the space is empty: valid accepts no config; loosen it or add values%s", at)
-  end
-  if reason then definition:fail("default", "the default is outside the space: %s%s", reason, at) end
-  if not first then
-    definition:fail("valid", "valid accepted none of the configs that were tried; loosen it or give a default%s", at)
-  end
-  return space, first --[[@as ks.Config]]
-end
 
 ---A reference in the kernel's own source is compiled as the default config is.
 ---@param definition ks.Definition
@@ -59,7 +34,7 @@ local function reference_of(definition)
   end
   local inherited = { defines = {} }
   if not given.source then
-    for _, key in ipairs({ "source", "options", "arch", "defines", "constants" }) do
+    for _, key in ipairs({ "source", "options", "arch", "defines", "constexprs", "constants" }) do
       inherited[key] = spec[key]
     end
   end
@@ -124,6 +99,9 @@ local function runnable_of(planner, default)
     traced_as = function()
       return definition:evaluate("entry", "string", default, planner.shape)
     end,
+    pin = planner.compiler.pin and function(configs, device)
+      return planner:pin(configs, device)
+    end,
     advice = {
       why_zero = "is an input or a __constant__ unset?",
       locate_param = function(name)
@@ -140,9 +118,9 @@ end
 local function instantiate(definition, given_shape, origin)
   local spec = definition.spec
   local shape = util.freeze(given_shape)
-  local space, default = space_of(definition, shape)
-  local arguments = Arguments.new(definition, shape)
+  local arguments = Arguments.new(definition, shape, compilers.for_source(spec.source).takes_none)
   local planner = Planner.new(definition, arguments, shape)
+  local space, default = space_of(planner)
   local runnable = runnable_of(planner, util.freeze(default))
   local bytes, written = bytes_of(arguments, shape)
   local folder = uv.fs_realpath(definition.folder) or definition.folder
@@ -169,6 +147,7 @@ local function instantiate(definition, given_shape, origin)
     candidates = function()
       return space:list()
     end,
+    is_autotuned = planner.uses_own_configs,
     runnable = runnable,
     resizing = { at = at, dimensions = definition.dimensions, allows = spec.valid and allows },
     source = planner.source,

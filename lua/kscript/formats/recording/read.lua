@@ -33,6 +33,7 @@ local SCORED = "%s was tuned for a score other than time. Its pick stands, but t
 ---@field best? ks.Config|false what the run chose, or that it chose nothing
 ---@field finish? table
 ---@field is_scored? boolean its recipe had an objective other than time
+---@field pin? ks.Pin
 ---@field dispatch? ks.Path[]
 
 ---@param folder string
@@ -120,6 +121,7 @@ local function kernel_of(entry, file, position)
   local recorded = {
     conditions = entry.conditions,
     fields = entry.extra_fields or {},
+    pin = entry.pin,
     roofline = util.freeze(entry.roofline or {}),
     outcome_of = function(c)
       if entry.is_scored then log.warn(SCORED, file) end

@@ -13,7 +13,11 @@ local tables = rules.list_of(a("table"))
 local REPORT = { device = a("table"), timer = text, cache = text, kernels = tables, floor_curve = optional(tables) }
 local ENTRY = util.merge(schema.KERNEL, { best = optional(rules.config), check = text, results = tables,
   notes = optional(rules.list_of(a("string"))), recorded = optional(a("table")), finish = optional(a("table")),
-  floor = optional(a("table")), ceiling = optional(a("table")), dispatch = optional(schema.is_dispatch) })
+  floor = optional(a("table")), ceiling = optional(a("table")), dispatch = optional(schema.is_dispatch),
+  pin = optional(a("table")) })
+local PIN = { name = a("string"), code = a("string"), is_autotuned = a("boolean"), key = rules.config,
+  sizes = rules.config, triton = a("string"),
+  grids = rules.list_of(rules.record({ config = rules.config, grid = rules.list_of(rules.amount) })) }
 local LIMIT = { time_us = rules.amount }
 local POINT = { time_us = rules.amount, bytes = rules.amount }
 
@@ -39,6 +43,7 @@ local function check_entry(entry, where)
     rules.check(entry.finish, schema.FINISH, where .. "'s finish")
     check_results(entry.finish.results, extra_fields, where .. "'s finish")
   end
+  if entry.pin and type(entry.pin.why_none) ~= "string" then rules.check(entry.pin, PIN, where .. "'s pin") end
   if entry.floor then rules.check(entry.floor, LIMIT, where .. "'s floor") end
   if entry.ceiling then rules.check(entry.ceiling, LIMIT, where .. "'s ceiling") end
   return extra_fields
@@ -85,6 +90,7 @@ local function read_kernel(entry, report, where)
     finish = entry.finish,
     is_scored = scored[1] ~= nil,
     dispatch = entry.dispatch,
+    pin = entry.pin,
   }
 end
 

@@ -49,6 +49,7 @@ return function(kernel, entry, outcome_of)
   end)
   local fields = { results = results, rounds = 0, tried = kernel.space:size(), device = entry.conditions.device }
   fields.dispatch = util.freeze(entry.dispatch)
+  fields.pin = entry.pin
   local both_have_times = best and default and best.time_us and default.time_us
   if finish then
     fields.pick = best and best.config

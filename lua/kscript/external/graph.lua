@@ -1,11 +1,11 @@
--- Times a module.lua's kernels in order, as one CUDA graph, and then runs that for the tracer.
+-- Times a module's kernels in order, as one CUDA graph, and then runs that for the tracer.
 local call = require("kscript.gpu.call")
 local core = require("kscript.core")
 local device = require("kscript.gpu.device")
 local files = require("kscript.base.files")
+local formats = require("kscript.formats")
 local json = require("kscript.json")
 local kernel_type = require("kscript.data.kernel")
-local read = require("kscript.formats.lua.read")
 local Runner = require("kscript.runner")
 local util = require("kscript.base.util")
 
@@ -14,14 +14,16 @@ local WARM_UP_CALLS = 3
 ---@param request table
 ---@return { steps: table[], restores: ks.RawBuffer[][], bytes: integer, arguments: table[] }
 local function load(request)
-  local defined = read(request.path, math.huge)
   local runner <close> = Runner.new()
   local function compile(builds)
     return runner:build(builds)
   end
+  local context = { shape = {}, deadline = math.huge, compile = compile, warn = function() end } -- the parent has warned
+  local defined = formats.get(request.format).read(request.path, context)
   local all = { steps = {}, restores = {}, bytes = 0, arguments = {} }
   for i, wanted in ipairs(request.kernels) do
-    local kernel = defined[wanted.position]:at(wanted.shape)
+    local kernel = defined[wanted.position]
+    if kernel_type.resizing(kernel).at then kernel = kernel:at(wanted.shape) end
     all.arguments[i] = call.arguments(kernel)
     local loaded = call.loaded(kernel, all.arguments[i], nil, compile)
     loaded:queue() -- this sets its constants

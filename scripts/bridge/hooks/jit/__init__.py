@@ -1,0 +1,1 @@
+"""Captures the kernels that a program launches through Triton itself, and not through Inductor."""

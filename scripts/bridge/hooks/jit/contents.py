@@ -1,0 +1,144 @@
+"""Finds what a launch's tensors hold, and how many of their elements the kernel writes."""
+
+import ctypes
+import math
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from .. import counting
+
+Fields = dict[str, Any]
+
+# PyTorch has few operations for its wider unsigned types, so they are taken as signed.
+DTYPES = {
+    "torch.float64": "f64",
+    "torch.float32": "f32",
+    "torch.float16": "f16",
+    "torch.bfloat16": "bf16",
+    "torch.float8_e4m3fn": "f8e4m3",
+    "torch.float8_e5m2": "f8e5m2",
+    "torch.int8": "i8",
+    "torch.bool": "bool",
+}
+BY_SIZE = {1: "u8", 2: "i16", 4: "i32", 8: "i64"}
+BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+# NaNs that no arithmetic makes. Every value of any other dtype could be a result.
+POISONS = {"f16": 0x7FA5, "bf16": 0x7FE5, "f32": 0x7FE5A5A5, "f64": 0x7FFDA5A5A5A5A5A5}
+
+MOST_EXACT_FLOATS = 4096  # a tensor of floats with up to this many is kept as it is
+SAMPLE = 1 << 16
+SAMPLE_STEP = 2_654_435_761  # a prime, so that the sample follows none of the tensor's dimensions
+LOWER_SHARES = (0, 1 / 4096, 1 / 256, 1 / 32, 1 / 8, 1 / 4, 3 / 8)
+SHARES = (*LOWER_SHARES, 1 / 2, *(1 - share for share in reversed(LOWER_SHARES)))
+OUTLIER = 2.0**20  # times the median magnitude: such values are left over in unwritten memory
+MOST_WATCHED_BYTES = 1 << 30  # of one tensor, which is copied to see what changes
+
+
+def dtype_of(tensor: Any) -> str:
+    return DTYPES.get(str(tensor.dtype), BY_SIZE[tensor.element_size()])
+
+
+def _bits(tensor: Any) -> Any:
+    return tensor.view(BITS[tensor.element_size()])
+
+
+def _sample(tensor: Any) -> Any:
+    """As doubles, on the host."""
+    places = torch.arange(min(SAMPLE, tensor.numel())) * SAMPLE_STEP % tensor.numel()
+    offsets = torch.zeros_like(places)
+    for size, stride in reversed(list(zip(tensor.shape, tensor.stride(), strict=True))):
+        offsets += places % size * stride
+        places //= size
+    span = _bits(tensor).as_strided([int(offsets.max()) + 1], [1])
+    return span[offsets.to(tensor.device)].cpu().view(tensor.dtype).double()
+
+
+def _quantiles(tensor: Any) -> Fields:
+    """The values under which each of SHARES of its finite elements lie."""
+    sample = _sample(tensor)
+    sample = sample[sample.isfinite()]
+    magnitudes = sample[sample != 0].abs()
+    limit = OUTLIER * float(magnitudes.median()) if len(magnitudes) else 0.0
+    ordered = sample[sample.abs() <= limit].sort().values.tolist() or [0.0]
+    values = [ordered[round(share * (len(ordered) - 1))] for share in SHARES]
+    if tensor.element_size() > 1:  # the sample is unlikely to have the very ends
+        low, high = map(float, tensor.aminmax())
+        values[0] = low if abs(low) <= limit else values[0]
+        values[-1] = high if abs(high) <= limit else values[-1]
+    return {"kind": "quantiles", "shares": SHARES, "values": values}
+
+
+class Contents:
+    """`save` writes some bytes, and returns their hash."""
+
+    def __init__(self, room: int, save: Callable[[bytes, str], str]) -> None:
+        self.room = room  # in bytes
+        self.save = save
+        self.saved: set[str] = set()
+
+    def describe(self, tensors: dict[str, Any], described: dict[str, Fields]) -> None:
+        """Adds `contents` to those that the kernel may read. The smallest get the room first."""
+        if counting.is_in_cuda_graph():  # nothing has been computed yet
+            return
+        for name in sorted(tensors, key=lambda name: tensors[name].numel()):
+            fields = described[name]
+            if tensors[name].numel() and (fields["is_read"] or not fields["is_written"]):
+                fields["contents"] = self._of(tensors[name], fields)
+
+    def _of(self, tensor: Any, fields: Fields) -> Fields:
+        is_float = fields["dtype"][0] == "f" or fields["dtype"] == "bf16"
+        integers = tensor if fields["dtype"] == "i8" else _bits(tensor)
+        low, high = map(int, integers.aminmax())
+        if low == high:
+            bits = low if tensor.element_size() == 8 else low % (1 << 8 * tensor.element_size())
+            return {"kind": "bits", "bits": bits}
+        size = tensor.numel() * tensor.element_size()
+        is_wanted = not is_float or (fields["is_read"] and tensor.numel() <= MOST_EXACT_FLOATS)
+        if is_wanted and size <= self.room:
+            return self._keep(integers, size)
+        return _quantiles(tensor) if is_float else {"kind": "integers", "low": low, "high": high}
+
+    def _keep(self, tensor: Any, size: int) -> Fields:
+        dense = tensor.cpu().contiguous()
+        digest = self.save(ctypes.string_at(dense.data_ptr(), size), "data")
+        if digest not in self.saved:
+            self.saved.add(digest)
+            self.room -= size
+        return {"kind": "data", "blob": digest}
+
+
+class Watch:
+    """Counts the elements that one launch writes, as `written`.
+
+    A write of the value that was there already cannot be seen. So a tensor of floats that the kernel
+    never reads is filled with a poison first, and what is not written is put back afterwards."""
+
+    def __init__(self, tensors: dict[str, Any], described: dict[str, Fields]) -> None:
+        self.watched: list[tuple[Any, Fields, Any, int | None]] = []
+        if counting.is_in_cuda_graph():
+            return
+        storages = [fields["storage"] for fields in described.values()]
+        for name, fields in described.items():
+            bits = _bits(tensors[name])
+            repeats = any(
+                n > 1 and not step for n, step in zip(bits.shape, bits.stride(), strict=True)
+            )
+            is_large = math.prod(bits.shape) * bits.element_size() > MOST_WATCHED_BYTES
+            if not fields["is_written"] or repeats or is_large:
+                continue
+            is_apart = storages.count(fields["storage"]) == 1 and not fields["is_read"]
+            poison = POISONS.get(fields["dtype"]) if is_apart else None
+            self.watched.append((bits, fields, bits.clone(), poison))
+        for bits, _, _, poison in self.watched:  # last, so that a failure above changes nothing
+            if poison:
+                bits.fill_(poison)
+
+    def finish(self) -> None:
+        for bits, fields, before, poison in self.watched:
+            is_written = bits != (poison or before)
+            if poison:
+                torch.where(is_written, bits, before, out=bits)
+            fields["written"] = int(is_written.count_nonzero())
+        self.watched.clear()
