@@ -16,7 +16,7 @@ def _formula_of(value: Any) -> Formula:
 
 
 def _operator(name: str, is_reflected: bool = False) -> Callable[[Any, Any], "_Symbol"]:
-    def apply(symbol: Any, other: Any) -> _Symbol:
+    def apply(symbol: Any, other: Any) -> "_Symbol":
         operands = [other, symbol] if is_reflected else [symbol, other]
         return _Symbol([name, *map(_formula_of, operands)])
 
