@@ -10,6 +10,7 @@ from flux import flux
 from gating import gate
 from harness import ROOT
 from inputs import Inputs
+from libraries import fastops, fla
 from metrics import energy
 from observing import counters, trace
 from profiling import dispatch, graph, ray, store
@@ -19,7 +20,8 @@ from tuning import tune
 
 ON_INDUCTOR = (inductor, truth, full, tune, bandwidth, coverage, gate, graph, against)
 ON_THEIR_OWN = (rmsnorm, spin, faults, export, dispatch, store, ray, flux, trace, counters, energy)
-PARTS = {part.__name__: part for part in (*ON_THEIR_OWN, *ON_INDUCTOR)}
+ON_LIBRARIES = (fla, fastops)
+PARTS = {part.__name__: part for part in (*ON_THEIR_OWN, *ON_LIBRARIES, *ON_INDUCTOR)}
 
 
 def main() -> None:
