@@ -46,8 +46,9 @@ def tune_and_export(caches: Caches, folder: Path, picks: Path, *options: str) ->
 
 def report_picks(title: str, ours: Profiled, theirs: Profiled, names: set[str]) -> None:
     status = ours.found["status"]
+    ratio = ours.total_us(names) / theirs.total_us(names)
     print(
-        f"  {title:28}{ours.total_us(names):8.1f} us, {ours.total_us(names) / theirs.total_us(names):.3f} of that;"
+        f"  {title:28}{ours.total_us(names):8.1f} us, {ratio:.3f} of that;"
         f" {ours.found['timed']} configs timed; {len(status['applied'])} picks applied and"
         f" {len(status['missed'])} missed; outputs differ by {largest_difference(ours, theirs):.1e}"
     )

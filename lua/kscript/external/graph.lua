@@ -18,7 +18,8 @@ local function load(request)
   local function compile(builds)
     return runner:build(builds)
   end
-  local context = { shape = {}, deadline = math.huge, compile = compile, warn = function() end } -- the parent has warned
+  local function keep_quiet() end -- the parent has given the warnings
+  local context = { shape = {}, deadline = math.huge, compile = compile, warn = keep_quiet }
   local defined = formats.get(request.format).read(request.path, context)
   local all = { steps = {}, restores = {}, bytes = 0, arguments = {} }
   for i, wanted in ipairs(request.kernels) do

@@ -1,4 +1,4 @@
-"""Guesses, from a kernel's source alone, which of its parameters are tensors, and how it uses them."""
+"""Guesses, from a kernel's source alone, which parameters are tensors, and how it uses them."""
 
 import ast
 

@@ -77,7 +77,7 @@ def _closest(configs: Sequence[Any], values: dict[str, Any]) -> Any:
 
 
 def _as_listed(configs: Sequence[Any], name: str, value: Any) -> Any:
-    """The author's own object for a value, since a function or a tuple is known only by its text."""
+    """The author's own object for a value, since a function or a tuple is known by its text."""
     for config in configs:
         if not _unlike(config, {name: value}):
             return config.all_kwargs().get(name, NOT_SET)

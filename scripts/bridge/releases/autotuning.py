@@ -6,6 +6,7 @@ A capture describes launches with this, and an export recognizes them again with
 import copy
 import importlib
 import math
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -159,7 +160,7 @@ def allowed(autotuner: Any, more: list[Any], args: Sequence[Any], named: Argumen
 
 
 def cached_config(autotuner: Any, args: Sequence[Any], named: Arguments) -> Any:
-    """What the autotuner holds for this call already, as when a library loads configs of its own."""
+    """What the autotuner holds for this call already, as when a library loads its own configs."""
     if not autotuner.cache:
         return None
     given = dict(zip(autotuner.arg_names, args, strict=False)) | named
@@ -167,6 +168,31 @@ def cached_config(autotuner: Any, args: Sequence[Any], named: Arguments) -> Any:
     key = [given[name] for name in autotuner.keys if name in given]
     key += [str(value.dtype) for value in given.values() if hasattr(value, "dtype")]
     return autotuner.cache.get(tuple(key))
+
+
+def config_in_use(autotuner: Any) -> Any:
+    return vars(autotuner)["best_config"]
+
+
+def watch_reads_of_config() -> None:
+    """From now on, `is_config_read` says if a program has asked an autotuner for its choice."""
+
+    def read(autotuner: Any) -> Any:
+        if "best_config" not in vars(autotuner):
+            raise AttributeError("best_config")
+        if not sys._getframe(1).f_globals.get("__name__", "").startswith("triton."):
+            autotuner.kscript_is_config_read = True
+        return config_in_use(autotuner)
+
+    def write(autotuner: Any, config: Any) -> None:
+        vars(autotuner)["best_config"] = config
+
+    autotuners: Any = importlib.import_module("triton.runtime.autotuner").Autotuner
+    autotuners.best_config = property(read, write)
+
+
+def is_config_read(autotuner: Any) -> bool:
+    return hasattr(whole(autotuner), "kscript_is_config_read")
 
 
 def misfits() -> tuple[type[Exception], ...]:

@@ -64,7 +64,7 @@ def bind(function: Any, args: Sequence[Any], named: dict[str, Any]) -> Bound:
         raise Unsupported(f"one of its compile options cannot be saved ({error})") from None
 
 
-def tensor_of(leaf: Leaf) -> Any:
+def _tensor_of(leaf: Leaf) -> Any:
     """The tensor that a pointer or a descriptor stands for; None for any other value."""
     value = leaf.value
     if is_a(value, "TensorDescriptor"):
@@ -79,6 +79,12 @@ def tensor_of(leaf: Leaf) -> Any:
     if tensor.is_pinned():
         raise Unsupported(f"{leaf.name} is in the host's memory")
     return tensor.data  # autograd does not count the writes to this
+
+
+def tensors_of(bound: Bound) -> dict[str, Any]:
+    """By name, in the order of the kernel's pointers and descriptors."""
+    tensors = {leaf.name: _tensor_of(leaf) for leaf in bound.leaves}
+    return {name: tensor for name, tensor in tensors.items() if tensor is not None}
 
 
 def function_of(compiled: Any) -> Any:

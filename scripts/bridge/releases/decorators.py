@@ -1,5 +1,6 @@
 """Reads and applies the @triton.autotune and @triton.heuristics of a kernel in a module.lua."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -45,34 +46,32 @@ def _config_for(autotuner: Any, values: Values) -> Any:
     return max(autotuner.configs, key=agreement)
 
 
+def _is_kept(autotuner: Any, config: Any, arguments: Arguments) -> bool:
+    """A pruning function may look for a value among the positional arguments or the named ones, so
+    it is in both. A performance model would refuse that."""
+    call = {name: value for name, value in arguments.items() if name not in config.all_kwargs()}
+    leading = list(itertools.takewhile(call.__contains__, autotuner.arg_names))
+    positional = [call[name] for name in leading]
+    if autotuner.perf_model:
+        call = {name: value for name, value in call.items() if name not in leading}
+    names = autotuning.value_names(autotuner.configs)
+    kept = autotuning.pruned(autotuner, positional, call)
+    return autotuning.values_of(config, names) in [autotuning.values_of(c, names) for c in kept]
+
+
 def _apply_config(autotuner: Any, values: Values, arguments: Arguments) -> None:
     config = _config_for(autotuner, values)
-    own = config.all_kwargs()
-    call = {name: value for name, value in arguments.items() if name not in own}
-    positional = []
-    for name in autotuner.arg_names:  # a pruning function may look for a value in either place
-        if name not in call:
-            break
-        positional.append(call[name])
-    if autotuner.perf_model:  # it gets both, and would refuse a name that came twice
-        call = {
-            name: call[name] for name in call if name not in autotuner.arg_names[: len(positional)]
-        }
-    names = autotuning.value_names(autotuner.configs)
-    kept = [
-        autotuning.values_of(one, names) for one in autotuning.pruned(autotuner, positional, call)
-    ]
-    if autotuning.values_of(config, names) not in kept:
+    if not _is_kept(autotuner, config, arguments):
         raise Pruned("the kernel's own prune_configs_by leaves this config out at these sizes")
-    arguments |= {
-        name: own[name] for name in own if autotuning.shown(own[name]) == values.get(name)
-    }
+    for name, own in config.all_kwargs().items():
+        if autotuning.shown(own) == values.get(name):
+            arguments[name] = own  # a function or a tuple has come as its text
     if config.pre_hook:
         config.pre_hook(dict(arguments))
 
 
 def apply(kernel: Any, given: Arguments, values: Values, uses_own_configs: bool) -> Arguments:
-    """The arguments that reach the kernel's function. A heuristic never replaces one that is given."""
+    """The arguments that reach the kernel's function. No heuristic replaces one that is given."""
     chosen = {name: autotuning.from_shown(v) for name, v in values.items() if v != NOT_SET}
     arguments = given | chosen
     fixed = set(arguments)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .autotuning import Arguments, jit_function, misfits
+from .untraced import untraced
 
 
 @dataclass
@@ -70,7 +71,8 @@ def _wrap_runs(choose: Choose) -> None:
             return run_function(self, *args, **named)
         return _run_pinned(run_function, self, pin, args, named)
 
-    autotuners.run, functions.run = autotuner_run, function_run
+    autotuners.run = untraced(autotuner_run)
+    functions.run = untraced(function_run)
 
 
 def pin_launches(choose: Choose) -> None:

@@ -89,7 +89,7 @@ def _type_of(argument: Message, value: Any) -> str:
     """A pre_hook may have given a descriptor another block."""
     if "box" not in argument:
         return str(argument["type"])
-    block = list(getattr(value, "block_shape", argument["box"]))
+    block = list(value.block_shape if value else argument["box"])
     return f"tensordesc<{argument['type']}{block}>"
 
 

@@ -16,6 +16,7 @@ local ks = require("kscript")
 
 return {
 ]]
+local CONSTEXPRS = "    constexprs = function(s)\n      return { %s }\n    end,\n"
 local KERNEL = [[
   ks.kernel({
     name = %q,
@@ -84,7 +85,8 @@ local function tensor_of(kernel, name, sizes)
   return ("ks.tensor_map(%s, { box = { 32, 32 } })"):format(buffer)
 end
 
-local PARAMS = { block = "{ 32, 64, 128 }", dtype = '{ "tl.float32" }', flag = "{ false }", float = "{ 1.0 }" }
+local BLOCKS = "{ 32, 64, 128 }"
+local CONSTANTS = { dtype = '"tl.float32"', flag = "false", float = "1.0", stride = "1" }
 
 ---@param kernel ks.SurveyedKernel
 ---@return table<string, boolean> # the names that its decorators set
@@ -110,16 +112,14 @@ local function sort_parameters(kernel)
   local block
   for _, parameter in ipairs(kernel.parameters) do
     local name = parameter.name
-    local kind = not kernel.uses[name] and kind_of(name)
+    local kind = (parameter.is_constexpr or not kernel.uses[name]) and kind_of(name)
     local needs_value = parameter.is_constexpr and not (is_decorated[name] or parameter.has_default)
-    if kind == "block" and parameter.is_constexpr and not util.find(kernel.heuristics, name) then
-      if needs_value or is_decorated[name] then block = block or name end
-    end
-    if needs_value and PARAMS[kind] and (kind == "block" or not kernel.autotuner) then
-      table.insert(params, ("%s = %s"):format(keyed(name), PARAMS[kind]))
+    local is_tuned = needs_value or (is_decorated[name] and not util.find(kernel.heuristics, name))
+    if kind == "block" and is_tuned then block = block or name end
+    if needs_value and kind == "block" then
+      table.insert(params, ("%s = %s"):format(keyed(name), BLOCKS))
     elseif needs_value then
-      local value = PARAMS[kind] and PARAMS[kind]:sub(3, -3) or kind == "size" and keyed(name, "s") or "1"
-      table.insert(constexprs, ("%s = %s"):format(keyed(name), value))
+      table.insert(constexprs, ("%s = %s"):format(keyed(name), CONSTANTS[kind] or keyed(name, "s")))
     end
     if kind == "size" and (needs_value or not parameter.is_constexpr) then table.insert(sizes, name) end
   end
@@ -146,14 +146,13 @@ local function kernel_text(kernel, entry, path)
     local name = parameter.name
     if not parameter.is_constexpr then
       local scalar = SCALARS[kind_of(name)] or ("ks.i32(%s)"):format(util.find(sizes, name) and keyed(name, "s") or 1)
-      table.insert(args, ("        %s, -- %s\n"):format(kernel.uses[name] and tensor_of(kernel, name, dimensions) or scalar, name))
+      local value = kernel.uses[name] and tensor_of(kernel, name, dimensions) or scalar
+      table.insert(args, ("        %s, -- %s\n"):format(value, name))
     end
   end
   local keys = kernel.autotuner and "    -- The configs are those of its @triton.autotune.\n" or ""
   if params[1] then keys = keys .. ("    params = { %s },\n"):format(table.concat(params, ", ")) end
-  if constexprs[1] then
-    keys = keys .. ("    constexprs = function(s)\n      return { %s }\n    end,\n"):format(table.concat(constexprs, ", "))
-  end
+  if constexprs[1] then keys = keys .. CONSTEXPRS:format(table.concat(constexprs, ", ")) end
   local grid = block and ("ks.cdiv(%s, %s)"):format(dimensions[1], keyed(block, "c")) or "1"
   return KERNEL:format(entry, path, table.concat(shape, ", "), keys, table.concat(args), grid)
 end
@@ -175,7 +174,8 @@ return function(path, options)
     return not (kernel.is_imported or kernel.is_called)
   end)
   if not entries[1] then
-    errors.input("%s has no @triton.jit kernel%s", path, options.match and (" named like '%s'"):format(options.match) or "")
+    local named = options.match and (" whose name contains '%s'"):format(options.match) or ""
+    errors.input("%s has no @triton.jit kernel%s", path, named)
   end
   local quoted_path = ("%q"):format(options.as or path):gsub("\n", "n")
   local kernels = util.map(entries, function(entry)

@@ -201,7 +201,8 @@ return function(path, context)
     log.say("%s: left out %s that no module launches", path, util.counted(description.unused, "kernel file"))
   end
   if not (description.kernels[1] or context.is_shared) then
-    errors.input("%s has no Triton kernels from Inductor; for one of your own, capture its program or write a module.lua", path)
+    errors.input("%s has no Triton kernels from Inductor; for one of your own, capture its program"
+      .. " or write a module.lua", path)
   end
   local is_unreadable = #util.filter(description.kernels, Launch.why_unsupported) == #description.kernels
   return util.map(description.kernels, function(described)

@@ -167,7 +167,7 @@ function Arguments:views(blobs)
   end)
 end
 
----@return table<any, any> # what `args` returned, with views for buffers, numbers for scalars and false for scratch and None
+---@return table<any, any> # what `args` returned, as views, numbers, and false for scratch and None
 function Arguments:parameters()
   local function plain(a, name)
     if not a then return false end

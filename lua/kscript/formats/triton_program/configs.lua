@@ -9,6 +9,13 @@ local configs = {}
 
 local OPTIONS = { num_warps = { 1, 2, 4, 8, 16, 32 }, num_stages = { 1, 2, 3, 4, 5 } }
 local TRITONS_DEFAULTS = { num_warps = 4, num_stages = 3 }
+local NOTES = {
+  first = "the default is the author's first config that fits; after capture --autotune it is Triton's choice",
+  read = "the program reads its best_config, so only the author's configs are tried, and those that lay the outputs"
+    .. " out differently from the default fail the check",
+  cut_down = "the full space has only some combinations of the author's values, as all are too many",
+  fixed_grid = "its grid is fixed by the program, and so is the same for every config; params.lua can give a grid",
+}
 
 ---@class ks.JitConfigs
 ---@field space ks.Space
@@ -29,16 +36,16 @@ local function values_for_user(launch)
 end
 
 ---@param launch ks.JitLaunch
+---@param candidates ks.Config[]
 ---@return string[]
-local function notes_on_autotuned(launch)
+local function notes_on_autotuned(launch, candidates)
   local notes = {}
-  if not launch.is_default_tuned and #util.filter(launch.configs, function(c) return c.is_candidate end) > 1 then
-    notes[1] = "the default is the author's first config that fits; after capture --autotune it is Triton's choice"
-  end
-  for _, reason in ipairs(util.sorted_keys(launch.left_out)) do
+  if candidates[2] and not launch.is_default_tuned then table.insert(notes, NOTES.first) end
+  if launch.is_config_read then table.insert(notes, NOTES.read) end
+  for _, reason in ipairs(util.sorted_keys(launch.left_out or {})) do
     table.insert(notes, ("left out %s: %s"):format(util.counted(launch.left_out[reason], "config"), reason))
   end
-  if launch.is_cut_down then table.insert(notes, "the full space has only some combinations, as all are too many") end
+  if launch.is_cut_down then table.insert(notes, NOTES.cut_down) end
   return notes
 end
 
@@ -48,17 +55,19 @@ end
 ---@return ks.JitConfigs
 local function of_autotuned(launch, entry)
   local spec = entry and entry.spec or {}
-  for _, key in ipairs({ "params", "grid" }) do
-    if entry and spec[key] then
-      entry:fail(key, "%s has a @triton.autotune, and its %s come from there", launch.name, key == "grid" and "grids" or key)
-    end
+  local refused = spec.params and "params" or spec.grid and "grid"
+  if entry and refused then
+    entry:fail(refused, "%s has a @triton.autotune, so add configs there; here it takes valid and tolerance",
+      launch.name)
   end
   local values = values_for_user(launch)
   local by_key = {}
   local all, candidates = {}, {}
   for _, one in ipairs(launch.configs) do
     local is_default = config.same(one.values, launch.default)
-    if is_default or not spec.valid or errors.guard(spec.valid, util.freeze(one.values), values) then
+    local is_safe = one.is_candidate or not launch.is_config_read
+    local is_valid = not spec.valid or errors.guard(spec.valid, util.freeze(one.values), values)
+    if is_default or (is_safe and is_valid) then
       by_key[config.key(one.values)] = one
       table.insert(all, one.values)
       if one.is_candidate or is_default then table.insert(candidates, one.values) end
@@ -77,7 +86,7 @@ local function of_autotuned(launch, entry)
     changes = function(c)
       return by_key[config.key(c)]
     end,
-    notes = notes_on_autotuned(launch),
+    notes = notes_on_autotuned(launch, candidates),
   }
 end
 
@@ -139,7 +148,7 @@ local function of_plain(launch, entry)
     if values[name] ~= nil and not constexprs[name] then axes[name] = { default[name] } end -- the program's own number
     if not util.find(axis, default[name]) then table.insert(axis, default[name]) end
     if spec.params and spec.params[name] and constexprs[name] and launch.has_fixed_grid and not spec.grid then
-      notes[1] = "its grid is fixed by the program, and so is the same for every config; params.lua can give a grid"
+      notes[1] = NOTES.fixed_grid
     end
   end
   local function allows(c)

@@ -15,7 +15,8 @@ local NAMES = { "^%x+%.launch$", "^%x+%.counts$", "^%x+%.py$", "^%x+%.data$" }
 ---@class ks.JitLaunch
 ---@field key string
 ---@field calls integer
----@field has_other_sizes boolean
+---@field has_other_sizes? boolean
+---@field is_config_read? boolean the program asks its autotuner which config that chose
 ---@field name string
 ---@field module string
 ---@field path string of the file that defines it, where it was captured
@@ -39,7 +40,7 @@ local NAMES = { "^%x+%.launch$", "^%x+%.counts$", "^%x+%.py$", "^%x+%.data$" }
 ---@field reset_to_zero? string[]
 ---@field restore_value? string[]
 ---@field is_cut_down? boolean
----@field left_out table<string, integer> how many configs, by the reason
+---@field left_out? table<string, integer> how many configs, by the reason
 
 ---A value that the kernel is given. Each item of a tuple is one.
 ---@class ks.JitParameter
@@ -84,7 +85,8 @@ end
 
 local counts = list_of(is_count)
 local parameters = list_of(record({ name = text, path = counts, type = text, constant = rules.text }))
-local is_contents = record({ kind = rules.one_of({ "bits", "integers", "quantiles", "data" }), blob = optional(is_hash) })
+local is_kind_of_fill = rules.one_of({ "bits", "integers", "quantiles", "data" })
+local is_contents = record({ kind = is_kind_of_fill, blob = optional(is_hash) })
 local is_config = record({ values = rules.config, parameters = parameters, options = a("table"), grid = counts,
   zeroed = texts })
 
@@ -92,7 +94,7 @@ local COUNTS = { launches = list_of(record({ key = is_hash, count = is_count }))
 local ORIGIN = { name = text, module = text, path = text, unsupported = rules.text }
 local LAUNCH = { symbol = text, entry = text, source = is_hash, triton = text, parameters = parameters,
   options = a("table"), grid = counts, tensors = a("table"), arithmetic = a("table"), facts = rules.config,
-  left_out = rules.config, configs = optional(list_of(is_config)), default = optional(rules.config),
+  left_out = optional(rules.config), configs = optional(list_of(is_config)), default = optional(rules.config),
   reset_to_zero = optional(texts), restore_value = optional(texts),
   pin = record({ code = text, is_autotuned = flag, key = rules.config, sizes = rules.config }) }
 local TENSOR = { storage = is_count, offset = is_count, shape = counts, strides = counts, is_read = flag,
@@ -160,7 +162,7 @@ local function read_launch(root, key)
     if type(tensor) ~= "table" then errors.input("%s: 'tensors' is damaged", path) end
     rules.check(tensor, TENSOR, ("%s, tensor %s"):format(path, name))
   end
-  return util.merge(launch, { key = key, calls = 0, has_other_sizes = false })
+  return util.merge(launch, { key = key, calls = 0 })
 end
 
 ---@param root string
@@ -178,7 +180,8 @@ function folder.launches(root)
       end
       local launch = by_key[entry.key]
       launch.calls = launch.calls + entry.count
-      if entry.has_other_sizes then launch.has_other_sizes = true end
+      launch.has_other_sizes = launch.has_other_sizes or entry.has_other_sizes
+      launch.is_config_read = launch.is_config_read or entry.is_config_read
     end
   end
   return launches

@@ -1,8 +1,8 @@
 """Finds what a launch's tensors hold, and how many of their elements the kernel writes."""
 
 import ctypes
-import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -34,6 +34,7 @@ LOWER_SHARES = (0, 1 / 4096, 1 / 256, 1 / 32, 1 / 8, 1 / 4, 3 / 8)
 SHARES = (*LOWER_SHARES, 1 / 2, *(1 - share for share in reversed(LOWER_SHARES)))
 OUTLIER = 2.0**20  # times the median magnitude: such values are left over in unwritten memory
 MOST_WATCHED_BYTES = 1 << 30  # of one tensor, which is copied to see what changes
+COUNTED_AT_ONCE = 1 << 24  # a sum of booleans takes eight bytes for each
 
 
 def dtype_of(tensor: Any) -> str:
@@ -109,36 +110,50 @@ class Contents:
         return {"kind": "data", "blob": digest}
 
 
+@dataclass
+class _Watched:
+    bits: Any  # the program's tensor, as integers
+    before: Any
+    is_written: Any  # allocated ahead, so that putting the tensor back cannot run out of memory
+    poison: int | None
+    fields: Fields
+
+
+def _can_watch(tensor: Any) -> bool:
+    dimensions = zip(tensor.shape, tensor.stride(), strict=True)
+    is_broadcast = any(size > 1 and stride == 0 for size, stride in dimensions)
+    return not is_broadcast and tensor.numel() * tensor.element_size() <= MOST_WATCHED_BYTES
+
+
 class Watch:
     """Counts the elements that one launch writes, as `written`.
 
-    A write of the value that was there already cannot be seen. So a tensor of floats that the kernel
-    never reads is filled with a poison first, and what is not written is put back afterwards."""
+    A write of the value that was there already cannot be seen. So a tensor of floats that the
+    kernel never reads is filled with a poison first, and what is not written is then put back."""
 
     def __init__(self, tensors: dict[str, Any], described: dict[str, Fields]) -> None:
-        self.watched: list[tuple[Any, Fields, Any, int | None]] = []
+        self.watched: list[_Watched] = []
         if counting.is_in_cuda_graph():
             return
         storages = [fields["storage"] for fields in described.values()]
         for name, fields in described.items():
-            bits = _bits(tensors[name])
-            repeats = any(
-                n > 1 and not step for n, step in zip(bits.shape, bits.stride(), strict=True)
-            )
-            is_large = math.prod(bits.shape) * bits.element_size() > MOST_WATCHED_BYTES
-            if not fields["is_written"] or repeats or is_large:
-                continue
-            is_apart = storages.count(fields["storage"]) == 1 and not fields["is_read"]
-            poison = POISONS.get(fields["dtype"]) if is_apart else None
-            self.watched.append((bits, fields, bits.clone(), poison))
-        for bits, _, _, poison in self.watched:  # last, so that a failure above changes nothing
-            if poison:
-                bits.fill_(poison)
+            if fields["is_written"] and _can_watch(tensors[name]):
+                is_apart = storages.count(fields["storage"]) == 1 and not fields["is_read"]
+                poison = POISONS.get(fields["dtype"]) if is_apart else None
+                bits = _bits(tensors[name])
+                mask = bits.new_empty(bits.shape, dtype=torch.bool)
+                self.watched.append(_Watched(bits, bits.clone(), mask, poison, fields))
+        for one in self.watched:  # last, so that a failure above changes nothing
+            if one.poison:
+                one.bits.fill_(one.poison)
 
-    def finish(self) -> None:
-        for bits, fields, before, poison in self.watched:
-            is_written = bits != (poison or before)
-            if poison:
-                torch.where(is_written, bits, before, out=bits)
-            fields["written"] = int(is_written.count_nonzero())
-        self.watched.clear()
+    def put_back(self) -> None:
+        for one in self.watched:
+            torch.ne(one.bits, one.poison or one.before, out=one.is_written)
+            if one.poison:
+                torch.where(one.is_written, one.bits, one.before, out=one.bits)
+
+    def count(self) -> None:
+        for one in self.watched:
+            pieces = one.is_written.view(-1).split(COUNTED_AT_ONCE)
+            one.fields["written"] = int(sum(piece.sum() for piece in pieces))

@@ -9,6 +9,7 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from ...releases import targets
+from ...releases.untraced import untraced
 from ..harmless import harmless
 from ..wrapping import wrap
 
@@ -87,7 +88,7 @@ def _get_launcher(original: Any, compiled: Any, grid: Any) -> Any:
         harmless(lambda: _open_recorder().count_compiled(compiled))
         return launcher(*args, **named)
 
-    return launch
+    return untraced(launch)
 
 
 def save() -> None:
@@ -103,7 +104,7 @@ def forget_parent() -> None:
 def install(folder: str) -> None:
     global _folder
     _folder = folder
-    wrap(targets.JIT_RUN, _run_function)
-    wrap(targets.AUTOTUNER_RUN, _run_autotuner)
+    wrap(targets.JIT_RUN, untraced(_run_function))
+    wrap(targets.AUTOTUNER_RUN, untraced(_run_autotuner))
     wrap(targets.AUTOTUNER_BENCH, _time_config)
     wrap(targets.COMPILED_LAUNCH, _get_launcher)

@@ -2,11 +2,9 @@
 
 import hashlib
 import json
-import math
 import secrets
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,15 +15,16 @@ from ...releases.autotuning import Arguments
 from ...releases.standalone import NotCopyable
 from .. import counting, saving, tracing
 from ..harmless import harmless
+from .call import Call, Tuned
 from .contents import Contents
-from .describing import Call, Description, origin_of
+from .describing import Description, origin_of
+from .dry_runs import Dry
 from .first_configs import FirstConfigs
 
 VERSION = 1
 FOLDER = "jit"
 MOST_SIZES = 8  # of one kernel; then one launch stands for each power of two of its elements
 MOST_KINDS = 20_000  # that are remembered, so as to be recognized quickly
-ALIGNMENT = 16  # Triton compiles a kernel again for a pointer that is not a multiple of this
 
 
 @dataclass
@@ -33,31 +32,12 @@ class Record:
     key: str  # the name of its file
     count: int = 0
     has_other_sizes: bool = False  # some of its calls were at sizes near its own
+    autotuner: Any = None
 
-
-def _kind_of_value(value: Any, addresses: list[int]) -> Any:
-    """All that can change a launch's code or work, but for its data. Floats count as data."""
-    if type(value) is int or value is None:
-        return value
-    if isinstance(value, (tuple, list)):
-        return tuple(_kind_of_value(item, addresses) for item in value)
-    if not hasattr(value, "stride"):
-        return tuple(value.shape) if autotuning.is_tensor(value) else type(value)
-    addresses.append(value.data_ptr())
-    alias = addresses.index(addresses[-1])
-    return value.shape, value.stride(), value.dtype, addresses[-1] % ALIGNMENT == 0, alias
-
-
-def _kind_of(call: Call) -> tuple[Any, ...]:
-    arguments = call.arguments()
-    addresses: list[int] = []
-    layouts = [_kind_of_value(value, addresses) for value in arguments.values()]
-    return *call.variant(arguments), *layouts
-
-
-def _elements(call: Call) -> int:
-    tensors = filter(autotuning.is_tensor, call.arguments().values())
-    return sum(math.prod(getattr(tensor, "shape", ())) for tensor in tensors)
+    def saved(self) -> dict[str, Any]:
+        is_config_read = self.autotuner is not None and autotuning.is_config_read(self.autotuner)
+        fields = {"key": self.key, "count": self.count, "has_other_sizes": self.has_other_sizes}
+        return fields | {"is_config_read": is_config_read}
 
 
 def _reason_for(error: Exception) -> str:
@@ -67,11 +47,9 @@ def _reason_for(error: Exception) -> str:
 
 
 class Recorder:
-    """For one process. While `dry` is entered, a launch returns its call and does nothing."""
+    """For one process."""
 
-    def __init__(
-        self, folder: str, room: int, dry: Callable[[], AbstractContextManager[None]]
-    ) -> None:
+    def __init__(self, folder: str, room: int, dry: Dry) -> None:
         self.folder = Path(folder, FOLDER)
         self.process = secrets.token_hex(5)
         self.dry = dry
@@ -82,6 +60,7 @@ class Recorder:
         self.by_kind: dict[tuple[Any, ...], Record] = {}
         self.by_magnitude: dict[tuple[Any, ...], Record] = {}
         self.sizes: Counter[tuple[Any, ...]] = Counter()  # that have a record, by variant
+        autotuning.watch_reads_of_config()
 
     def write_by_hash(self, data: bytes, ending: str) -> str:
         digest = hashlib.sha256(data).hexdigest()
@@ -105,11 +84,11 @@ class Recorder:
         return self._add(fields, fields)
 
     def _find(self, call: Call) -> tuple[tuple[Any, ...], Record | None]:
-        kind = _kind_of(call)
+        kind = call.kind()
         if kind in self.by_kind:
             return kind, self.by_kind[kind]
-        variant = call.variant(call.arguments())
-        near = self.by_magnitude.get((variant, _elements(call).bit_length()))
+        variant = call.variant()
+        near = self.by_magnitude.get((variant, call.magnitude()))
         if not near or self.sizes[variant] < MOST_SIZES:
             return kind, None
         near.has_other_sizes = True
@@ -118,9 +97,10 @@ class Recorder:
         return kind, near
 
     def _remember(self, call: Call, kind: tuple[Any, ...], record: Record) -> None:
-        variant = call.variant(call.arguments())
+        variant = call.variant()
+        record.autotuner = call.tuned and call.tuned.autotuner
         self.by_kind[kind] = record
-        self.by_magnitude.setdefault((variant, _elements(call).bit_length()), record)
+        self.by_magnitude.setdefault((variant, call.magnitude()), record)
         self.sizes[variant] += 1
 
     def _first_launch(self, call: Call, run: Callable[..., Any]) -> tuple[Any, Record | None]:
@@ -137,8 +117,9 @@ class Recorder:
             result = run()
         finally:
             with tracing.left_out(), isolation.unobserved():
-                watch.finish()
-        if description.is_empty:  # Triton launches nothing
+                watch.put_back()
+                harmless(watch.count)
+        if 0 in description.grid:  # Triton launches nothing
             return result, None
         return result, harmless(self._add_described, description)
 
@@ -155,7 +136,7 @@ class Recorder:
         def run(**changes: Any) -> Any:
             return original(function, *args, **(named | changes))
 
-        call = Call(function, args, named, tuned)
+        call = Call(function, args, named, tuned and Tuned(*tuned))
         found = harmless(self._find, call)
         if not found:
             return run()
@@ -182,5 +163,5 @@ class Recorder:
 
     def save(self) -> None:
         if self.records:
-            launches = [vars(record) for record in list(self.records.values())]
+            launches = [record.saved() for record in list(self.records.values())]
             self._write(self.process, "counts", {"launches": launches})

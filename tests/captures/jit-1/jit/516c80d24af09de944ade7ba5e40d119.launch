@@ -1,0 +1,1 @@
+{"format": "kscript-jit-launch", "version": 1, "name": "through_table", "module": "zoo.kernels", "path": "tests/triton/zoo/kernels.py", "unsupported": "it takes addresses from its data, which kscript cannot rebuild"}
