@@ -143,6 +143,27 @@ t.test_once("integers past --input-limit keep their range, and a note says so", 
   t.contains(triton.notes(kernel), "starts was past --input-limit")
 end)
 
+t.test_once("a running sum keeps its order, whole or by repeating its start", function()
+  local report = triton.capture(triton.environment(), {}, script([[
+import sys, torch
+sys.path.insert(0, "tests/triton")
+from zoo.kernels import add
+for chunks in (3, 1000):
+    x = -torch.rand(chunks, 64, 24).cumsum(1).reshape(1, -1, 24)
+    add[(1,)](torch.empty(8), x, None, 8, 8)
+]]))
+  local sizes = util.map(ks.open(report.folder), function(kernel)
+    local view = triton.views(kernel).x
+    local array = require("kscript.core").buffer("f32", view.shape, nil, true)
+    require("kscript.data.fill").apply(array, view.fill, { [view.fill.blob] = view.data }, 1)
+    for row = view.shape[2] - 63, view.shape[2] - 1 do
+      t.assertTrue(array:get(0, row, 5) <= array:get(0, row - 1, 5))
+    end
+    return #view.data
+  end)
+  t.assertEquals(sizes, { 3 * 64 * 24 * 4, 170 * 256 * 24 * 4 })
+end)
+
 t.test_once("processes that make the same launch share an entry, beside the kernels of Inductor", function()
   local env = triton.environment()
   local folder = t.folder()

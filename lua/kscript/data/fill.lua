@@ -21,6 +21,7 @@ local fill = {}
 ---@field shares? number[] of quantiles, from 0 to 1
 ---@field values? number[] each has that share of the elements below it
 ---@field blob? string the hash of dense data
+---@field repeats? boolean that data is shorter than the buffer, and is repeated to its end
 ---@field is_default? boolean
 
 fill.DEFAULT_INTEGERS = 100
@@ -116,8 +117,14 @@ end
 ---@param seed integer
 ---@param origin? integer where the buffer starts in its storage, in elements
 function fill.apply(buffer, data, blobs, seed, origin)
-  if data.kind == "data" then return core.write(buffer, blobs[data.blob]) end
-  core.fill(buffer, data, seed, origin)
+  if data.kind ~= "data" then return core.fill(buffer, data, seed, origin) end
+  local bytes = blobs[data.blob]
+  if data.repeats then
+    local whole = buffer:layout()
+    local size = whole.count * dtype.get(whole.dtype).size
+    bytes = bytes:rep(size // #bytes) .. bytes:sub(1, size % #bytes)
+  end
+  core.write(buffer, bytes)
 end
 
 ---Fills a module's argument. The host and the GPU get the same values from this.

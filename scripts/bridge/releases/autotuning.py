@@ -68,7 +68,7 @@ def fact(arguments: Arguments, name: str) -> Shown:
 def jit_function(kernel: Any) -> Any:
     """The @triton.jit function under any @triton.autotune and @triton.heuristics, or None."""
     while kernel is not None and not is_a(kernel, "JITFunction"):
-        kernel = getattr(kernel, "fn", None)
+        kernel = getattr(kernel, "__dict__", {}).get("fn")  # getattr would wake a lazy module
     return kernel
 
 
@@ -78,7 +78,7 @@ def by_name(function: Any, args: Sequence[Any], named: Arguments) -> Arguments:
     return defaults | dict(zip(function.arg_names, args, strict=False)) | named
 
 
-def key_of(autotuner: Any, arguments: Arguments) -> Values:
+def tuning_key(autotuner: Any, arguments: Arguments) -> Values:
     """Calls with the same key share a config: they agree in the author's `key`, and in dtypes."""
     return {
         name: shown(arguments[name])

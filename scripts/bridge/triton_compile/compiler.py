@@ -59,7 +59,7 @@ def _explain(error: BaseException, main: str) -> str:
     cause = error
     while cause.__cause__:
         cause = cause.__cause__
-    summary = str(getattr(cause, "error_message", None) or cause).strip() or type(cause).__name__
+    summary = str(getattr(cause, "error_message", cause) or "").strip() or type(cause).__name__
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if os.path.basename(frame.filename) == main]
     place = f"{main}({lines[-1]}): " if lines else ""

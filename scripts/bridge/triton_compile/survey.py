@@ -53,7 +53,7 @@ def survey(request: Message, files: Blobs) -> Message:
     functions = {
         name: (value, function)
         for name, value in vars(module).items()
-        if not isinstance(value, Inert) and (function := autotuning.jit_function(value))
+        if (function := autotuning.jit_function(value))
     }
     kernels = {name: _describe(*found, module.__name__) for name, found in functions.items()}
     for name, described in kernels.items():

@@ -53,6 +53,9 @@ local function ask_python(request, blobs)
     Process.wait()
     reply = worker:receive()
   end
+  if not reply and worker:is_finished() then
+    return { error = ("Python %s\n%s"):format(worker.ending, worker.printed:sub(-2000)) } --[[@as ks.Survey]]
+  end
   reply = reply or { error = "Python did not finish loading it" }
   if reply.failed then reply = { error = reply.log } end
   return reply

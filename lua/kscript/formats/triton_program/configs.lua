@@ -12,7 +12,7 @@ local TRITONS_DEFAULTS = { num_warps = 4, num_stages = 3 }
 local NOTES = {
   first = "the default is the author's first config that fits; after capture --autotune it is Triton's choice",
   read = "the program reads its best_config, so only the author's configs are tried, and those that lay the outputs"
-    .. " out differently from the default fail the check",
+    .. " out differently from the default fail the check; capture --autotune starts from Triton's choice",
   cut_down = "the full space has only some combinations of the author's values, as all are too many",
   fixed_grid = "its grid is fixed by the program, and so is the same for every config; params.lua can give a grid",
 }

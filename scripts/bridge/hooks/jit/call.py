@@ -65,7 +65,9 @@ class Call:
 
     def variant(self) -> tuple[Any, ...]:
         """The same for calls that differ only in sizes which are not in an autotuner's key."""
-        key = autotuning.key_of(self.tuned.autotuner, self._programs_own()) if self.tuned else {}
+        key = (
+            autotuning.tuning_key(self.tuned.autotuner, self._programs_own()) if self.tuned else {}
+        )
         return id(self.function), *key.items(), *self._compiled_in(self.arguments()).items()
 
     def kind(self) -> tuple[Any, ...]:
@@ -85,7 +87,7 @@ class Call:
         tensors = [name for name, value in arguments.items() if autotuning.is_tensor(value)]
         numels = {name + NUMEL: autotuning.fact(arguments, name + NUMEL) for name in tensors}
         if self.tuned:
-            key = autotuning.key_of(self.tuned.autotuner, arguments)
+            key = autotuning.tuning_key(self.tuned.autotuner, arguments)
         else:
             key = self._compiled_in(arguments) | numels
         rest = numels | {name: autotuning.shown(value) for name, value in arguments.items()}

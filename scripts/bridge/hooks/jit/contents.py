@@ -1,6 +1,7 @@
 """Finds what a launch's tensors hold, and how many of their elements the kernel writes."""
 
 import ctypes
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -28,7 +29,10 @@ BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 POISONS = {"f16": 0x7FA5, "bf16": 0x7FE5, "f32": 0x7FE5A5A5, "f64": 0x7FFDA5A5A5A5A5A5}
 
 MOST_EXACT_FLOATS = 4096  # a tensor of floats with up to this many is kept as it is
-SAMPLE = 1 << 16
+MOST_ORDERED_BYTES = 4 << 20  # that are kept of a tensor whose values are in order
+CHUNK = 256  # a multiple of the lengths after which kernels start a running sum again
+LEAST_RUN = 16  # along a shorter dimension, order is not looked for
+SAMPLE, ORDER_SAMPLE = 1 << 16, 1 << 10
 SAMPLE_STEP = 2_654_435_761  # a prime, so that the sample follows none of the tensor's dimensions
 LOWER_SHARES = (0, 1 / 4096, 1 / 256, 1 / 32, 1 / 8, 1 / 4, 3 / 8)
 SHARES = (*LOWER_SHARES, 1 / 2, *(1 - share for share in reversed(LOWER_SHARES)))
@@ -45,9 +49,9 @@ def _bits(tensor: Any) -> Any:
     return tensor.view(BITS[tensor.element_size()])
 
 
-def _sample(tensor: Any) -> Any:
-    """As doubles, on the host."""
-    places = torch.arange(min(SAMPLE, tensor.numel())) * SAMPLE_STEP % tensor.numel()
+def _sample(tensor: Any, count: int) -> Any:
+    """As doubles, on the host. Tensors of one shape are sampled at the same places."""
+    places = torch.arange(min(count, tensor.numel())) * SAMPLE_STEP % tensor.numel()
     offsets = torch.zeros_like(places)
     for size, stride in reversed(list(zip(tensor.shape, tensor.stride(), strict=True))):
         offsets += places % size * stride
@@ -56,9 +60,34 @@ def _sample(tensor: Any) -> Any:
     return span[offsets.to(tensor.device)].cpu().view(tensor.dtype).double()
 
 
+def _ordered_dimension(tensor: Any) -> int | None:
+    """One along which its values nearly always rise, or nearly always fall, as a running sum's do.
+    Kernels take exponentials of the differences, which overflow if the order is lost."""
+    for dimension, size in enumerate(tensor.shape):
+        if size < LEAST_RUN:
+            continue
+        earlier, later = (tensor.narrow(dimension, start, size - 1) for start in (0, 1))
+        steps = _sample(later, ORDER_SAMPLE) - _sample(earlier, ORDER_SAMPLE)
+        fewer, more = sorted([int((steps > 0).sum()), int((steps < 0).sum())])
+        if more > len(steps) / 2 and fewer < more / 8:
+            return dimension
+    return None
+
+
+def _start_of(tensor: Any, dimension: int) -> Any:
+    """Its first elements, to be repeated: whole runs along that dimension, or whole chunks of one."""
+    room = MOST_ORDERED_BYTES // tensor.element_size()
+    if tensor.numel() <= room:
+        return tensor
+    step = math.prod(tensor.shape[dimension + 1 :])
+    run = step * tensor.shape[dimension]
+    unit = run if run <= room else step * CHUNK
+    return tensor.reshape(-1)[: max(room // unit, 1) * unit]
+
+
 def _quantiles(tensor: Any) -> Fields:
     """The values under which each of SHARES of its finite elements lie."""
-    sample = _sample(tensor)
+    sample = _sample(tensor, SAMPLE)
     sample = sample[sample.isfinite()]
     magnitudes = sample[sample != 0].abs()
     limit = OUTLIER * float(magnitudes.median()) if len(magnitudes) else 0.0
@@ -95,13 +124,20 @@ class Contents:
         if low == high:
             bits = low if tensor.element_size() == 8 else low % (1 << 8 * tensor.element_size())
             return {"kind": "bits", "bits": bits}
-        size = tensor.numel() * tensor.element_size()
-        is_wanted = not is_float or (fields["is_read"] and tensor.numel() <= MOST_EXACT_FLOATS)
-        if is_wanted and size <= self.room:
-            return self._keep(integers, size)
-        return _quantiles(tensor) if is_float else {"kind": "integers", "low": low, "high": high}
+        if not is_float:
+            return self._keep(integers) or {"kind": "integers", "low": low, "high": high}
+        if not fields["is_read"]:
+            return _quantiles(tensor)
+        if tensor.numel() <= MOST_EXACT_FLOATS:
+            return self._keep(integers) or _quantiles(tensor)
+        dimension = _ordered_dimension(tensor)
+        start = None if dimension is None else self._keep(_start_of(integers, dimension))
+        return start | {"repeats": True} if start else _quantiles(tensor)
 
-    def _keep(self, tensor: Any, size: int) -> Fields:
+    def _keep(self, tensor: Any) -> Fields | None:
+        size = tensor.numel() * tensor.element_size()
+        if size > self.room:
+            return None
         dense = tensor.cpu().contiguous()
         digest = self.save(ctypes.string_at(dense.data_ptr(), size), "data")
         if digest not in self.saved:

@@ -19,7 +19,7 @@ class FirstConfigs:
         if autotuning.cached_config(autotuner, args, named):
             return run(autotuner)
         arguments = autotuning.by_name(autotuning.jit_function(autotuner), args, named)
-        key = (autotuner, *autotuning.key_of(autotuner, arguments).items())
+        key = (autotuner, *autotuning.tuning_key(autotuner, arguments).items())
         if key in self.chosen:
             autotuner.best_config = self.chosen[key].configs[0]
             return run(self.chosen[key])
