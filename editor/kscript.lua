@@ -150,6 +150,7 @@ function MetricLaunch:counters(names) end
 ---@field tried integer # how many configs
 ---@field same_as? string # the kernel whose times it shares, as they differ only in their names
 ---@field dispatch? ks.Path[] # its kernel's table, if its sizes vary
+---@field pin? table # how an export recognizes the launches of a Triton kernel
 ---@field rounds integer # how often the finalists were timed again
 ---@field device? { name: string, arch: string? } # where the times are from
 ---@field result? ks.Result # the pick's
@@ -375,7 +376,7 @@ function Runner:notes(kernel) end
 ---Runs a strategy on a kernel or a group.
 ---@param kernel ks.Kernel|ks.Kernel[]
 ---@param strategy? string|fun(search: ks.Search)
----@param options? { budget: number?, seed: integer?, options: table? }
+---@param options? { budget: number?, seed: integer?, options: table?, space: ("listed"|"full")? }
 ---@return ks.Searched
 function Runner:search(kernel, strategy, options) end
 
@@ -492,6 +493,7 @@ function Random:shuffle(list, count) end
 ---@class ks.Search
 ---@field space ks.Space # the configs to choose from
 ---@field start ks.Config # the default, or else one that the seed picks
+---@field listed ks.Config[] # those of a captured kernel's own @triton.autotune; else none
 ---@field rng ks.Random # seeded by --seed
 ---@field options table<string, ks.Value> # what --set gave
 local Search = {}
@@ -639,6 +641,7 @@ function Argument:view(options) end
 ---@field args? fun(s: ks.Shape): table # a value for each parameter
 ---@field entry? string|fun(c: table, s: ks.Shape): string # the C++ name
 ---@field defines? ks.Config|fun(c: table, s: ks.Shape): ks.Config # the macros; without it, each param is one
+---@field constexprs? ks.Config|fun(s: ks.Shape): ks.Config # of a Triton kernel, those that are not tuned
 ---@field options? table|fun(c: table, s: ks.Shape): table # the compiler's
 ---@field arch? string|fun(c: table, s: ks.Shape): string # such as "sm_90a"
 ---@field constants? table|fun(s: ks.Shape, args: table): table # the values of __constant__ symbols
@@ -813,8 +816,10 @@ function Timeline:write_chrome(path, selection) end
 ---@field environment? table<string, string> # more variables
 ---@field time_limit? number # seconds, after which it is interrupted
 ---@field trace? boolean|"on_request" # the second traces only from its first cudaProfilerStart
----@field collect? string # the folder that gets the modules which its torch.compile runs
----@field input_bytes? number # with collect, how much of their integer arguments to record
+---@field collect? string # the folder that gets the Triton kernels which it launches
+---@field input_bytes? number # with collect, how much of the integer arguments of Inductor's kernels to record
+---@field jit_input_bytes? number # how much of the arguments of other Triton kernels; 256 MB by default
+---@field autotune? boolean # with collect, let Triton's autotuner run
 
 ---How a command ended.
 ---@class ks.Execution
@@ -1138,6 +1143,12 @@ function ks.torch_picks(verdicts) end
 ---@param match? string
 ---@return ks.Signature[]
 function ks.signatures(path, guess, match) end
+
+---The text of a starting module.lua for the @triton.jit kernels of a source.
+---@param path string
+---@param options? { as: string?, match: string? } # the path that the module gives; only names that contain this
+---@return string
+function ks.triton_module(path, options) end
 
 ---Defines a kernel in a module.lua; help("definition") lists the keys.
 ---@param definition ks.Definition

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import KSCRIPT, ROOT, Caches, Run
+from harness import KSCRIPT, Caches, Run
 from inputs import HERE, Inputs
 
 
@@ -93,6 +93,6 @@ def fla(inputs: Inputs) -> None:
 
 
 def fastops(inputs: Inputs) -> None:
-    for name in ("rms", "splitk", "tma"):
-        print(f"The kernel {name} of tests/triton/fastops, with empty caches")
-        against_autotuner(inputs, [ROOT / "tests" / "triton" / "fastops_step.py", name])
+    print("The three kernels of tests/triton/fastops, with empty caches")
+    inputs.caches().python("-c", "import torch, triton")  # for Python's bytecode
+    against_autotuner(inputs, [HERE / "fastops_steps.py"])

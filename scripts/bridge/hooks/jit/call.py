@@ -35,7 +35,7 @@ def _kind_of_value(value: Any, addresses: list[int]) -> Any:
 
 @dataclass
 class Call:
-    """What JITFunction.run was given."""
+    """What the function was launched with."""
 
     function: Any
     args: Sequence[Any]

@@ -131,7 +131,7 @@ class Recorder:
     def launch(
         self, original: Any, function: Any, args: Sequence[Any], named: Arguments, tuned: Any
     ) -> Any:
-        """`original` is JITFunction.run. `tuned` is the autotuner over it, with its arguments."""
+        """`original` makes the launch. `tuned` is the function's autotuner, with its arguments."""
 
         def run(**changes: Any) -> Any:
             return original(function, *args, **(named | changes))
