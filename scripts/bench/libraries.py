@@ -33,10 +33,11 @@ def largest_difference(ours: Profiled, theirs: Profiled) -> float:
 
     mine, reference = torch.load(ours.outputs), torch.load(theirs.outputs)
     norm = torch.linalg.vector_norm
-    return max(
-        float(norm(mine[name].double() - tensor.double()) / norm(tensor.double()))
+    differences = [
+        norm(mine[name].double() - tensor.double()) / norm(tensor.double())
         for name, tensor in reference.items()
-    )
+    ]
+    return float(torch.stack(differences).max())  # Python's own max can pass over a NaN
 
 
 def tune_and_export(caches: Caches, folder: Path, picks: Path, *options: str) -> tuple[Run, Run]:
