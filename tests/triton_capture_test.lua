@@ -109,14 +109,19 @@ for _, release in ipairs(triton.RELEASES) do
       t.assertEquals(util.map(kernels, function(kernel)
         return #kernel.candidates
       end), { 16, 72, 32 })
-      local picks = { { BT = 8, num_warps = 16 }, { BK = 256, BN = 64, SPLIT = 4 }, { BM = 128, BN = 256, num_warps = 8 } }
+      local picks = {
+        { BT = 8, num_warps = 16 },
+        { BK = 256, BN = 64, SPLIT = 4 },
+        { BM = 128, BN = 256, num_warps = 8 },
+      }
       local entries = util.map(kernels, function(kernel, i)
         return triton.picked(kernel, picks[i])
       end)
       local pinned = triton.run(env, "--picks", triton.export(table.unpack(entries)), program)
       t.assertEquals({ pinned.timed, pinned.missed }, { 0, {} })
       t.assertEquals({ first.launches[2].config.EVEN_K, pinned.launches[2].config.EVEN_K }, { true, false })
-      local chosen = ("require('kscript.base.util').merge(kernel.default, json.decode(%q)[i])"):format(json.encode(picks))
+      local merged = "require('kscript.base.util').merge(kernel.default, json.decode(%q)[i])"
+      local chosen = merged:format(json.encode(picks))
       for i, built in ipairs(built_by_kscript(env, first.folder, chosen)) do
         t.assertEquals(built, launched_by_triton(pinned, i), kernels[i].name)
       end
@@ -175,7 +180,7 @@ t.test_once("processes that make the same launch share an entry, beside the kern
   t.assertEquals(#ks.open(folder), #ks.open("tests/inductor/cache") + 1)
 end)
 
-t.test_once("torch.compile does not trace the hooks after a graph break, and checkpointing does not see them", function()
+t.test_once("neither torch.compile, after a graph break, nor checkpointing sees the hooks", function()
   local report = triton.capture(triton.environment(), {}, script([[
 import sys, torch, torch.utils._triton
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -212,7 +217,8 @@ paired[(1,)](Pair(torch.ones(1), torch.ones(1)))
 print("went on")
 ]]) }
   local env = triton.environment()
-  local run = t.run({ "capture", "--out", t.folder(), "--no-report", "--", env.KSCRIPT_PYTHON, table.unpack(command) }, env)
+  local words = { "capture", "--out", t.folder(), "--no-report", "--", env.KSCRIPT_PYTHON, table.unpack(command) }
+  local run = t.run(words, env)
   t.assertEquals(run.code, 1)
   t.contains(run.stdout .. run.stderr, "went on", "paired cannot be run: pair is a named tuple")
 end)

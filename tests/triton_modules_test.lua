@@ -20,9 +20,10 @@ local TUNED = [[
 ]]
 
 local function module(fields, extra)
-  return t.module(([[name = "copy", source = %q, %s
+  local kernel = [[name = "copy", source = %q, %s
     args = function() return { ks.output("f32", { 384 }), ks.input("f32", { 384 }), ks.i32(384) } end,
-    launch = function(c) return { grid = ks.cdiv(384, c.BLOCK or 64) } end,]]):format(extra.source or "k.py", fields), extra)
+    launch = function(c) return { grid = ks.cdiv(384, c.BLOCK or 64) } end,]]
+  return t.module(kernel:format(extra.source or "k.py", fields), extra)
 end
 
 local function tuned(fields, condition, more)
@@ -45,7 +46,8 @@ end)
 t.test_once("a kernel's own configs are its space, and its heuristics see each with the module's buffers", function()
   local run = t.expect(t.compile(tuned("", "EVEN == (BLOCK != 256)")), { "compiled", "compiled", "compiled" })
   t.assertEquals(configs(run)[3], "BLOCK=256 num_stages=3 num_warps=4")
-  local crossed = t.compile(tuned("params = { num_warps = { 1, 2 } }, valid = function(c) return c.BLOCK > 64 end,", "True"))
+  local fields = "params = { num_warps = { 1, 2 } }, valid = function(c) return c.BLOCK > 64 end,"
+  local crossed = t.compile(tuned(fields, "True"))
   t.assertEquals({ #crossed.results, configs(crossed)[4] }, { 4, "BLOCK=256 num_stages=3 num_warps=2" })
 end)
 
@@ -66,7 +68,8 @@ t.test_once("constexprs follow the shape, and only Triton has them", function()
   local folder = module(fields, { ["k.py"] = HEAD .. COPY:format("BLOCK == 32 and EVEN is None") })
   t.expect(t.compile(folder), { "compiled" })
   t.expect(t.compile(folder, nil, "--shape", "b=64"), { "compile_error" })
-  t.contains(t.compile(t.module(t.twice({ 0 }, "constexprs = { N = 1 },"))).stderr, "only a Triton kernel has constexprs")
+  local cuda = t.module(t.twice({ 0 }, "constexprs = { N = 1 },"))
+  t.contains(t.compile(cuda).stderr, "only a Triton kernel has constexprs")
 end)
 
 t.test_once("two packages of one name are each loaded with their relative imports, and an edit is noticed", function()
@@ -84,12 +87,13 @@ end)
 
 t.test_once("a source that asks PyTorch something as it loads gets the real one", function()
   local source = HEAD .. "import torch\nIS_WIDE = tl.constexpr(torch.finfo(torch.float32).bits == 32)\n"
-  local folder = module("params = { BLOCK = { 64 }, EVEN = { true } },", { ["k.py"] = source .. COPY:format("IS_WIDE") })
+  local fields = "params = { BLOCK = { 64 }, EVEN = { true } },"
+  local folder = module(fields, { ["k.py"] = source .. COPY:format("IS_WIDE") })
   t.expect(t.compile(folder, triton.environment()), { "compiled" })
 end)
 
 for _, release in ipairs(triton.RELEASES) do
-  t.test_once(("Triton %s: fastops loads unedited, with its configs, heuristics and hook"):format(release[1]), function()
+  t.test_once(("Triton %s: fastops loads unedited, with all its decorators"):format(release[1]), function()
     local env = triton.environment(release[2])
     local run = t.recipe("bench_kernels", { "tests/triton", "--compile-only", "--arch", "sm_90" }, env)
     t.assertEquals(run.code, 0, run.stderr)

@@ -60,7 +60,8 @@ end)
 
 t.gpu_test("the elements that a launch writes are counted, and so are a CUDA graph's replays", function()
   local adds = triton.named(zoo(), "add")
-  t.assertEquals({ t.each(adds, "bytes_written"), t.each(adds, "calls") }, { { 4 << 22, 4 * 4096, 4 * 4096 }, { 1, 1, 4 } })
+  t.assertEquals(t.each(adds, "bytes_written"), { 4 << 22, 4 * 4096, 4 * 4096 })
+  t.assertEquals(t.each(adds, "calls"), { 1, 1, 4 })
 end)
 
 t.gpu_test("tune times the author's configs, and --space full goes on from them", function()
@@ -104,7 +105,8 @@ t.gpu_test("fastops is tuned from a module.lua, and its program takes the picks"
   t.need_sm_90("TMA")
   local run = t.recipe("tune", { "tests/triton" })
   t.assertEquals(run.code, 0, run.stderr)
-  t.assertEquals(statuses(run, "column_sums", "SPLIT"), { "ok", [4] = "ok", [8] = "wrong_result", [16] = "compile_error" })
+  local expected = { "ok", [4] = "ok", [8] = "wrong_result", [16] = "compile_error" }
+  t.assertEquals(statuses(run, "column_sums", "SPLIT"), expected)
   local program = t.folder({ ["both.py"] = [[
 import runpy, sys
 sys.argv = ["", "rms", "splitk", "tma"]

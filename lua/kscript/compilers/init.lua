@@ -14,7 +14,7 @@ local compilers = {}
 ---@field plan fun(written: ks.WrittenKernel): ks.Plan in the runner; the module's reader adds the outline
 ---@field takes_none? boolean `false` is an argument, as Python's None
 ---@field own_configs? fun(source: ks.WrittenSource, entry: string): ks.Config[]? those that the source lists
----@field pin? fun(written: ks.WrittenKernel[], configs: ks.Config[]): ks.Pin from each config that passed
+---@field pin? fun(written: ks.WrittenKernel[], configs: ks.Config[]): ks.Pin|ks.NoPin from those that passed
 ---@field run? fun(request: table, blobs: table<string, string>, worker: ks.CompileSite): ks.Facts, string? in a worker
 ---@field worker_command? fun(folder: string): string, string[], table<string, string> a program in place of `run`
 ---@field complete? fun(facts: ks.Facts, cubin: string): ks.Facts adds to what that program found

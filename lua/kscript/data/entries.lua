@@ -66,7 +66,7 @@ function entries.dispatch(paths)
   end)
 end
 
----@param pin ks.Pin?
+---@param pin ks.Pin|ks.NoPin|nil
 ---@return table?
 function entries.pin(pin)
   if not pin or pin.why_none then return util.plain(pin) end

@@ -35,12 +35,11 @@ local util = require("kscript.base.util")
 ---@field anchor? ks.Config stands for any default in the store's keys; a plan's outline then holds all of the setup
 ---@field traced_as? fun(): string?, integer[]? the default config's name and grid in a trace, as far as they are known
 ---@field advice? ks.Advice
----@field pin? fun(configs: ks.Config[], device: table): ks.Pin for the configs that have passed their checks
+---@field pin? fun(configs: ks.Config[], device: table): ks.Pin|ks.NoPin for the configs that have passed their checks
 
 ---How an export recognizes the launches of a @triton.jit function in a program, and what it may change in them.
 ---Values are by the name of a parameter: a tensor's is its dtype, and that of `x.numel` is its number of elements.
 ---@class ks.Pin
----@field why_none? string why it cannot be pinned; it then has nothing else
 ---@field name string of the function
 ---@field code string a hash of the function, with its helpers and globals
 ---@field is_autotuned boolean
@@ -48,6 +47,10 @@ local util = require("kscript.base.util")
 ---@field sizes table<string, ks.Value> the rest of the launch that was checked
 ---@field grids { config: ks.Config, grid: integer[] }[]
 ---@field triton string its version
+
+---What a kernel that cannot be pinned has instead.
+---@class ks.NoPin
+---@field why_none string
 
 ---A kernel whose outputs the configs must match.
 ---@class ks.Reference
@@ -66,7 +69,7 @@ local util = require("kscript.base.util")
 ---@field outcome_of fun(config: ks.Config): ks.Outcome
 ---@field verdict fun(kernel: ks.Kernel): ks.Verdict
 ---@field roofline { floor: ks.Limit?, ceiling: ks.Limit?, curve: ks.Limit[]? }
----@field pin? ks.Pin
+---@field pin? ks.Pin|ks.NoPin
 
 ---@alias ks.Conditions { device: table, timer: string?, cache: string?, method: integer?, check: string? }
 
@@ -165,7 +168,7 @@ end
 ---@param of ks.Kernel
 ---@param results ks.Result[] all that it has
 ---@param device? table
----@return ks.Pin? # nil unless a program launches it through Triton, and some config has worked
+---@return ks.Pin|ks.NoPin|nil # nil unless a program launches it through Triton, and some config has worked
 function kernel.pin(of, results, device)
   local parts = state_of(of).parts
   if parts.recorded then return parts.recorded.pin end

@@ -20,7 +20,7 @@ verdict.OUTCOMES = { "better", "tie", "default", "no default", "failed", "not ru
 ---@field tried integer
 ---@field same_as? string the name of the kernel whose times it shares
 ---@field dispatch? ks.Path[]
----@field pin? ks.Pin
+---@field pin? ks.Pin|ks.NoPin
 ---@field device? { name: string, arch: string? } where the times are from
 
 ---A config that may be picked: its result, and the range that its score lies in.

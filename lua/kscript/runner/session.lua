@@ -354,7 +354,7 @@ function Session:all_results()
   return results
 end
 
----@return ks.Pin? # for the results so far
+---@return ks.Pin|ks.NoPin|nil # for the results so far
 function Session:pin()
   if self.failure then return nil end
   return kernel_type.pin(self.kernel, self:all_results(), self.runner:device_if_known())

@@ -15,7 +15,7 @@ local triton = {}
 ---@field imports? table<string, string> hashes of the files that it imports from Python's path, by module
 ---@field has_unknown_imports? boolean
 ---@field folders? string[] that it may import from, besides Python's path
----@field package? string its dotted name, if it is loaded in a package under the first of those
+---@field public package? string its dotted name, if it is loaded in a package under the first of those
 ---@field needs_torch? boolean the real one
 
 ---@param name string

@@ -60,12 +60,12 @@ end
 
 ---@param all ks.WrittenKernel[] one for each config that has passed its checks
 ---@param configs ks.Config[] those configs
----@return ks.Pin
+---@return ks.Pin|ks.NoPin
 return function(all, configs)
   local written = all[1]
   local kernel = source.kernel(written.source, written.steps[1].entry)
   local reason = why_none(all, kernel)
-  if reason or not kernel then return { why_none = reason } --[[@as ks.Pin]] end
+  if reason or not kernel then return { why_none = reason } end
 
   local types, numels, numbers = facts_of(written, kernel)
   local key = util.merge(types, written.constexprs)

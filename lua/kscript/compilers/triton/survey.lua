@@ -41,7 +41,7 @@ local MOST_SECONDS = 120 -- for a source to load; one that hangs is then left to
 ---This starts a new process, since a worker that has compiled other sources has their modules loaded already.
 ---@param request table
 ---@param blobs table<string, string>
----@return ks.Survey
+---@return table # what Python knows of a ks.Survey, or only an `error`
 local function ask_python(request, blobs)
   local scratch <close> = files.scratch()
   local worker <close> = python.start_worker(scratch.path)
@@ -54,7 +54,7 @@ local function ask_python(request, blobs)
     reply = worker:receive()
   end
   if not reply and worker:is_finished() then
-    return { error = ("Python %s\n%s"):format(worker.ending, worker.printed:sub(-2000)) } --[[@as ks.Survey]]
+    return { error = ("Python %s\n%s"):format(worker.ending, worker.printed:sub(-2000)) }
   end
   reply = reply or { error = "Python did not finish loading it" }
   if reply.failed then reply = { error = reply.log } end

@@ -227,10 +227,10 @@ end
 
 ---@param configs ks.Config[] that have passed their checks
 ---@param device table
----@return ks.Pin
+---@return ks.Pin|ks.NoPin
 function Planner:pin(configs, device)
   if self.definition.spec.defines then
-    return { why_none = "a pick cannot apply its defines; use params and constexprs" } --[[@as ks.Pin]]
+    return { why_none = "a pick cannot apply its defines; use params and constexprs" }
   end
   local all = util.map(configs, function(c)
     return self:evaluate(c, device)

@@ -33,7 +33,7 @@ local SCORED = "%s was tuned for a score other than time. Its pick stands, but t
 ---@field best? ks.Config|false what the run chose, or that it chose nothing
 ---@field finish? table
 ---@field is_scored? boolean its recipe had an objective other than time
----@field pin? ks.Pin
+---@field pin? ks.Pin|ks.NoPin
 ---@field dispatch? ks.Path[]
 
 ---@param folder string

@@ -75,7 +75,7 @@ def _ordered_dimension(tensor: Any) -> int | None:
 
 
 def _start_of(tensor: Any, dimension: int) -> Any:
-    """Its first elements, to be repeated: whole runs along that dimension, or whole chunks of one."""
+    """Its first elements, to be repeated: whole runs along that dimension, or chunks of one."""
     room = MOST_ORDERED_BYTES // tensor.element_size()
     if tensor.numel() <= room:
         return tensor
