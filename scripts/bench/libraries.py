@@ -1,6 +1,5 @@
 """The benchmarks of Triton libraries: capture, tuning and export against Triton's own autotuner."""
 
-import importlib.util
 import json
 import re
 import sys
@@ -85,8 +84,8 @@ def against_autotuner(inputs: Inputs, command: list[object]) -> None:
 
 def fla(inputs: Inputs) -> None:
     script = inputs.shared / "workloads" / "fla_step.py"
-    if not (script.is_file() and importlib.util.find_spec("fla")):
-        print("fla: skipped; it needs fla-core and the shared workloads/fla_step.py")
+    if not script.is_file():
+        print("fla: skipped; it needs the shared workloads/fla_step.py")
         return
     print("A training step of flash-linear-attention, with empty caches")
     inputs.caches().python("-c", "import fla.modules, fla.ops.gla")  # for Python's bytecode
