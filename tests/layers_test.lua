@@ -20,7 +20,9 @@ local function read_tree(folder, texts)
 end
 
 --- What a file may load: each module that it names anywhere, in a function too, and all the plugins that it can find.
-local function needs_of(text, texts)
+--- A template, which is a long string with a name, is text that the file writes and does not run.
+local function needs_of(file, texts)
+  local text = file:gsub("= %[%[\n.-%]%]", "")
   local needs = {}
   for module in text:gmatch('"(kscript[%l_.]*)"') do
     local name = module:gsub("^kscript%.?", ""):gsub("%.", "/")
