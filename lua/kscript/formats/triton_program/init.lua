@@ -4,7 +4,6 @@ local folder = require("kscript.formats.triton_program.folder")
 local read = require("kscript.formats.triton_program.read")
 
 local DEFAULT_INPUT_BYTES = 256e6
-local MOST_INPUT_BYTES = 2 ^ 62
 
 ---@type ks.Capturing
 local capture = {
@@ -13,9 +12,8 @@ local capture = {
     if folder.files_in(root)[1] and not is_capture then return "has files in jit/ that kscript did not put there" end
   end,
   environment = function(_, settings)
-    local bytes = math.min(settings.jit_input_bytes or DEFAULT_INPUT_BYTES, MOST_INPUT_BYTES)
     return {
-      KSCRIPT_COLLECT_JIT_BYTES = ("%.0f"):format(bytes),
+      KSCRIPT_COLLECT_JIT_BYTES = tostring(settings.jit_input_bytes or DEFAULT_INPUT_BYTES),
       KSCRIPT_COLLECT_AUTOTUNE = settings.autotune and "1" or "",
     }
   end,

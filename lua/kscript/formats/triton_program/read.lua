@@ -59,8 +59,8 @@ local function parameters_of(launch, arguments)
   for _, parameter in ipairs(launch.parameters) do
     if parameter.type ~= "constexpr" then
       local view = arguments.views[parameter.name]
-      local is_scratch = view and view.role == "scratch"
-      local value = not is_scratch and (view or plan.number_of(parameter)) or false
+      local value = view or plan.number_of(parameter) ---@type ks.View|number|boolean
+      if view and view.role == "scratch" then value = false end
       position = position + 1
       parameters[position] = value
       parameters[parameter.name] = value

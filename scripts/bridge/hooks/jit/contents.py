@@ -103,7 +103,7 @@ def _quantiles(tensor: Any) -> Fields:
 class Contents:
     """`save` writes some bytes, and returns their hash."""
 
-    def __init__(self, room: int, save: Callable[[bytes, str], str]) -> None:
+    def __init__(self, room: float, save: Callable[[bytes, str], str]) -> None:
         self.room = room  # in bytes
         self.save = save
         self.saved: set[str] = set()

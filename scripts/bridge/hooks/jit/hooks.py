@@ -45,7 +45,7 @@ def _open_recorder() -> Recorder:
     if _recorder is None:
         from .recorder import Recorder
 
-        room = int(os.environ["KSCRIPT_COLLECT_JIT_BYTES"])
+        room = float(os.environ["KSCRIPT_COLLECT_JIT_BYTES"])
         _recorder = Recorder(_folder, room, functools.partial(_while, "is_dry", True))
     return _recorder
 

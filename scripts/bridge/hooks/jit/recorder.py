@@ -49,7 +49,7 @@ def _reason_for(error: Exception) -> str:
 class Recorder:
     """For one process."""
 
-    def __init__(self, folder: str, room: int, dry: Dry) -> None:
+    def __init__(self, folder: str, room: float, dry: Dry) -> None:
         self.folder = Path(folder, FOLDER)
         self.process = secrets.token_hex(5)
         self.dry = dry
