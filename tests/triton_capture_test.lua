@@ -148,6 +148,21 @@ t.test_once("integers past --input-limit keep their range, and a note says so", 
   t.contains(triton.notes(kernel), "starts was past --input-limit")
 end)
 
+t.test_once("floats that would be kept, but for --input-limit, have a note", function()
+  local report = triton.capture(triton.environment(), { "--input-limit", 0 }, script([[
+import sys, torch
+sys.path.insert(0, "tests/triton")
+from zoo.kernels import add
+few, running_sum, unordered = torch.rand(64), torch.rand(1, 512, 24).cumsum(1), torch.rand(8192)
+for x in (few, running_sum, unordered):
+    add[(1,)](torch.empty(8), x, None, 8, 8)
+]]))
+  local has_note = util.map(ks.open(report.folder), function(kernel)
+    return triton.notes(kernel):find("x was past --input-limit", 1, true) ~= nil
+  end)
+  t.assertEquals(has_note, { true, true, false })
+end)
+
 t.test_once("a running sum keeps its order, whole or by repeating its start", function()
   local report = triton.capture(triton.environment(), {}, script([[
 import sys, torch

@@ -63,6 +63,8 @@ local function fill_of(launch, name, notes)
   if contents.kind == "integers" and tensor.is_read then
     local note = "%s was past --input-limit, so it holds random integers from %d to %d"
     table.insert(notes, note:format(name, contents.low, contents.high))
+  elseif contents.kind == "quantiles" and tensor.is_past_limit then
+    table.insert(notes, ("%s was past --input-limit, so it holds random values in no order"):format(name))
   end
   return contents
 end

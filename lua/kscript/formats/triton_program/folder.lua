@@ -58,6 +58,7 @@ local NAMES = { "^%x+%.launch$", "^%x+%.counts$", "^%x+%.py$", "^%x+%.data$" }
 ---@field is_atomic boolean
 ---@field written? integer how many elements the launch wrote
 ---@field contents? ks.Fill
+---@field is_past_limit? boolean its elements would have been kept, but for --input-limit
 
 ---@class ks.JitConfig
 ---@field values ks.Config
@@ -99,7 +100,7 @@ local LAUNCH = { symbol = text, entry = text, source = is_hash, triton = text, p
   pin = record({ code = text, is_autotuned = flag, key = rules.config, sizes = rules.config }) }
 local TENSOR = { storage = is_count, offset = is_count, shape = counts, strides = counts, is_read = flag,
   is_written = flag, dtype = rules.one_of(util.sorted_keys(dtype.all)), written = optional(is_count),
-  contents = optional(is_contents) }
+  contents = optional(is_contents), is_past_limit = optional(flag) }
 
 ---@param root string
 ---@param name? string

@@ -125,18 +125,21 @@ class Contents:
             bits = low if tensor.element_size() == 8 else low % (1 << 8 * tensor.element_size())
             return {"kind": "bits", "bits": bits}
         if not is_float:
-            return self._keep(integers) or {"kind": "integers", "low": low, "high": high}
+            return self._keep(integers, fields) or {"kind": "integers", "low": low, "high": high}
         if not fields["is_read"]:
             return _quantiles(tensor)
         if tensor.numel() <= MOST_EXACT_FLOATS:
-            return self._keep(integers) or _quantiles(tensor)
+            return self._keep(integers, fields) or _quantiles(tensor)
         dimension = _ordered_dimension(tensor)
-        start = None if dimension is None else self._keep(_start_of(integers, dimension))
+        if dimension is None:
+            return _quantiles(tensor)
+        start = self._keep(_start_of(integers, dimension), fields)
         return start | {"repeats": True} if start else _quantiles(tensor)
 
-    def _keep(self, tensor: Any) -> Fields | None:
+    def _keep(self, tensor: Any, fields: Fields) -> Fields | None:
         size = tensor.numel() * tensor.element_size()
         if size > self.room:
+            fields["is_past_limit"] = True
             return None
         dense = tensor.cpu().contiguous()
         digest = self.save(ctypes.string_at(dense.data_ptr(), size), "data")
