@@ -84,6 +84,13 @@ for _, release in ipairs(triton.RELEASES) do
         "block_sums cannot be run: it is launched through its compiled form")
     end)
 
+  t.test_once(("Triton %s: a call of a compiled kernel's run is listed, and counted once"):format(version), function()
+    local report = triton.capture(triton.environment(torch), {}, PROGRAM, "add:4096", "direct:3", "compiled")
+    local kernels = ks.open(report.folder)
+    t.assertEquals(t.each(kernels, "calls"), { 1, 4 })
+    t.contains(kernels[2].unsupported, "launched through its compiled form")
+  end)
+
   t.test_once(("Triton %s: a tensor's role is what the kernel does with it"):format(version), function()
     local folder = zoo().folder
     local adds = triton.named(folder, "add")

@@ -64,6 +64,20 @@ t.gpu_test("the elements that a launch writes are counted, and so are a CUDA gra
   t.assertEquals(t.each(adds, "calls"), { 1, 1, 4 })
 end)
 
+t.gpu_test("a launch through a kernel's compiled form is listed, and those of Inductor are not", function()
+  local program = t.folder({ ["both.py"] = [[
+import runpy, sys, torch._inductor.config
+sys.path.insert(0, "tests/triton")
+sys.argv = ["", "direct:3", "compiled"]
+runpy.run_path("tests/triton/program.py")
+torch._inductor.config.use_static_cuda_launcher = False
+torch.compile(torch.sin)(torch.ones(64, device="cuda"))]] }) .. "/both.py"
+  local unsupported = util.filter(ks.open(capture(program)), function(kernel)
+    return kernel.unsupported ~= nil
+  end)
+  t.assertEquals({ t.each(unsupported, "name"), t.each(unsupported, "calls") }, { { "block_sums" }, { 4 } })
+end)
+
 t.gpu_test("tune times the author's configs, and --space full goes on from them", function()
   local listed = t.recipe("tune", { zoo(), "--kernel", "double" })
   t.assertEquals(#listed.results, 3)

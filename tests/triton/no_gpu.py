@@ -48,6 +48,7 @@ def launcher(source, metadata):
         launches.append({"name": metadata.name, "grid": [x, y, z], "config": config, "code": code})
         effects.get(metadata.name, always(None))(**arguments)
 
+    launch.launch = launch  # Triton's launcher has its C function under this name
     return launch
 
 

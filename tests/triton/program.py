@@ -104,6 +104,17 @@ def compiled():
     kernel[(1, 1, 1)](y, x, 256, 256)
 
 
+def direct(times=1):
+    x, y = random(256), random(256)
+    kernel = kernels.block_sums.warmup(y, x, 256, BLOCK=256, grid=(1,))
+    launch = kernel.run
+    assert callable(launch.launch), "the launcher keeps its attributes"
+    stream = torch.cuda.current_stream().cuda_stream if x.is_cuda else 0
+    head = (1, 1, 1, stream, kernel.function, kernel.packed_metadata, None, None, None)
+    for _ in range(times):
+        launch(*head, y, x, 256, 256)
+
+
 def carried():
     kernels.carried[(1,)](random(64), random(64), random(64), random(64), 4)
 

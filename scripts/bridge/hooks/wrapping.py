@@ -28,19 +28,28 @@ def _warn_of(target: Target) -> None:
     warn(f"this release has no {name}, so {target.loss}")
 
 
+def _undecorated(found: Any) -> tuple[Any, Callable[[Any], Any]]:
+    """The plain function, and what makes another function into the same kind of attribute."""
+    if isinstance(found, classmethod):
+        return found.__func__, classmethod
+    if isinstance(found, property):
+        return found.fget, found.getter
+    return found, lambda function: function
+
+
 def _replace(module: Any, path: str, wrapper: Callable[..., Any]) -> bool:
     owner_name, _, name = path.rpartition(".")
     owner = getattr(module, owner_name, None) if owner_name else module
     found = getattr(owner, "__dict__", {}).get(name)
     if found is None:
         return False
-    original: Any = found.__func__ if isinstance(found, classmethod) else found
+    original, decorator = _undecorated(found)
 
     @functools.wraps(original)
     def wrapped(*args: Any, **named: Any) -> Any:
         return wrapper(original, *args, **named)
 
-    setattr(owner, name, classmethod(wrapped) if isinstance(found, classmethod) else wrapped)
+    setattr(owner, name, decorator(wrapped))
     return True
 
 

@@ -51,9 +51,11 @@ AUTOTUNER_BENCH = Target(
 COMPILED_LAUNCH = Target(
     "triton",
     "compiler.compiler",
-    ("CompiledKernel.__getitem__",),
+    ("CompiledKernel.run",),  # a property, which `compiled[grid](...)` reads too
     "a kernel that is launched through its compiled form is not listed",
 )
+# These modules read that property for launches that other hooks see.
+HOOKED_LAUNCHERS = ("triton.runtime.jit", INDUCTOR)
 
 _UNCOUNTED = "the capture does not count the launches that a CUDA graph replays"
 CUDA_GRAPH_BEGIN = Target("torch", "cuda.graphs", ("CUDAGraph.capture_begin",), _UNCOUNTED)

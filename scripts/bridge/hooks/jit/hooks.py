@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
+import sys
 import threading
 from typing import TYPE_CHECKING, Any
 
@@ -81,14 +82,17 @@ def _time_config(original: Any, /, *args: Any, **named: Any) -> Any:
         return original(*args, **named)
 
 
-def _get_launcher(original: Any, compiled: Any, grid: Any) -> Any:
-    launcher = original(compiled, grid)
+def _get_launcher(original: Any, compiled: Any) -> Any:
+    launcher = original(compiled)
+    reader = sys._getframe(2)  # the frame between is that of wrap()'s own function
+    if reader.f_globals.get("__name__", "").startswith(targets.HOOKED_LAUNCHERS):
+        return launcher
 
     def launch(*args: Any, **named: Any) -> Any:
         harmless(lambda: _open_recorder().count_compiled(compiled))
         return launcher(*args, **named)
 
-    return untraced(launch)
+    return functools.update_wrapper(untraced(launch), launcher)
 
 
 def save() -> None:
