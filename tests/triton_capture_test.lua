@@ -305,6 +305,13 @@ t.test("params.lua names more params of a plain kernel, and the program's grid f
   t.expect(run, { "compiled", "compiled" })
 end)
 
+t.test("a tensor that params.lua calls scratch keeps its first contents, and a note says it is not checked", function()
+  local decay = triton.named(triton.with_params(STORED, "return { decay = { scratch = { 'gate' } } }"), "decay")[1]
+  t.assertEquals(roles(decay), { y = "output", gate = "inout", starts = "input" })
+  t.assertEquals(triton.views(decay).gate.fill, triton.views(triton.named(STORED, "decay")[1]).gate.fill)
+  t.contains(triton.notes(decay), "gate is not checked")
+end)
+
 t.test("a mistake in params.lua is reported at its line", function()
   for text, message in pairs({
     ["return {\n  ad = {} }"] = "params.lua:3: the capture has no kernel 'ad'",
@@ -312,7 +319,11 @@ t.test("a mistake in params.lua is reported at its line", function()
     ["return { add = {\n  params = { BLOCK = 4 } } }"] = "params.lua:3: BLOCK must be a list",
     ["return { add = { parms = {} } }"] = "parms",
     ["return { decay = {\n  params = { BLOCK = { 16 } } } }"] = "params.lua:3: decay has a @triton.autotune",
-    ["return { add = { tolerance = { rtol = 'x' } } }"] = "a tolerance is a number",
+    ["return { add = { tolerance = { rtol = 'x' } } }"] = "rtol must be a number >= 0",
+    ["return { add = { tolerance = { mismatches = 5 } } }"] = "mismatches must be a share",
+    ["return { add = { scratch = { x = true } } }"] = "scratch must list tensors by name",
+    ["return { add = {\n  scratch = { 'xx' } } }"] = "params.lua:3: add has no argument 'xx'",
+    ["return { add = { scratch = { 'y' } } }"] = "scratch leaves add with no output to check",
     ["return 3"] = "must end with return",
   }) do
     t.fails(message, ks.open, triton.with_params(STORED, text))

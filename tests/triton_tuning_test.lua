@@ -78,6 +78,24 @@ torch.compile(torch.sin)(torch.ones(64, device="cuda"))]] }) .. "/both.py"
   t.assertEquals({ t.each(unsupported, "name"), t.each(unsupported, "calls") }, { { "block_sums" }, { 4 } })
 end)
 
+t.gpu_test("configs may differ in a tensor that is called scratch, and in no other", function()
+  local program = t.folder({ ["reuse.py"] = [[
+import torch, triton, triton.language as tl
+@triton.autotune([triton.Config({"WAY": way}) for way in (1, 2, 3)], key=[])
+@triton.jit
+def reuse(y, x, WAY: tl.constexpr):
+    i = tl.arange(0, 128)
+    doubled = 2 * tl.load(x + i)
+    if WAY > 1:
+        tl.store(x + i, doubled)
+    tl.store(y + i, doubled + (WAY == 3))
+reuse[(1,)](torch.empty(128, device="cuda"), torch.randn(128, device="cuda"))]] }) .. "/reuse.py"
+  local folder = capture(program)
+  t.assertNotEquals(statuses(t.recipe("tune", { folder }), "reuse", "WAY")[2], "ok")
+  local run = t.recipe("tune", { triton.with_params(folder, "return { reuse = { scratch = { 'x' } } }") })
+  t.assertEquals(statuses(run, "reuse", "WAY"), { "ok", "ok", "wrong_result" })
+end)
+
 t.gpu_test("tune times the author's configs, and --space full goes on from them", function()
   local listed = t.recipe("tune", { zoo(), "--kernel", "double" })
   t.assertEquals(#listed.results, 3)

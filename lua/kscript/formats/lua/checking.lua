@@ -45,7 +45,7 @@ end
 
 ---@param definition ks.Definition
 ---@param tolerance any
-local function check_tolerance(definition, tolerance)
+function checking.check_tolerance(definition, tolerance)
   definition:check_keys(tolerance, TOLERANCE_KEYS, "tolerance")
   for name, value in pairs(tolerance) do
     local is_share = name == "mismatches"
@@ -70,7 +70,7 @@ local function apply_tolerances(arguments, views)
   end
   local function apply(key, tolerance)
     local outputs = outputs_at(arguments, views, "tolerance", key)
-    check_tolerance(definition, tolerance)
+    checking.check_tolerance(definition, tolerance)
     for _, view in ipairs(outputs) do
       view.tolerance = util.merge(view.tolerance, tolerance)
     end

@@ -1,5 +1,6 @@
 -- The tensors of a captured launch as a kernel's buffers: their roles, their fills, and how closely they are checked.
 local dtype = require("kscript.data.dtype")
+local errors = require("kscript.base.errors")
 local fill = require("kscript.data.fill")
 local layout = require("kscript.data.layout")
 local util = require("kscript.base.util")
@@ -7,6 +8,7 @@ local util = require("kscript.base.util")
 local ZEROS = { kind = "bits", bits = 0 }
 local SUMMED_MISMATCHES = 1e-4 -- of the integers that are rounded or chosen from sums
 local NARROW_ATOMICS = { widen = 4, mismatches = 0.01 } -- each update of a 16-bit float rounds, in any order
+local ANY_VALUES = { mismatches = 1 }
 
 ---@class ks.JitArguments
 ---@field setup ks.Setup
@@ -121,10 +123,29 @@ local function bytes_of(launch)
 end
 
 ---@param launch ks.JitLaunch
+---@param entry ks.Definition from params.lua, with a `scratch`
+local function check_scratch(launch, entry)
+  local names = util.map(launch.parameters, function(parameter)
+    return parameter.name
+  end)
+  for _, name in ipairs(entry.spec.scratch) do
+    if not util.find(names, name) then
+      entry:fail("scratch", "%s has no argument '%s'; %s", launch.name, name, errors.suggest(name, names))
+    end
+  end
+  for name, tensor in pairs(launch.tensors) do
+    if tensor.is_written and not util.find(entry.spec.scratch, name) then return end
+  end
+  entry:fail("scratch", "scratch leaves %s with no output to check", launch.name)
+end
+
+---@param launch ks.JitLaunch
 ---@param zeroed string[] by the pre_hook of the config in use
----@param tolerance? ks.Tolerance the user's
+---@param entry? ks.Definition from params.lua
 ---@return ks.JitArguments
-return function(launch, zeroed, tolerance)
+return function(launch, zeroed, entry)
+  local spec = entry and entry.spec or {}
+  if entry and spec.scratch then check_scratch(launch, entry) end
   local arguments = { views = {}, notes = {}, scratch = { storages = {}, views = {} } }
   arguments.setup = { storages = {}, views = {}, check = "default" }
   arguments.read, arguments.written = bytes_of(launch)
@@ -136,8 +157,14 @@ return function(launch, zeroed, tolerance)
     if tensor then
       local view = { name = name, role = role_of(launch, name, zeroed), storage = tensor.storage, dtype = tensor.dtype,
         shape = tensor.shape, strides = tensor.strides, offset = tensor.offset, partial = true }
+      if util.find(spec.scratch or {}, name) then
+        view.role = "inout" -- the kernel may need its first contents
+        view.tolerance = ANY_VALUES
+        table.insert(arguments.notes, ("%s is not checked, as params.lua calls it scratch"):format(name))
+      elseif tensor.is_written then
+        view.tolerance = util.merge(tolerance_of(launch, tensor), spec.tolerance)
+      end
       if view.role ~= "output" then view.fill = fill_of(launch, name, arguments.notes) end
-      if tensor.is_written then view.tolerance = util.merge(tolerance_of(launch, tensor), tolerance) end
       add_view(arguments, view, storage_of)
     end
   end

@@ -57,8 +57,8 @@ local function of_autotuned(launch, entry)
   local spec = entry and entry.spec or {}
   local refused = spec.params and "params" or spec.grid and "grid"
   if entry and refused then
-    entry:fail(refused, "%s has a @triton.autotune, so add configs there; here it takes valid and tolerance",
-      launch.name)
+    entry:fail(refused, "%s has a @triton.autotune, so add configs there; it takes no %s here",
+      launch.name, refused)
   end
   local values = values_for_user(launch)
   local by_key = {}

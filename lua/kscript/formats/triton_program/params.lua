@@ -1,4 +1,5 @@
 -- A capture's params.lua, in which a user says more about some of its kernels.
+local checking = require("kscript.formats.lua.checking")
 local Definition = require("kscript.formats.lua.definition")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
@@ -6,8 +7,8 @@ local rules = require("kscript.base.rules")
 local util = require("kscript.base.util")
 local watchdog = require("kscript.base.watchdog")
 
-local TYPES = { params = "table", valid = "function", grid = "function", tolerance = "table" }
-local TOLERANCE = { rtol = rules.number, atol = rules.number, mismatches = rules.number }
+local TYPES = { params = "table", valid = "function", grid = "function", tolerance = "table", scratch = "table" }
+local is_list_of_names = rules.list_of(rules.a("string"))
 
 ---@param path string
 ---@param name string a kernel's
@@ -25,8 +26,10 @@ local function entry_of(path, name, spec)
   for param, values in pairs(spec.params or {}) do
     entry:check_param(param, values)
   end
-  entry:check_keys(spec.tolerance or {}, util.sorted_keys(TOLERANCE), "tolerance")
-  if not rules.record(TOLERANCE)(spec.tolerance or {}) then entry:fail("tolerance", "a tolerance is a number >= 0") end
+  checking.check_tolerance(entry, spec.tolerance or {})
+  if not is_list_of_names(spec.scratch or {}) then
+    entry:fail("scratch", 'scratch must list tensors by name, as in { "workspace" }')
+  end
   return entry
 end
 

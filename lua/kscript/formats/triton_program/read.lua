@@ -109,7 +109,7 @@ local function add_runnable(root, launch, entry, fields, parts)
   local text, reason = files.read_text(path)
   if not text then return errors.input("cannot read %s; capture the program again", reason) end
   local own = configs.of(launch, entry)
-  local arguments = arguments_of(launch, own.changes(own.default).zeroed, entry and entry.spec.tolerance)
+  local arguments = arguments_of(launch, own.changes(own.default).zeroed, entry)
   fields.space = own.space
   fields.default = own.default
   fields.shape = shape_of(launch, own.default)
