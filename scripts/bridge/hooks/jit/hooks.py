@@ -82,17 +82,21 @@ def _time_config(original: Any, /, *args: Any, **named: Any) -> Any:
         return original(*args, **named)
 
 
+def _run_compiled(compiled: Any, launcher: Any, /, *args: Any, **named: Any) -> Any:
+    harmless(lambda: _open_recorder().count_compiled(compiled))
+    return launcher(*args, **named)
+
+
+_run_compiled_untraced = untraced(_run_compiled)
+
+
 def _get_launcher(original: Any, compiled: Any) -> Any:
     launcher = original(compiled)
     reader = sys._getframe(2)  # the frame between is that of wrap()'s own function
     if reader.f_globals.get("__name__", "").startswith(targets.HOOKED_LAUNCHERS):
         return launcher
-
-    def launch(*args: Any, **named: Any) -> Any:
-        harmless(lambda: _open_recorder().count_compiled(compiled))
-        return launcher(*args, **named)
-
-    return functools.update_wrapper(untraced(launch), launcher)
+    counted = functools.partial(_run_compiled_untraced, compiled, launcher)
+    return functools.update_wrapper(counted, launcher)
 
 
 def save() -> None:
