@@ -323,6 +323,7 @@ t.test("a mistake in params.lua is reported at its line", function()
     ["return { add = { tolerance = { mismatches = 5 } } }"] = "mismatches must be a share",
     ["return { add = { scratch = { x = true } } }"] = "scratch must list tensors by name",
     ["return { add = {\n  scratch = { 'xx' } } }"] = "params.lua:3: add has no argument 'xx'",
+    ["return { add = { scratch = { 'bias', 'n' } } }"] = "scratch lists tensors, and n is not one",
     ["return { add = { scratch = { 'y' } } }"] = "scratch leaves add with no output to check",
     ["return 3"] = "must end with return",
   }) do

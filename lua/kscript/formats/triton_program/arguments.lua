@@ -129,8 +129,11 @@ local function check_scratch(launch, entry)
     return parameter.name
   end)
   for _, name in ipairs(entry.spec.scratch) do
-    if not util.find(names, name) then
+    local parameter = launch.parameters[util.find(names, name)]
+    if not parameter then
       entry:fail("scratch", "%s has no argument '%s'; %s", launch.name, name, errors.suggest(name, names))
+    elseif not launch.tensors[name] and parameter.constant ~= "None" then -- another launch may pass a tensor for None
+      entry:fail("scratch", "scratch lists tensors, and %s is not one", name)
     end
   end
   for name, tensor in pairs(launch.tensors) do
