@@ -28,7 +28,7 @@ SOURCES := $(wildcard core/*.c core/gpu/*.c core/model/*.c core/bind/*.c)
 TRACER := $(wildcard core/trace/*.c) core/gpu/cupti_error.c core/gpu/library.c core/gpu/error.c
 FUZZED := $(filter-out core/main.c,$(SOURCES)) tests/fuzz/driver.c
 EMBEDDED := $(sort $(shell find lua/kscript -name '*.lua') $(shell find scripts/bridge -name '*.py' -o -name '*.txt') \
-            $(wildcard recipes/*.lua core/kernels/* core/compat/* page/* editor/*.lua) VERSION)
+            $(wildcard recipes/*.lua core/kernels/* core/compat/* core/host/* page/* editor/*.lua) VERSION)
 STANDINS = build/standin/libcuda.so.1 build/standin/libcupti.so.13 build/standin/libnvidia-ml.so.1
 
 .PHONY: all run test releases lint fuzz bench install uninstall dist clean

@@ -3,7 +3,7 @@ local ks = require("kscript")
 local opts = ks.options({
   about = "Time each kernel at the config in use.",
   format = "kscript-results",
-  without = { "--strategy", "--budget", "--set", "--objective" },
+  without = { "--strategy", "--budget", "--set", "--objective", "--final-compiler" },
 })
 local kernels = ks.open(opts.modules, { match = opts.kernel })
 local runner <close> = ks.runner(opts.runner)
@@ -14,7 +14,7 @@ for i, kernel in ipairs(kernels) do
 end
 
 print(ks.table(rows, {
-  "category", "key", "calls", "time_us", "interval_us", "in_model_us", "gb", "gbps", "tflops",
+  "category", "key", "calls", "time_us", "interval_us", "of_baseline", "in_model_us", "gb", "gbps", "tflops",
   runner:result_columns(), "regs", "spills", "shared", "config", "status", "shape", "kernel",
 }))
 io.write(ks.footnotes(runner, kernels))

@@ -14,6 +14,7 @@ local PARTS = {
     fix = "install NVIDIA's driver; in a container, start it with --gpus all; check CUDA_VISIBLE_DEVICES" },
   { name = "nvrtc", title = "NVRTC", required = true, use = "compiling CUDA C++, and kscript's own kernels",
     limited = "%s works, but %s. Only CUDA C++ that includes them needs them.\n  To get them: %s" },
+  { name = "nvcc", title = "nvcc", use = "sources with host code, and host functions" },
   { name = "cupti", title = "CUPTI", use = "exact times; without it they come from events, which read about 3 us high",
     fix = "install the whole CUDA toolkit, or: pip install nvidia-cuda-cupti; end any other profiler" },
   { name = "python", title = "Python", use = "Triton kernels",

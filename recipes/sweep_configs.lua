@@ -3,7 +3,7 @@ local ks = require("kscript")
 local opts = ks.options({
   about = "Time every config of each kernel, fastest first.",
   format = "kscript-results",
-  without = { "--strategy", "--budget", "--set" },
+  without = { "--strategy", "--budget", "--set", "--final-compiler" },
   {
     "--space",
     "the kernel's own candidates, or every plausible config",
@@ -79,7 +79,7 @@ for _, kernel in ipairs(kernels) do
   if #shown > 0 then
     print(ks.table(shown, {
       "config", marks(kernel, runner:best(kernel)), "time_us", "interval_us", "gb", "gbps", "tflops",
-      runner:result_columns(), "regs", "spills", "shared", "status",
+      runner:result_columns(kernel), "regs", "spills", "shared", "status",
     }))
   end
   if #shown < #results then print(("... and %d more; --all shows them"):format(#results - #shown)) end

@@ -2,7 +2,7 @@
 # Installs what is missing, on Debian or Ubuntu, and says so.
 #   build     compiler, Lua and libraries, CUDA's headers; writes build/config.mk
 #   run       a whole CUDA that suits the GPU and the driver
-#   test      the test library, a terminal, a browser, libFuzzer, Ray, Triton and PyTorch's files
+#   test      the test library, a terminal, a browser, libFuzzer, nvcc, CUTLASS, NumPy, Ray, Triton and PyTorch's files
 #   releases  each supported release of PyTorch, with the Triton that it pins
 #   bench     the peers
 #   lint      linters and type checkers
@@ -119,6 +119,11 @@ setup_test() {
   # Ubuntu has Chromium only as a snap. Without a browser, the page's tests are skipped.
   if grep -qs '^ID=debian' /etc/os-release; then apt_install chromium chromium-driver; fi
   has_modules "$venv/bin/python" selenium || pip_install selenium==4.27.1
+  has_modules "$venv/bin/python" cutlass_library || pip_install --no-deps nvidia-cutlass==4.2.0.0
+  has_modules "$venv/bin/python" numpy || pip_install numpy
+  command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvcc ]] ||
+    compgen -G "$venv/lib/*/site-packages/nvidia/cu13/bin/nvcc" >/dev/null ||
+    pip_install 'cuda-toolkit[nvcc,cudart,cccl,cublas]==13.0.*'
   has_modules "$venv/bin/python" ray || pip_install ray==2.61.0 ||
     say "Ray has no wheel for this Python, so its tests are skipped"
   has_modules "$venv/bin/python" atheris || pip_install --only-binary=:all: 'atheris<4' ||

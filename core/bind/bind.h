@@ -23,8 +23,10 @@ void ks_bind_device(lua_State *L);
 void ks_bind_buffer(lua_State *L);
 void ks_bind_elements(lua_State *L);
 void ks_bind_tensor_map(lua_State *L);
+void ks_bind_texture(lua_State *L);
 void ks_bind_compile(lua_State *L);
 void ks_bind_program(lua_State *L);
+void ks_bind_host(lua_State *L);
 void ks_bind_stream(lua_State *L);
 void ks_bind_review(lua_State *L);
 void ks_bind_timer(lua_State *L);
@@ -62,6 +64,7 @@ void ks_set_string(lua_State *L, const char *key, const char *value);
 const ks_buffer *ks_check_buffer(lua_State *L, int index);
 CUstream ks_optional_stream(lua_State *L, int index);
 ks_review *ks_optional_review(lua_State *L, int index);
+ks_host_function ks_test_host_function(lua_State *L, int index); // NULL for any other value
 
 ks_tolerance ks_read_tolerance(lua_State *L, int table);
 // Reads and prepares the launch in a table. Pushes one value, which must outlive `launch`.

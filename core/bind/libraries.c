@@ -24,8 +24,10 @@ static int open_core(lua_State *L) {
   ks_bind_buffer(L);
   ks_bind_elements(L);
   ks_bind_tensor_map(L);
+  ks_bind_texture(L);
   ks_bind_compile(L);
   ks_bind_program(L);
+  ks_bind_host(L);
   ks_bind_stream(L);
   ks_bind_review(L);
   ks_bind_timer(L);

@@ -107,7 +107,8 @@ void ks_read_launch(lua_State *L, int table, ks_launch *launch) {
   table = lua_absindex(L, table);
   luaL_checktype(L, table, LUA_TTABLE);
   lua_getfield(L, table, "func");
-  *launch = (ks_launch){.function = check_function(L, -1)};
+  *launch = (ks_launch){.host = ks_test_host_function(L, -1)};
+  if (!launch->host) launch->function = check_function(L, -1);
   lua_pop(L, 1);
   read_dimensions(L, table, "grid", launch->grid);
   read_dimensions(L, table, "block", launch->block);

@@ -58,7 +58,7 @@ static ks_cache_mode read_cache(lua_State *L, int table) {
 }
 
 static ks_timing read_settings(lua_State *L, int table) {
-  static const char *const timers[] = {"cupti", "events", NULL};
+  static const char *const timers[] = {"cupti", "events", "batch", NULL};
   const lua_Integer fewest = ks_integer_field(L, table, "min_samples", 0);
   const lua_Integer most = ks_integer_field(L, table, "max_samples", 0);
   if (fewest < 1 || fewest > most || most > KS_MAX_SAMPLES)
@@ -90,6 +90,7 @@ static int time_launches(lua_State *L) {
   ks_set_number(L, "high", timed.median_us.high);
   ks_set_integer(L, "samples", timed.samples);
   ks_set_boolean(L, "gave_up", timed.gave_up);
+  ks_set_integer(L, "host_bound", timed.host_bound);
   ks_set_boolean(L, "throttled", conditions.throttled);
   ks_set_boolean(L, "shared", conditions.shared);
   return 1;

@@ -24,6 +24,11 @@ bool ks_activity_begin(size_t expected);
 // Gives the spans of the last launches in order; fails if a record is missing. The GPU must be
 // idle.
 bool ks_activity_end(ks_span *last, size_t expected);
+// The same for one call of a host function, whose kernels, copies and memsets cannot be counted.
+// `before` is how many launches of our own came ahead of the call, at least one. `previous` is the
+// span of the last of those, and `call` runs from the start of the call's work to its end.
+bool ks_activity_begin_call(void);
+bool ks_activity_end_call(size_t before, ks_span *previous, ks_span *call);
 // Stops collecting after a failure, and keeps that failure's reason. Returns false.
 bool ks_activity_abandon(void);
 

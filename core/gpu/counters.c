@@ -158,7 +158,7 @@ static bool make_room(CUpti_RangeProfiler_Object *profiler, const ks_metrics *me
 
 // One kernel is a range of its own, as it is for ncu. A list is one range, with its gaps.
 static bool is_list(const ks_timing *run) {
-  return run->launch_count > 1;
+  return run->launch_count > 1 || run->launches[0].host;
 }
 
 static bool queue_range(CUpti_RangeProfiler_Object *profiler, const ks_timing *run) {

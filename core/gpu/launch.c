@@ -98,6 +98,7 @@ static bool check_cooperative(const ks_launch *launch) {
 }
 
 bool ks_launch_prepare(const ks_launch *launch) {
+  if (launch->host) return true;
   KS_TRY(check_arguments(launch) && check_dimensions(launch));
   KS_TRY(allow_shared(launch->function, launch->shared));
   if (volume(launch->cluster) > PORTABLE_CLUSTER_SIZE)
@@ -106,7 +107,16 @@ bool ks_launch_prepare(const ks_launch *launch) {
   return !launch->cooperative || check_cooperative(launch);
 }
 
+// The function may have made another device current.
+static bool call_host(const ks_launch *launch, CUstream stream) {
+  const char *failure = launch->host(launch->arguments, stream);
+  ks_activity_lose_count();
+  KS_TRY(KS_CUDA(cuCtxSetCurrent, ks_device_context()));
+  return !failure || ks_fail("the host function %s", failure);
+}
+
 bool ks_launch_queue(const ks_launch *launch, CUstream stream) {
+  if (launch->host) return call_host(launch, stream);
   CUlaunchAttribute attributes[2];
   unsigned count = 0;
   if (launch->cluster[0])

@@ -8,8 +8,12 @@ typedef struct {
   int regs, local_bytes, static_shared, max_threads;
 } ks_function_facts;
 
+// Calls a user's function, which queues work of its own. It returns NULL, or what went wrong.
+typedef const char *(*ks_host_function)(void **arguments, CUstream stream);
+
 typedef struct {
   CUfunction function;
+  ks_host_function host; // in place of a kernel; only the arguments then count
   unsigned grid[3], block[3];
   unsigned cluster[3]; // zeros for no cluster
   unsigned shared;

@@ -11,6 +11,14 @@ static const double SUSPECT_SHARE = 0.9;
 static const double IDLE_SECONDS = 0.05;     // after this long the clocks may have dropped
 static const double WARM_UP_SECONDS = 0.15;  // the longest wait for them to rise
 static const double WARM_CLOCK_SHARE = 0.98; // of the clock expected under load
+// How long the stream is held at most. A host function that waits for the GPU waits this out.
+static const ks_u64 PATIENCE_NS = 1000000000;
+static const ks_u64 HOST_PATIENCE_NS = 10000000;
+// A kernel that is launched as a programmatic dependent starts just before the one ahead has ended.
+static const uint64_t MOST_OVERLAP_NS = 10000;
+// Calls back to back: how long they run, and how much may wait in the driver's queue.
+static const double BACK_TO_BACK_SECONDS = 0.004;
+enum { FEWEST_BACK_TO_BACK = 2, MOST_QUEUED = 256 };
 
 // Made on first use, and kept for the life of the process.
 static struct {
@@ -19,6 +27,7 @@ static struct {
   CUdeviceptr released_on_gpu;
   ks_u64 ticket;
   CUevent events[MAX_BATCH][2];
+  CUevent hold_ended;
   double last_busy, warm_khz;
 } kept;
 
@@ -26,9 +35,24 @@ static size_t l2_bytes(void) {
   return (size_t)ks_device_current()->l2_bytes;
 }
 
-// A list of launches, or a pair of events, would otherwise include the host's delay in queueing.
+static bool uses_events(const ks_timing *t) {
+  return t->timer != KS_TIMER_CUPTI;
+}
+
+// A host function is never one of a list of launches.
+static bool calls_host(const ks_timing *t) {
+  return t->launches[0].host != NULL;
+}
+
+// Several launches, or a pair of events, would otherwise include the host's delay in queueing.
 static bool is_held(const ks_timing *t) {
-  return t->timer == KS_TIMER_EVENTS || t->launch_count > 1;
+  return uses_events(t) || t->launch_count > 1 || calls_host(t);
+}
+
+static int calls_per_sample(const ks_timing *t) {
+  if (t->timer != KS_TIMER_BATCH) return 1;
+  const int most = MOST_QUEUED / (t->launch_count + t->restore_count);
+  return (int)fmax(FEWEST_BACK_TO_BACK, fmin(most, BACK_TO_BACK_SECONDS / t->run_seconds));
 }
 
 static bool make_resources(const ks_timing *t) {
@@ -43,7 +67,9 @@ static bool make_resources(const ks_timing *t) {
     kept.released = word;
     *kept.released = 0;
   }
-  for (int i = 0; t->timer == KS_TIMER_EVENTS && i < 2 * MAX_BATCH; i++) {
+  if (calls_host(t) && !kept.hold_ended)
+    KS_TRY(KS_CUDA(cuEventCreate, &kept.hold_ended, CU_EVENT_DISABLE_TIMING));
+  for (int i = 0; uses_events(t) && i < 2 * MAX_BATCH; i++) {
     CUevent *event = &kept.events[i / 2][i % 2];
     if (!*event) KS_TRY(KS_CUDA(cuEventCreate, event, CU_EVENT_DEFAULT));
   }
@@ -106,6 +132,7 @@ typedef struct {
   int count;
   int first_reviewed;         // this sample is reviewed, and all after it
   size_t marks[MAX_BATCH][2]; // the launches counted before each sample's own, and after them
+  int host_bound;
 } batch;
 
 // A review leaves the outputs reset, but has filled L2 with the expected ones. An untimed launch
@@ -118,25 +145,48 @@ static bool queue_reset(const ks_timing *t, const batch *b, int i) {
   return ks_timing_launch(t) && ks_review_reset(t->review);
 }
 
-// Resetting comes before the flush, or it would leave the data in L2.
-static bool queue_sample(const ks_timing *t, batch *b, int i) {
-  const bool by_events = t->timer == KS_TIMER_EVENTS;
-  KS_TRY(queue_reset(t, b, i) && queue_demotion(t->cache));
+static bool queue_hold(const ks_timing *t) {
+  ks_u64 patience = calls_host(t) ? HOST_PATIENCE_NS : PATIENCE_NS;
   kept.ticket++;
-  if (is_held(t))
-    KS_TRY(ks_support_launch(KS_HOLD, 1, (void *[]){&kept.released_on_gpu, &kept.ticket}));
-  bool queued = queue_flush(t->cache);
-  queued = queued && (!by_events || KS_CUDA(cuEventRecord, kept.events[i][0], NULL));
-  b->marks[i][0] = ks_activity_launches();
-  queued = queued && ks_timing_launch(t);
-  b->marks[i][1] = ks_activity_launches();
-  queued = queued && (!by_events || KS_CUDA(cuEventRecord, kept.events[i][1], NULL));
-  if (is_held(t)) *kept.released = kept.ticket;
-  return queued && (i < b->first_reviewed || ks_review_queue(t->review));
+  KS_TRY(ks_support_launch(KS_HOLD, 1, (void *[]){&kept.released_on_gpu, &kept.ticket, &patience}));
+  return !calls_host(t) || KS_CUDA(cuEventRecord, kept.hold_ended, NULL);
 }
 
+static void release_hold(const ks_timing *t, batch *b) {
+  if (calls_host(t) && cuda.cuEventQuery(kept.hold_ended) == CUDA_SUCCESS) b->host_bound++;
+  *kept.released = kept.ticket;
+}
+
+// Each call after the first needs back what the one before has changed in place.
+static bool queue_calls(const ks_timing *t) {
+  KS_TRY(ks_timing_launch(t));
+  for (int call = 1; call < calls_per_sample(t); call++)
+    KS_TRY(ks_timing_restore(t, NULL) && ks_timing_launch(t));
+  return true;
+}
+
+static bool queue_timed_part(const ks_timing *t, batch *b, int i) {
+  if (is_held(t)) KS_TRY(queue_hold(t));
+  bool queued = queue_flush(t->cache);
+  queued = queued && (!uses_events(t) || KS_CUDA(cuEventRecord, kept.events[i][0], NULL));
+  b->marks[i][0] = ks_activity_launches();
+  queued = queued && queue_calls(t);
+  b->marks[i][1] = ks_activity_launches();
+  queued = queued && (!uses_events(t) || KS_CUDA(cuEventRecord, kept.events[i][1], NULL));
+  if (is_held(t)) release_hold(t, b);
+  return queued;
+}
+
+static bool queue_review(const ks_timing *t, const batch *b, int i) {
+  return i < b->first_reviewed || ks_review_queue(t->review);
+}
+
+// Resetting comes before the flush, or it would leave the data in L2.
 static bool run_batch(const ks_timing *t, batch *b) {
-  for (int i = 0; i < b->count; i++) KS_TRY(queue_sample(t, b, i));
+  for (int i = 0; i < b->count; i++) {
+    KS_TRY(queue_reset(t, b, i) && queue_demotion(t->cache));
+    KS_TRY(queue_timed_part(t, b, i) && queue_review(t, b, i));
+  }
   return ks_device_synchronize();
 }
 
@@ -145,7 +195,7 @@ static bool sample_by_events(const ks_timing *t, batch *b, double *samples) {
   for (int i = 0; i < b->count; i++) {
     float ms = 0;
     KS_TRY(KS_CUDA(event_elapsed, &ms, kept.events[i][0], kept.events[i][1]));
-    samples[i] = 1000.0 * ms;
+    samples[i] = 1000.0 * ms / calls_per_sample(t);
   }
   return true;
 }
@@ -176,6 +226,32 @@ static bool sample_by_cupti(const ks_timing *t, batch *b, double *samples) {
                   (run_batch(t, b) ? read_spans(b, spans, samples) : ks_activity_abandon());
   free(spans);
   return ok;
+}
+
+// Nothing counts what a host function queues, so each call's records are collected by themselves.
+static bool time_host_call(const ks_timing *t, batch *b, int i, double *sample) {
+  KS_TRY(ks_device_synchronize() && ks_activity_begin_call());
+  if (!(queue_timed_part(t, b, i) && ks_device_synchronize())) return ks_activity_abandon();
+  ks_span previous, call;
+  KS_TRY(ks_activity_end_call(b->marks[i][0], &previous, &call));
+  if (call.start_ns + MOST_OVERLAP_NS < previous.end_ns)
+    return ks_fail("the host function queued work on a stream that does not wait for the one "
+                   "that it was given");
+  *sample = (double)(call.end_ns - call.start_ns) / 1000.0;
+  return true;
+}
+
+static bool sample_host_calls(const ks_timing *t, batch *b, double *samples) {
+  for (int i = 0; i < b->count; i++) {
+    KS_TRY(queue_reset(t, b, i) && queue_demotion(t->cache));
+    KS_TRY(time_host_call(t, b, i, &samples[i]) && queue_review(t, b, i));
+  }
+  return ks_device_synchronize();
+}
+
+static bool sample_batch(const ks_timing *t, batch *b, double *samples) {
+  if (uses_events(t)) return sample_by_events(t, b, samples);
+  return calls_host(t) ? sample_host_calls(t, b, samples) : sample_by_cupti(t, b, samples);
 }
 
 // An untimed first run loads the code and shows how many samples there is time for.
@@ -222,19 +298,21 @@ static bool sample(const ks_timing *t, double each, bool reviews_all, ks_timed *
     if (count <= 0 || result->gave_up || is_wrong(t)) return true;
     batch b = new_batch(t, count, is_first, reviews_all);
     double *times = samples + result->samples;
-    KS_TRY(t->timer == KS_TIMER_CUPTI ? sample_by_cupti(t, &b, times)
-                                      : sample_by_events(t, &b, times));
+    KS_TRY(sample_batch(t, &b, times));
     if (t->review) KS_TRY(ks_review_collect(t->review));
     for (int i = b.first_reviewed; i < count; i++) *reviewed_us = fmin(*reviewed_us, times[i]);
     kept.last_busy = ks_seconds();
     each = (kept.last_busy - start) / count;
     result->samples += count;
+    result->host_bound += b.host_bound;
     result->median_us = ks_median_of(samples, result->samples);
     result->gave_up = t->give_up_us > 0 && result->median_us.low > t->give_up_us;
   }
 }
 
-bool ks_time(const ks_timing *t, ks_timed *result) {
+bool ks_time(const ks_timing *given, ks_timed *result) {
+  ks_timing timing = *given;
+  const ks_timing *t = &timing;
   double each = t->run_seconds;
   KS_TRY(make_resources(t) && warm_up());
   // A hot cache needs a run just before, since other work has used the cache meanwhile. With a
@@ -242,6 +320,8 @@ bool ks_time(const ks_timing *t, ks_timed *result) {
   const bool needs_run = t->cache == KS_CACHE_HOT && !t->review && each < t->max_seconds;
   if (each <= 0 || needs_run) KS_TRY(run_once(t, &each));
   if (t->timer == KS_TIMER_CUPTI) KS_TRY(ks_device_synchronize());
+  if (t->timer == KS_TIMER_BATCH) timing.run_seconds = each;
+  each *= calls_per_sample(t);
 
   double reviewed_us = INFINITY;
   KS_TRY(sample(t, each, false, result, &reviewed_us));

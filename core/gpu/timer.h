@@ -8,7 +8,8 @@
 enum { KS_MAX_SAMPLES = 10000 };
 #define KS_TICK_US 0.033 // timestamps step by 32 ns, so no interval is tighter
 
-typedef enum { KS_TIMER_CUPTI, KS_TIMER_EVENTS } ks_timer;
+// A sample of KS_TIMER_BATCH is the mean of many calls that run back to back between two events.
+typedef enum { KS_TIMER_CUPTI, KS_TIMER_EVENTS, KS_TIMER_BATCH } ks_timer;
 typedef enum { KS_CACHE_COLD, KS_CACHE_HOT, KS_CACHE_DIRTY } ks_cache_mode;
 
 // Memory to put back before each sample.
@@ -36,6 +37,7 @@ typedef struct {
   ks_median median_us;
   int samples;
   bool gave_up;
+  int host_bound; // samples in which a host function had not returned when the GPU went ahead
 } ks_timed;
 
 // Stops early if the review finds a wrong launch.

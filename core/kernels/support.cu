@@ -178,11 +178,12 @@ extern "C" __global__ void ks_flush(uint4 *zeros, ks_i64 count) {
   if (seen) zeros->x = 0;
 }
 
-// Holds its stream until the host has queued the work behind it. It gives up after a second, so a
+// Holds its stream until the host has queued the work behind it. It gives up in the end, so a
 // launch that waits for the GPU to go idle cannot deadlock.
-extern "C" __global__ void ks_hold(const volatile ks_u64 *released, ks_u64 ticket) {
+extern "C" __global__ void ks_hold(const volatile ks_u64 *released, ks_u64 ticket,
+                                   ks_u64 patience_ns) {
   const ks_u64 start = nanoseconds();
-  while (*released < ticket && nanoseconds() - start < 1000000000) {
+  while (*released < ticket && nanoseconds() - start < patience_ns) {
   }
 }
 

@@ -14,6 +14,12 @@
 ---@field set fun(self, symbol: string, bytes: string)
 ---@field close fun(self)
 
+---@class ks.RawLibrary
+---@field find fun(self, symbol: string): ks.RawHostFunction
+---@field close fun(self)
+
+---@class ks.RawHostFunction
+
 ---@class ks.RawFunction
 ---@field facts fun(self): { regs: integer, local_bytes: integer, shared: integer, max_threads: integer }
 ---@field blocks_per_sm fun(self, threads: integer, shared: integer?): integer
@@ -111,6 +117,8 @@
 ---@field compare fun(actual: ks.RawBuffer, expected: ks.RawBuffer, tolerance: ks.Tolerance): ks.Comparison
 ---@field summarize fun(buffer: ks.RawBuffer, options: { poison: integer? }): ks.Summary
 ---@field tensor_map fun(buffer: ks.RawBuffer, box: integer[], swizzle: integer?): string
+---@field texture fun(buffer: ks.RawBuffer, sampling: ks.Sampling): { close: fun() }, string and its bytes
+---@field load_library fun(bytes: string): ks.RawLibrary
 ---@field open_nvrtc fun(path: string, builtins: string?): integer 100 * major + minor
 ---@field compile ks.RawCompile
 ---@field load fun(code: string): ks.RawProgram

@@ -19,21 +19,23 @@
 ---@field positive? boolean fill with positive values from the start
 ---@field reads_nothing? boolean so an output that is all one value says nothing against the inputs
 
----One of: a scalar's bytes in hex; a pointer; a tensor map of one; a struct.
+---One of: a scalar's bytes in hex; a pointer; a tensor map or a texture of one; an array of pointers; a struct.
 ---@class ks.Param
 ---@field hex? string
 ---@field pointer? ks.View
 ---@field is_descriptor? boolean of a pointer that Triton takes as a tensor descriptor
 ---@field box? integer[]
 ---@field swizzle? integer
+---@field texture? ks.Sampling
+---@field pointers? ks.Param[]
 ---@field fields? { offset: integer, value: ks.Param }[]
 ---@field size? integer
 
 ---@class ks.Step
 ---@field program integer which of the plan's builds
 ---@field symbol string
----@field grid integer[]
----@field block integer[]
+---@field grid? integer[] absent for a host function, as is the block
+---@field block? integer[]
 ---@field shared integer
 ---@field cluster? integer[]
 ---@field cooperative? boolean
@@ -41,8 +43,13 @@
 
 ---@class ks.Launch
 ---@field steps ks.Step[]
+---@field is_host? boolean its program is a shared library, and its one step calls a function there
+---@field setup? ks.Step such a call, made once when it is loaded
 ---@field scratch { storages: integer[], views: ks.View[] }
 ---@field constants { program: integer, symbol: string, value: ks.Param }[]
+
+---Another compiler's build of what has failed to compile, and what to tell the user if that one works.
+---@alias ks.SecondOpinion { build: ks.Build, hint: string }
 
 ---How to build one config, and how to launch what is built.
 ---@class ks.Plan
@@ -50,4 +57,5 @@
 ---@field lower fun(facts: ks.Facts[]): ks.Launch
 ---@field outline fun(): table plain data that, with the builds, decides the launch
 ---@field warnings? fun(facts: ks.Facts[]): string[] about a config that has compiled
+---@field second_opinion? fun(failure: ks.Facts): ks.SecondOpinion?
 ---@field explain? fun(failure: ks.Facts): string? adds to a compile error; may raise a module error

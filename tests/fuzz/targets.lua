@@ -4,7 +4,8 @@
 local cache = require("kscript.base.cache")
 local complete = require("kscript.repl.complete")
 local database = require("kscript.store.database")
-local declarations = require("kscript.compilers.nvrtc.declarations")
+local cpp_text = require("kscript.compilers.cpp.text")
+local declarations = require("kscript.compilers.cpp.declarations")
 local entry = require("kscript.repl.entry")
 local errors = require("kscript.base.errors")
 local facts = require("kscript.compilers.facts")
@@ -176,7 +177,7 @@ return {
       local text = bytes:gsub('(include[^\n]*)', function(line) return (line:gsub("[/\0]", "")) end)
       saved("own.h", '#include "own.h"\n#include <cstdint>')
       local source = attempt(includes.gather, folder .. "/k.cu", text, {})
-      assert(#includes.without_comments(bytes) == #bytes)
+      assert(#cpp_text.without_comments(bytes) == #bytes)
       assert(not source or line_count(source.blobs[source.main]) == line_count(text), "a line moved")
     end,
   },

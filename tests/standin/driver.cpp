@@ -314,3 +314,5 @@ CUresult standin_elapsed(float *ms, const uint64_t *start, const uint64_t *end) 
 // What only a real GPU can do.
 #define UNSUPPORTED(name) ONLY_RETURNS(name, CUDA_ERROR_NOT_SUPPORTED)
 UNSUPPORTED(cuTensorMapEncodeTiled)
+UNSUPPORTED(cuTexObjectCreate)
+UNSUPPORTED(cuTexObjectDestroy)

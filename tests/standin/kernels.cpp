@@ -70,7 +70,7 @@ template <typename... P> static Kernel wrap(const char *name, void (*kernel)(P..
 // NOLINTEND(bugprone-sizeof-expression)
 
 // Launches run as they are queued, so there is never anything to hold back.
-static void hold(const Word *, Word) {}
+static void hold(const Word *, Word, Word) {}
 
 const Kernel *find_kernel(const std::string &name) {
 #define ENTRY(kernel)                                                                              \

@@ -6,6 +6,7 @@ local command_line = {}
 ---@class ks.CommandLine
 ---@field shape? table<string, any>
 ---@field trace? string
+---@field compiler? string
 ---@field deadline number for reading modules, which may come before there is a runner
 ---@field writing table<string, ks.Destination> the files that it asks for, by option
 

@@ -83,8 +83,11 @@ local ks = {
   struct = values.struct,
   record = records.new,
   tensor_map = values.tensor_map,
+  pointers = values.pointers,
+  texture = values.texture,
   pow2 = values.pow2,
   range = values.range,
+  python_package = require("kscript.toolchain.python").package,
 
   -- The direct API
   devices = device.list,
@@ -122,7 +125,7 @@ end
 ---@return ks.Signature[]
 function ks.signatures(path, guess, match)
   local arch = device.arch() or ARCH_WITHOUT_GPU
-  return require("kscript.compilers.nvrtc.signatures").read(path, guess, match, arch)
+  return require("kscript.api.helpers.signatures").read(path, guess, match, arch)
 end
 
 ---@param a number

@@ -2,6 +2,7 @@
 local call = require("kscript.gpu.call")
 local claims = require("kscript.base.claims")
 local command_line = require("kscript.api.command_line")
+local compilers = require("kscript.compilers")
 local config = require("kscript.data.config")
 local destinations = require("kscript.base.destinations")
 local errors = require("kscript.base.errors")
@@ -11,6 +12,7 @@ local kernel_type = require("kscript.data.kernel")
 local log = require("kscript.base.log")
 local PublicRunner = require("kscript.api.runner")
 local shapes = require("kscript.data.shapes")
+local shares = require("kscript.report.shares")
 local Stopwatch = require("kscript.base.stopwatch")
 local util = require("kscript.base.util")
 
@@ -54,6 +56,17 @@ local function read_all(modules, context)
   return kernels
 end
 
+---@param kernel ks.Kernel
+---@param matching ks.Kernel[]
+---@return boolean # whether one of those is held against it
+local function is_baseline_among(kernel, matching)
+  if not kernel.meta.job then return false end
+  for _, variant in ipairs(matching) do
+    if shares.is_baseline_of(variant, kernel) then return true end
+  end
+  return false
+end
+
 ---@param kernels ks.Kernel[]
 ---@param match? string
 ---@return ks.Kernel[] kept
@@ -61,8 +74,12 @@ end
 local function split_by_match(kernels, match)
   local kept = {}
   local others = {}
+  local matching = util.filter(kernels, function(kernel)
+    return kernel_type.matches(kernel, match)
+  end)
   for _, kernel in ipairs(kernels) do
-    table.insert(kernel_type.matches(kernel, match) and kept or others, kernel)
+    local is_kept = kernel_type.matches(kernel, match) or is_baseline_among(kernel, matching)
+    table.insert(is_kept and kept or others, kernel)
   end
   if not kept[1] then
     local count = (kernels[2] and "are " or "is ") .. util.counted(#kernels, "kernel")
@@ -99,15 +116,19 @@ local function at_their_shapes(kernels, wanted)
 end
 
 ---@param modules string|string[]
----@param options? { match: string?, shape: table<string, any>?, trace: (string|table)? }
+---@param options? { match: string?, shape: table<string, any>?, trace: (string|table)?, compiler: string? }
 ---@return ks.Kernel[]
 function open.kernels(modules, options)
   options = options or {}
-  errors.check_keys(options, { "match", "shape", "trace" }, "ks.open's options")
+  errors.check_keys(options, { "match", "shape", "trace", "compiler" }, "ks.open's options")
   local _ <close> = Stopwatch.describing:start()
   local given = command_line.get()
   local wanted = options.shape or given.shape or {}
-  local kernels = read_all(modules, open.context(wanted))
+  local compiler = options.compiler or given.compiler
+  if compiler and not util.find(compilers.choices(), compiler) then
+    errors.blame("unknown compiler '%s'; %s", compiler, errors.suggest(compiler, compilers.choices()))
+  end
+  local kernels = read_all(modules, util.merge(open.context(wanted), { compiler = compiler }))
   local kept, others = split_by_match(kernels, options.match)
   check_size_names(kernels, wanted)
   local chosen = at_their_shapes(kept, wanted)

@@ -210,7 +210,7 @@ end
 ---@param shared table the values of the shared options
 ---@param written ks.Destination[]
 local function apply(shared, written)
-  local given = { trace = shared.trace, writing = {} }
+  local given = { trace = shared.trace, compiler = shared.compiler, writing = {} }
   given.shape = shared.shape and shapes.parse(shared.shape)
   given.deadline = Stopwatch.now() + (shared.time_limit or math.huge)
   Store.claim(shared.store or Store.default_path())

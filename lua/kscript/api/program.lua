@@ -148,7 +148,7 @@ end
 ---@param position integer
 local function check_argument(value, position)
   if Buffer.is(value) then return end
-  if not values.is_argument(value) or value.kind == "buffer" then
+  if not (values.is_argument(value) and util.find({ "scalar", "struct", "tensor_map" }, value.kind)) then
     errors.blame(
       "argument %d must be a ks.buffer, a typed scalar such as ks.i32(n), a struct or a tensor map", position
     )

@@ -13,6 +13,7 @@ local interleaved = require("kscript.search.interleaved")
 local notes = require("kscript.report.notes")
 local roofline = require("kscript.runner.roofline")
 local Runner = require("kscript.runner")
+local shares = require("kscript.report.shares")
 local strategy = require("kscript.search.strategy")
 local tabulate = require("kscript.report.table")
 local tuning = require("kscript.search.tuning")
@@ -178,9 +179,33 @@ local function extra_fields_of(runner)
   return all
 end
 
+---@param kernel ks.Kernel
+---@param time_us? number
+---@return number? # its baseline's best time over that one, if it is one of a job's variants
+function PublicRunner:of_baseline(kernel, time_us)
+  return shares.of(shares.baseline_us(self.inner, kernel), time_us)
+end
+
+---@param share_of fun(row: any): number?
+---@return ks.Column
+local function share_column(share_of)
+  local function percent(row)
+    local share = share_of(row)
+    return share and 100 * share
+  end
+  return { title = "of baseline", format = "%.1f%%", value = percent }
+end
+
+---@param kernel? ks.Kernel the one whose results the rows are, to show their shares of its baseline
 ---@return ks.Column[]
-function PublicRunner:result_columns()
-  return util.map(extra_fields_of(self.inner), tabulate.field_column)
+function PublicRunner:result_columns(kernel)
+  local columns = util.map(extra_fields_of(self.inner), tabulate.field_column)
+  local baseline_us = kernel and shares.baseline_us(self.inner, kernel)
+  if not baseline_us then return columns end
+  local share = share_column(function(r)
+    return shares.of(baseline_us, r.time_us)
+  end)
+  return util.extend({ share }, columns)
 end
 
 ---@return ks.Column[]
@@ -190,6 +215,11 @@ function PublicRunner:verdict_columns()
   local objective = first and first.objective_field
   if objective and objective.name ~= "time_us" then fields.add_new(shown, { objective }) end
   local columns = {}
+  for _, session in ipairs(self.inner:own_sessions()) do
+    columns[1] = columns[1] or session.kernel.meta.job and share_column(function(verdict)
+      return self:of_baseline(verdict.kernel, verdict.pick_us)
+    end)
+  end
   for _, field in ipairs(shown) do
     util.extend(columns, { tabulate.verdict_column(field, "default"), tabulate.verdict_column(field, "pick") })
   end

@@ -1,4 +1,5 @@
 -- The options that every recipe has, unless it leaves them out.
+local compilers = require("kscript.compilers")
 local metrics = require("kscript.metrics")
 local strategy = require("kscript.search.strategy")
 local timer = require("kscript.gpu.timer")
@@ -27,7 +28,9 @@ return {
   { "--t4", "also write the results there, in the T4 format", value = "FILE", writes = true, kind = "t4" },
   { "--compile-only", "compile and report registers, spills and shared memory; needs no GPU", type = "flag" },
   { "--arch", "compile for this, such as sm_90 (default: the GPU's)", value = "ARCH" },
-  { "--timer", "where times come from (default: cupti)", choices = timer.TIMERS },
+  { "--compiler", "for CUDA C++ (default: the module's, or nvrtc)", choices = compilers.choices() },
+  { "--final-compiler", "for the final rounds of a search, if another", choices = compilers.choices() },
+  { "--timer", "where times come from; batch is throughput, back to back (default: cupti)", choices = timer.TIMERS },
   { "--l2", "the state of L2 before each sample (default: cold)", choices = timer.L2_STATES, older = "--cache" },
   { "--measure", "also measure " .. table.concat(metrics.optional_names(), ", ") .. " or a .lua file's metric",
     value = "METRIC", many = true },

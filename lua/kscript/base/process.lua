@@ -22,6 +22,7 @@ local STDERR = 2
 ---@field printed string if that is captured: the end of what it printed
 ---@field ending? string how it ended, once it has
 ---@field private pipes any[] the one for frames, then the one for captured output
+---@field private shares_group? boolean
 ---@field private open_pipes integer
 ---@field private chunks string[]
 ---@field private buffered integer
@@ -90,11 +91,19 @@ function Process.environment(additions)
   return list
 end
 
+---@class ks.ProcessOptions
+---@field environment? table<string, string>
+---@field capture? boolean
+---@field on_output? fun(chunk: string)
+---@field folder? string where it runs
+---@field shares_group? boolean it stays in this process's group, so that whatever kills this one kills it too
+---@field deadline? number for `output`, in seconds by uv.hrtime
+
 ---Starts a process in a group of its own, where the terminal's Ctrl-C does not reach it and its
 ---children can be killed with it. Unless it is captured, what it prints goes to stderr.
 ---@param command string
 ---@param args string[]
----@param options? { environment: table<string, string>?, capture: boolean?, on_output: fun(chunk: string)? }
+---@param options? ks.ProcessOptions
 ---@return ks.Process
 function Process.start(command, args, options)
   options = options or {}
@@ -104,7 +113,9 @@ function Process.start(command, args, options)
   local output = options.capture and assert(uv.pipe({ nonblock = true }, {}))
   local prints_to = output and output.write or STDERR
   local stdio = { nil, prints_to, prints_to, self.pipes[1] }
-  local settings = { args = args, stdio = stdio, env = Process.environment(options.environment), detached = true }
+  local settings = { args = args, stdio = stdio, env = Process.environment(options.environment), cwd = options.folder }
+  settings.detached = not options.shares_group
+  self.shares_group = options.shares_group
   local handle, pid
   handle, pid = uv.spawn(command, settings, function(code, signal)
     self.ending = signal ~= 0 and "was killed by signal " .. signal or "exited with code " .. code
@@ -173,7 +184,7 @@ end
 
 ---Kills it and its children, and stops listening. `ending` is set once it is gone.
 function Process:kill()
-  if not self.ending then uv.kill(-self.pid, "sigkill") end
+  if not self.ending then uv.kill(self.shares_group and self.pid or -self.pid, "sigkill") end
   for _, pipe in ipairs(self.pipes) do
     if not pipe:is_closing() then pipe:close() end
   end
@@ -202,23 +213,27 @@ end
 
 ---@param command string
 ---@param args string[]
+---@param options? ks.ProcessOptions
 ---@return string? printed if it ran and succeeded
 ---@return string? reason
-function Process.output(command, args)
+---@return string? printed_before if it ran and failed
+function Process.output(command, args, options)
+  options = options or {}
   local chunks = {}
   local function keep(chunk)
     table.insert(chunks, chunk)
   end
-  local ok, started = pcall(Process.start, command, args, { capture = true, on_output = keep })
+  local ok, started = pcall(Process.start, command, args, util.merge(options, { capture = true, on_output = keep }))
   if not ok then return nil, tostring(started) end
   local process <close> = started
   while not process:is_finished() do
     if core.interrupted() then errors.interrupted() end
+    if uv.hrtime() / 1e9 > (options.deadline or math.huge) then return nil, "it was still running at the time limit" end
     Process.wait()
   end
   local printed = table.concat(chunks)
   if process.ending == "exited with code 0" then return printed end
-  return nil, ("it %s\n%s"):format(process.ending, printed)
+  return nil, ("it %s\n%s"):format(process.ending, printed), printed
 end
 
 return Process

@@ -10,6 +10,7 @@ local facts = {}
 ---@field spills? integer bytes stored to local memory because the registers ran out
 ---@field shared? integer static bytes
 ---@field params? ks.KernelParam[]
+---@field is_opaque? boolean it is from a cubin, and nothing else is known of it
 
 ---@class ks.Facts
 ---@field log string the compiler's warnings or errors
@@ -22,6 +23,9 @@ local facts = {}
 ---@field ptx? string if the request asked for it
 ---@field types? ks.Types if the request asked for them
 ---@field types_log? string why they could not be had
+---@field read? table<string, string> the hash of each file that was read from disk, by path; see reads.lua
+---@field unforeseen? string one of the user's files among those, which the build's `texts` lack
+---@field signatures? table<string, ks.HostParam[]> of host functions, by C++ expression
 ---@field triton? table how to launch a Triton kernel
 
 local CLASSES = { u = "integer", s = "integer", f = "float" }
@@ -58,14 +62,16 @@ function facts.read(log, ptx)
       kernels[entry] = kernels[entry] or { params = {} }
       current = kernels[entry]
     end
-    described = line:match("Function properties for (%S+)") or described
+    described = line:match("Function properties for '?([^%s']+)") or described
     local spills = line:match("(%d+) bytes spill stores")
     if spills and kernels[described] then kernels[described].spills = tonumber(spills) end
     if current and line:find("Used %d+ registers") then
       current.regs = tonumber(line:match("Used (%d+) registers"))
       current.shared = tonumber(line:match("(%d+) bytes smem") or 0)
     end
-    local is_statistics = spills or line:find("^ptxas info")
+    local linked_regs = line:match("^nvlink info%s*: used (%d+) registers")
+    if linked_regs and kernels[described] then kernels[described].regs = tonumber(linked_regs) end
+    local is_statistics = spills or line:find("^ptxas info") or line:find("^nvlink info")
     if not is_statistics then table.insert(other_lines, line) end
   end
   return { kernels = kernels, log = table.concat(other_lines, "\n") }

@@ -7,11 +7,15 @@ local compilers = {}
 ---@class ks.Compiler
 ---@field category string what a kernel's `meta.category` is
 ---@field extensions string[] of the sources that it takes from a module.lua
+---@field language? string compilers of one language can take each other's sources, and a module may choose among them
+---@field builds_host_code? boolean so its kernel can be a host function
+---@field alternative? { name: string, is_worth_trying: fun(log: string): boolean } may take what this one refuses
 ---@field step_keys string[] what a module's `launch` may give for one step
 ---@field probe fun(arch: string?): table<string, ks.Part> tries it, for `doctor`; the arch is that of the GPU
 ---@field identities table<string, fun(): string> for the store's keys: its name, version and a hash, by variant
 ---@field inputs fun(request: table): ks.BuildInputs for the store's keys too
 ---@field plan fun(written: ks.WrittenKernel): ks.Plan in the runner; the module's reader adds the outline
+---@field read_source? fun(path: string): string?, string? for a source that may not be text
 ---@field takes_none? boolean `false` is an argument, as Python's None
 ---@field own_configs? fun(source: ks.WrittenSource, entry: string): ks.Config[]? those that the source lists
 ---@field pin? fun(written: ks.WrittenKernel[], configs: ks.Config[]): ks.Pin|ks.NoPin from those that passed
@@ -51,6 +55,8 @@ local compilers = {}
 ---@field constexprs ks.Config the same for all its configs
 ---@field uses_own_configs? boolean its configs are those that the source lists
 ---@field options table
+---@field is_host? boolean its one step calls a host function
+---@field setup? string the host function that is called once before that
 ---@field arch string
 ---@field entry_key string the module's key that names the entries
 ---@field param fun(argument: any, name: string, scratch: ks.Scratch, key: string, ctype: ks.Type?): ks.Param
@@ -61,7 +67,7 @@ local compilers = {}
 ---@field entry string
 ---@field args (ks.Argument|false)[]
 ---@field owner string the module's key that gave the args
----@field grid integer[]
+---@field grid? integer[] absent for a host function
 ---@field block? integer[]
 ---@field cluster? integer[]
 ---@field shared integer
@@ -87,14 +93,28 @@ function compilers.of(build)
 end
 
 ---@param path string
----@return ks.Compiler
+---@return string # the name of the compiler that takes it, unless another is chosen
 function compilers.for_source(path)
   local extension = path:match("%.([^./]+)$")
   for _, name in ipairs(compilers.names()) do
-    local compiler = compilers.get(name)
-    if util.find(compiler.extensions, extension) then return compiler end
+    if util.find(compilers.get(name).extensions, extension) then return name end
   end
-  return compilers.get(FOR_OTHER_SOURCES)
+  return FOR_OTHER_SOURCES
+end
+
+---@return string[] # of the compilers that a module or a run can choose
+function compilers.choices()
+  return util.filter(compilers.names(), function(name)
+    return compilers.get(name).language
+  end)
+end
+
+---@param name string
+---@param other string
+---@return boolean # whether either can take the other's sources
+function compilers.are_alike(name, other)
+  local language = compilers.get(name).language
+  return language ~= nil and language == compilers.get(other).language
 end
 
 ---@param build ks.Build

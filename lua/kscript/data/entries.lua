@@ -51,6 +51,7 @@ function entries.verdict(v, entry_of)
   return {
     outcome = v.outcome,
     rounds = v.rounds,
+    compiler = v.compiler,
     default_us = v.default_us,
     pick_us = v.pick_us,
     speedup = v.speedup,

@@ -28,7 +28,8 @@ local util = require("kscript.base.util")
 
 ---What the runner needs in order to compile and launch a kernel.
 ---@class ks.Runnable
----@field setup fun(): ks.Setup, table<string, string> its arguments, and the data that fills them, by hash
+---@field setup fun(c: ks.Config?): ks.Setup, table<string, string> its arguments, and the data that fills them, by hash
+---@field stands_for? fun(c: ks.Config): ks.Config if configs differ in their answers: the one that `setup` gets for it
 ---@field plan fun(config: ks.Config, device: table): ks.Plan
 ---@field parameters fun(): table<any, any> its views and numbers, by position and by name
 ---@field reference? ks.Reference
@@ -54,7 +55,7 @@ local util = require("kscript.base.util")
 
 ---A kernel whose outputs the configs must match.
 ---@class ks.Reference
----@field plan fun(device: table): ks.Plan
+---@field plan fun(device: table, c: ks.Config?): ks.Plan for the answer of that config, or of the default
 ---@field blame fun(outcome: ks.Outcome) raises the module's error for a reference that failed
 
 ---What messages can say to a user who wrote the module, and so can change it.
@@ -73,6 +74,9 @@ local util = require("kscript.base.util")
 
 ---@alias ks.Conditions { device: table, timer: string?, cache: string?, method: integer?, check: string? }
 
+---What one call does.
+---@alias ks.Work { bytes: number?, bytes_read: number?, bytes_written: number?, flops: number? }
+
 ---How a kernel is made at other sizes.
 ---@class ks.Resizing
 ---@field at? fun(shape: table): ks.Kernel
@@ -87,6 +91,8 @@ local util = require("kscript.base.util")
 ---@field runnable? ks.Runnable
 ---@field recorded? ks.Recorded
 ---@field resizing? ks.Resizing
+---@field work_of? fun(c: ks.Config): ks.Work if that depends on the config
+---@field with_compiler? fun(name: string): ks.Kernel? nil if it would be compiled as it is now
 ---@field source? { text: string, path: string } the text that is compiled, and the file that holds it
 ---@field origin? { format: string } where it was read from; only that format looks at the rest
 ---@field notes? string[]
@@ -139,6 +145,30 @@ end
 ---@return ks.Resizing
 function kernel.resizing(of)
   return state_of(of).parts.resizing or NOT_RESIZABLE
+end
+
+---@param of ks.Kernel
+---@param c ks.Config
+---@return ks.Work
+function kernel.work(of, c)
+  local work_of = state_of(of).parts.work_of
+  return work_of and work_of(c) or { bytes = of.bytes, flops = of.flops }
+end
+
+---@param of ks.Kernel
+---@param name string
+---@return ks.Kernel? # as that compiler builds it; nil if that one has no say in it, or builds it already
+function kernel.with_compiler(of, name)
+  local with_compiler = state_of(of).parts.with_compiler
+  return with_compiler and with_compiler(name)
+end
+
+---@param of ks.Kernel
+---@param c ks.Config
+---@return ks.Config # the config that stands for all those with the same answer; for most kernels, the default
+function kernel.standing_for(of, c)
+  local stands_for = kernel.runnable(of).stands_for
+  return stands_for and stands_for(c) or of.default
 end
 
 ---@param of ks.Kernel

@@ -3,6 +3,7 @@ local dtype = require("kscript.data.dtype")
 local errors = require("kscript.base.errors")
 local layout = require("kscript.data.layout")
 local records = require("kscript.data.records")
+local textures = require("kscript.data.textures")
 local util = require("kscript.base.util")
 
 local values = {}
@@ -12,7 +13,7 @@ local MAX_ELEMENTS = 2 ^ 48
 local MAX_AXIS = 1000000 -- values in a range
 
 ---@class ks.Argument: ks.Layout
----@field kind "buffer"|"scalar"|"struct"|"tensor_map"
+---@field kind "buffer"|"scalar"|"struct"|"tensor_map"|"pointer array"|"texture"
 ---@field place? ks.Place
 ---@field role? string
 ---@field root? ks.Argument the buffer whose storage a view shares
@@ -20,7 +21,8 @@ local MAX_AXIS = 1000000 -- values in a range
 ---@field partial? boolean
 ---@field value? number|boolean
 ---@field bytes? string
----@field fields? ks.Argument[]
+---@field fields? ks.Argument[] of a struct; or the buffers of a pointer array
+---@field sampling? ks.Sampling
 ---@field record? ks.Record of a buffer whose elements are structs; its own dtype is then u8
 ---@field members? ks.Argument[] that buffer's views: one for each field, and for each run of padding
 ---@field field? string which of those a member is
@@ -221,6 +223,28 @@ function values.tensor_map(of, options)
   if type(of) ~= "table" or not of.strides then errors.blame("ks.tensor_map takes a buffer first") end
   if #box ~= #of.shape then errors.blame("box has %d entries, but the buffer has %d", #box, #of.shape) end
   return setmetatable({ kind = "tensor_map", buffer = of, box = box, swizzle = options.swizzle }, Argument)
+end
+
+---@param value any
+---@return boolean
+local function is_buffer(value)
+  return values.is_argument(value) and value.kind == "buffer"
+end
+
+---@param buffers any[]
+---@return ks.Argument # an array on the GPU that holds their addresses
+function values.pointers(buffers)
+  local are_buffers = util.is_list(buffers) and buffers[1] and #util.filter(buffers, is_buffer) == #buffers
+  if not are_buffers then errors.blame("ks.pointers takes a list of a module's buffers, such as ks.input gives") end
+  return setmetatable({ kind = "pointer array", fields = buffers }, Argument)
+end
+
+---@param of any a buffer
+---@param options? table
+---@return ks.Argument
+function values.texture(of, options)
+  if not is_buffer(of) or of.record then errors.blame("ks.texture takes a module's buffer first, as ks.input gives") end
+  return setmetatable({ kind = "texture", buffer = of, sampling = textures.sampling(of, options or {}) }, Argument)
 end
 
 ---@param low integer

@@ -19,6 +19,7 @@ verdict.OUTCOMES = { "better", "tie", "default", "no default", "failed", "not ru
 ---@field rounds integer how often they were timed again
 ---@field tried integer
 ---@field same_as? string the name of the kernel whose times it shares
+---@field compiler? string of CUDA C++: the one whose code these times are of
 ---@field dispatch? ks.Path[]
 ---@field pin? ks.Pin|ks.NoPin
 ---@field device? { name: string, arch: string? } where the times are from
@@ -71,6 +72,7 @@ end
 ---@return ks.Verdict
 function verdict.new(kernel, fields)
   local self = util.merge(fields, { kernel = kernel })
+  self.compiler = self.compiler or kernel.meta.compiler
   if not kernel.unsupported then self.default = kernel.default end
   for _, r in ipairs(fields.results) do
     if config.same(r.config, kernel.default) then self.default_us = r.time_us end

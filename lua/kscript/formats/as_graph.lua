@@ -11,6 +11,7 @@ local uv = require("luv")
 local function command(kernels, request)
   if request.picks then log.warn("%s is timed at its defaults; picks apply to Inductor's modules", request.path) end
   request.format = kernel_type.origin(kernels[1]).format
+  request.compiler = kernel_type.origin(kernels[1]).compiler
   request.kernels = {}
   for _, kernel in ipairs(kernels) do
     if kernel.unsupported then

@@ -11,7 +11,7 @@ local MOST_IN_GRAPH = 200 -- calls
 
 ---@class ks.MetricLaunch
 ---@field time_us number
----@field steps { grid: integer[], block: integer[], shared: integer }[]
+---@field steps { grid: integer[]?, block: integer[]?, shared: integer }[] a host function has no grid or block
 ---@field flags string[] for the result, about what has been measured
 ---@field private loaded ks.LoadedLaunch
 ---@field private l2 string
@@ -42,14 +42,17 @@ end
 function MetricLaunch:capture(stream, calls)
   local restores = self.loaded:restores()
   if restores[1] then self.flags = { "with_resets" } end
-  return stream:capture(function()
+  local function queue_calls()
     for _ = 1, calls do
       core.queue_restores(restores, stream)
       for _, step in ipairs(self.loaded.steps) do
         core.launch(step, stream)
       end
     end
-  end)
+  end
+  if not self.loaded.is_host then return stream:capture(queue_calls) end
+  -- A host function may do what no graph can hold, so it is really called each time.
+  return setmetatable({ launch = queue_calls }, { __close = function() end })
 end
 
 ---Keeps the GPU busy with calls, back to back. They are replayed from a CUDA graph, since the host could not queue

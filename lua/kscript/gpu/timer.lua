@@ -1,6 +1,7 @@
 -- Chooses the timer, and turns the timed loop's answer into a result with its flags.
 local core = require("kscript.core")
 local device = require("kscript.gpu.device")
+local errors = require("kscript.base.errors")
 local toolkit = require("kscript.toolchain.toolkit")
 local util = require("kscript.base.util")
 
@@ -10,11 +11,11 @@ local timer = {}
 ---@field time_us number the median
 ---@field interval_us number[] where the true median is, with 95% confidence
 ---@field samples integer
----@field timer "cupti"|"events"
+---@field timer "cupti"|"events"|"batch"
 ---@field fallback? string why events were used in place of CUPTI
 ---@field flags string[]
 
-timer.TIMERS = { "cupti", "events" }
+timer.TIMERS = { "cupti", "events", "batch" }
 timer.L2_STATES = { "cold", "hot", "dirty" }
 
 local DEFAULTS = { timer = "cupti", cache = "cold", min_samples = 12, max_samples = 400, precision = 0.012,
@@ -60,9 +61,14 @@ function timer.is_wide(median, low, high)
 end
 
 ---@param raw table
+---@param settings table
+---@param has_restores boolean
 ---@return string[]
-local function flags_of(raw)
+local function flags_of(raw, settings, has_restores)
   local flags = {}
+  if settings.timer == "batch" then table.insert(flags, "back_to_back") end
+  if settings.timer == "batch" and has_restores then table.insert(flags, "with_resets") end
+  if raw.host_bound > raw.samples / 2 then table.insert(flags, "host_bound") end
   if raw.throttled then table.insert(flags, "throttled") end
   if raw.shared then table.insert(flags, "shared_gpu") end
   if raw.gave_up then
@@ -73,11 +79,21 @@ local function flags_of(raw)
   return flags
 end
 
+---@param name string a timer's
+---@param l2? string the state of L2 that was asked for
+---@return string # the one that it times in
+function timer.l2_state(name, l2)
+  if name ~= "batch" then return l2 or DEFAULTS.cache end
+  if l2 and l2 ~= "hot" then errors.input("the batch timer launches back to back, so L2 cannot be %s", l2) end
+  return "hot"
+end
+
 ---If only one of min_samples and max_samples is given, the other's default moves so that they stay in order.
 ---@param options table
 ---@return table # for core.time
 local function with_defaults(options)
   local settings = util.merge(DEFAULTS, options)
+  settings.cache = timer.l2_state(settings.timer, options.cache)
   settings.min_samples = options.min_samples or math.min(settings.min_samples, settings.max_samples)
   settings.max_samples = options.max_samples or math.max(settings.min_samples, settings.max_samples)
   return settings
@@ -107,7 +123,7 @@ function timer.time(launches, restores, options, review)
     samples = raw.samples,
     timer = settings.timer,
     fallback = fallback,
-    flags = flags_of(raw),
+    flags = flags_of(raw, settings, restores[1] ~= nil),
   }
 end
 

@@ -1,4 +1,5 @@
 -- Rates: a kernel's bytes and flops over a config's time.
+local kernel_type = require("kscript.data.kernel")
 
 ---@param amount? number in one call
 ---@param time_us? number
@@ -17,15 +18,16 @@ return {
   },
 
   derive = function(result, kernel, device)
-    local gbps = rate(kernel.bytes, result.time_us, 1e3)
+    local work = kernel_type.work(kernel, result.config)
+    local gbps = rate(work.bytes, result.time_us, 1e3)
     local peak = device and device.peak_gbps
     local flags = {}
     if gbps and peak and gbps > peak then table.insert(flags, "above_peak") end
     if kernel.bytes_upper_bound then table.insert(flags, "upper_bound") end
     return {
-      gb = kernel.bytes and kernel.bytes / 1e9,
+      gb = work.bytes and work.bytes / 1e9,
       gbps = gbps,
-      tflops = rate(kernel.flops, result.time_us, 1e6),
+      tflops = rate(work.flops, result.time_us, 1e6),
       flags = flags,
     }
   end,

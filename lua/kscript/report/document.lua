@@ -6,6 +6,7 @@ local notes = require("kscript.report.notes")
 local result = require("kscript.data.result")
 local sanitize = require("kscript.search.sanitize")
 local schema = require("kscript.store.schema")
+local shares = require("kscript.report.shares")
 local Stopwatch = require("kscript.base.stopwatch")
 local tuning = require("kscript.search.tuning")
 local util = require("kscript.base.util")
@@ -24,6 +25,7 @@ local function kernel_entry(session)
     floor = util.plain(session.roofline.floor),
     ceiling = util.plain(session.roofline.ceiling),
     best = entries.object(best and best.config),
+    of_baseline = shares.of(shares.baseline_us(session.runner, session.kernel), best and best.time_us),
     finish = verdict and entries.verdict(verdict, entries.result),
     dispatch = verdict and verdict.dispatch and entries.dispatch(verdict.dispatch),
     pin = entries.pin(session:pin()),

@@ -40,6 +40,9 @@ end
 ---@param verdicts ks.Verdict[]
 ---@return string # a line with their total; empty if no kernel has both a default's time and a pick's
 function footnotes.of_verdicts(verdicts)
+  for _, v in ipairs(verdicts) do
+    if v.kernel.meta.job then return "" end -- a program runs one of a job's variants, so their sum means nothing
+  end
   local total = verdict.total(verdicts)
   if not total.speedup then return "" end
   local counted = util.counted(total.kernels, "kernel")

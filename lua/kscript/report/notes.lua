@@ -24,6 +24,8 @@ local FLAGS = {
   filtered = "the recipe's filter rules it out",
   upper_bound = "GB and GB/s are at most this: which elements it touches is not known from its code alone",
   above_peak = "faster than the memory's peak: some of the bytes stayed in L2, or fewer moved than were counted",
+  back_to_back = "this is throughput: the mean of launches that ran back to back, with L2 hot",
+  host_bound = "the host function waits for the GPU, or is slow to queue its work, so the time holds gaps of the host's",
   with_resets = "what was measured over repeated calls includes the copies that put back what it changes in place",
 }
 
@@ -65,11 +67,21 @@ local function about_flags(session)
 end
 
 ---@param session ks.Session
+---@return string?
+local function about_compiler(session)
+  local own = session.kernel.meta.compiler
+  local final = session.verdict and session.verdict.compiler
+  if final and final ~= own then return ("searched under %s; the final rounds were compiled by %s"):format(own, final) end
+  return own and ("compiled by %s"):format(own)
+end
+
+---@param session ks.Session
 ---@return string[] # with what a file says in its other fields
 function notes.for_print(session)
   if session.kernel.unsupported then return { "not run: " .. session.kernel.unsupported } end
   local lines = about_recording(session.evaluator.conditions)
   local names_other_baseline = table.concat(session.notes, "\n"):find("checked against")
+  lines[#lines + 1] = about_compiler(session)
   if not names_other_baseline then lines[#lines + 1] = notes.CHECKS[session.check] end
   util.extend(lines, notes.for_file(session))
   return util.extend(lines, about_flags(session))

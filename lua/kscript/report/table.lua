@@ -105,6 +105,7 @@ local COLUMNS = {
   default_us = tabulate.column("default_us", "default us", "%.2f"),
   pick_us = tabulate.column("pick_us", "pick us", "%.2f"),
   speedup = tabulate.column("speedup", "speed-up", "%.3fx"),
+  of_baseline = tabulate.column("of_baseline", "of baseline", "%.1f%%", 100),
   ranges = { title = "sizes", value = ranges_of },
   status = { title = "status", value = tabulate.status },
 }

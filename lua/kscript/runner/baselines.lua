@@ -23,12 +23,13 @@ Baselines.__index = Baselines
 
 ---@param session ks.Session
 ---@param check string how the kernel is checked
+---@param standing ks.Config the default, or the config that stands for another answer
 ---@return ks.Baselines
-function Baselines.new(session, check)
+function Baselines.new(session, check, standing)
   local self = { session = session, takes_configs = check == "default", queue = Queue.new() }
   local reference = check == "reference" and kernel_type.runnable(session.kernel).reference or nil
   if reference or self.takes_configs then
-    self.queue:push({ config = session.kernel.default, reference = reference, state = "new" })
+    self.queue:push({ config = standing, reference = reference, state = "new" })
   end
   return setmetatable(self, Baselines)
 end
@@ -50,7 +51,7 @@ function Baselines:compile(baseline)
   baseline.state = "compiling"
   local plan
   if baseline.reference then
-    plan = baseline.reference.plan(assert(session.runner:device_if_known()))
+    plan = baseline.reference.plan(assert(session.runner:device_if_known()), baseline.config)
   else
     plan = compiling.plan(session, baseline.config)
   end

@@ -21,14 +21,15 @@ end
 ---@param session ks.Session
 ---@param plan ks.Plan
 ---@param one ks.Built that failed
+---@param other_hint? string from a compiler that has taken it
 ---@return ks.Outcome
-local function failure_of(session, plan, one)
+local function failure_of(session, plan, one, other_hint)
   local message = one.facts.log:match("^%s*(.-)%s*$")
   if one.timed_out then
     local limits = { compile_timeout = session.runner.options.compile_timeout }
     return { status = "timeout", message = message, limits = limits }
   end
-  local hint = plan.explain and plan.explain(one.facts)
+  local hint = other_hint or plan.explain and plan.explain(one.facts)
   if hint then message = message .. "\nhint: " .. hint end
   return { status = "compile_error", message = message, transient = one.facts.transient }
 end
@@ -36,13 +37,15 @@ end
 ---@param session ks.Session
 ---@param plan ks.Plan
 ---@param built ks.Built[]
+---@param other_hint? string
 ---@return ks.Compiled? compiled
 ---@return ks.Outcome? failure
-local function lower(session, plan, built)
+local function lower(session, plan, built, other_hint)
   local facts = {}
   local cubins = {}
   for i, one in ipairs(built) do
-    if one.facts.failed then return nil, failure_of(session, plan, one) end
+    if one.facts.unforeseen then session:keep_from_store(one.facts.unforeseen) end
+    if one.facts.failed then return nil, failure_of(session, plan, one, other_hint) end
     facts[i] = one.facts
     cubins[i] = one.facts.cubin
   end
@@ -60,9 +63,17 @@ end
 ---@param plan ks.Plan
 ---@param deliver fun(compiled: ks.Compiled?, failure: ks.Outcome?) now or later, unless the session has ended
 function compiling.start(session, plan, deliver)
-  session.runner.compile_queue:submit_all(plan.builds, function(built)
-    session:guarded(function()
-      deliver(lower(session, plan, built))
+  local queue = session.runner.compile_queue
+  queue:submit_all(plan.builds, function(built)
+    local function finish(other_hint)
+      session:guarded(function()
+        deliver(lower(session, plan, built, other_hint))
+      end)
+    end
+    local opinion = built[1].facts.failed and plan.second_opinion and plan.second_opinion(built[1].facts)
+    if not opinion then return finish() end
+    queue:submit_all({ opinion.build }, function(others)
+      finish(not others[1].facts.failed and opinion.hint or nil)
     end)
   end)
 end

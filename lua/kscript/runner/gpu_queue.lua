@@ -1,4 +1,5 @@
--- One kernel's compiled jobs on their way to the GPUs. Each GPU first sets the kernel up against a baseline.
+-- One kernel's compiled jobs on their way to the GPUs. Each GPU first sets the kernel up against a baseline. A kernel
+-- whose params change its answer has a queue for each answer.
 local Baselines = require("kscript.runner.baselines")
 local built = require("kscript.compilers.built")
 local compiling = require("kscript.runner.compiling")
@@ -17,6 +18,7 @@ local util = require("kscript.base.util")
 ---@field checking? ks.Checking once a GPU has set the kernel up
 ---@field kills? integer
 ---@field private session ks.Session
+---@field private standing ks.Config the default, or the config that stands for another answer
 ---@field private inspection? ks.Inspection
 ---@field private jobs ks.Queue
 ---@field private refusals table<ks.GpuWorker, ks.Outcome> of the GPUs that could not set it up
@@ -25,10 +27,11 @@ local GpuQueue = {}
 GpuQueue.__index = GpuQueue
 
 ---@param session ks.Session
+---@param standing ks.Config
 ---@param inspection? ks.Inspection
 ---@return ks.GpuQueue
-function GpuQueue.new(session, inspection)
-  local self = { session = session, inspection = inspection, jobs = Queue.new(), refusals = {} }
+function GpuQueue.new(session, standing, inspection)
+  local self = { session = session, standing = standing, inspection = inspection, jobs = Queue.new(), refusals = {} }
   return setmetatable(self, GpuQueue)
 end
 
@@ -36,14 +39,14 @@ end
 ---@return ks.Setup
 ---@return table<string, string> blobs
 function GpuQueue:setup()
-  local setup, blobs = self.session:setup()
+  local setup, blobs = self.session:setup(self.standing)
   if self.inspection then setup = util.merge(setup, { positive = self.inspection.positive, check = "off" }) end
   return setup, blobs
 end
 
 ---@return ks.Baselines
 function GpuQueue:baselines()
-  self.known_baselines = self.known_baselines or Baselines.new(self.session, self:setup().check)
+  self.known_baselines = self.known_baselines or Baselines.new(self.session, self:setup().check, self.standing)
   return self.known_baselines
 end
 
@@ -132,7 +135,7 @@ function GpuQueue:checking_of(baseline, reply)
     checking.weak = "the check is weak: " .. reply.weak .. (advice and "; " .. advice.why_zero or "")
     table.insert(checking.notes, checking.weak)
   end
-  if has_outputs(setup) and baseline and not config.same(baseline.config, kernel.default) then
+  if has_outputs(setup) and baseline and not config.same(baseline.config, self.standing) then
     local text = "the default config failed, so outputs are checked against " .. config.format(baseline.config)
     table.insert(checking.notes, text)
   end

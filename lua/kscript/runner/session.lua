@@ -79,7 +79,8 @@ local util = require("kscript.base.util")
 ---@field sanitized table<string, { obstacle: string? }> by config: those that --sanitize has not rejected
 ---@field private leaders table<string, ks.Job>
 ---@field private scoring ks.Scoring
----@field private arguments? { setup: ks.Setup, blobs: table<string, string> }
+---@field is_kept_from_store? boolean a compile has read a file that the store's keys do not cover
+---@field private setups table<string, { setup: ks.Setup, blobs: table<string, string> }> by the config that they are for
 local Session = {}
 Session.__index = Session
 
@@ -90,7 +91,7 @@ Session.__index = Session
 ---@return ks.Session
 function Session.new(runner, kernel, role, inspection)
   local self = { runner = runner, kernel = kernel, role = role, notes = kernel_type.notes(kernel), unfinished = 0,
-    asked = {}, jobs = {}, results = {}, leaders = {}, sanitized = {}, roofline = {} }
+    asked = {}, jobs = {}, results = {}, leaders = {}, sanitized = {}, roofline = {}, setups = {} }
   setmetatable(self, Session)
   self.metrics = role == "helper" and {} or runner.metrics
   self.extra_fields = metrics.fields_of(self.metrics)
@@ -126,14 +127,22 @@ function Session:is_bitwise()
   return self.runner.options.bitwise == true and self.role ~= "helper" and self.evaluator.has_times
 end
 
+---@param standing? ks.Config the config that stands for an answer; the default without it
 ---@return ks.Setup
 ---@return table<string, string> blobs
-function Session:setup()
-  if not self.arguments then
-    local setup, blobs = kernel_type.runnable(self.kernel).setup()
-    self.arguments = { setup = setup, blobs = blobs }
+function Session:setup(standing)
+  local key = config.key(standing or self.kernel.default)
+  if not self.setups[key] then
+    local setup, blobs = kernel_type.runnable(self.kernel).setup(standing)
+    self.setups[key] = { setup = setup, blobs = blobs }
   end
-  return self.arguments.setup, self.arguments.blobs
+  return self.setups[key].setup, self.setups[key].blobs
+end
+
+---@param path string a file that a compile has read, and that the store's keys do not cover
+function Session:keep_from_store(path)
+  self.is_kept_from_store = true
+  self:note(("its times are not stored, since only a compile shows that it includes %s"):format(path))
 end
 
 ---Ends this kernel, and no other.
@@ -312,6 +321,9 @@ end
 ---@private
 ---@param stored? boolean
 function Session:learn_digest(stored)
+  if not kernel_type.recorded(self.kernel) and kernel_type.runnable(self.kernel).stands_for then
+    errors.input("%s: --bitwise compares each config with the default, but its params change the answer", self.kernel.name)
+  end
   local results = self:collect(self:submit({ self.kernel.default }, { stored = stored }))
   if results and results[1] and not self.digest then
     errors.missing("%s: --bitwise needs the default's output, but it failed: %s", self.kernel.name, results[1].message)

@@ -1,4 +1,5 @@
 -- A runner's options: their defaults and their limits.
+local compilers = require("kscript.compilers")
 local errors = require("kscript.base.errors")
 local metrics = require("kscript.metrics")
 local timer = require("kscript.gpu.timer")
@@ -20,7 +21,8 @@ local settings = {}
 ---@field store? string
 ---@field refresh? boolean
 ---@field store_only? boolean
----@field timer "cupti"|"events"
+---@field timer "cupti"|"events"|"batch"
+---@field final_compiler? string for the final rounds
 ---@field l2 "cold"|"hot"|"dirty"
 ---@field precision? number
 ---@field bitwise? boolean
@@ -34,13 +36,12 @@ local settings = {}
 -- Those that the command line can give.
 settings.NAMES = { "compile_only", "arch", "timeout", "compile_timeout", "time_limit", "jobs", "device", "timer", "l2",
   "precision", "bitwise", "floors", "devices", "gpu", "ray", "store", "refresh", "store_only", "sanitize", "measure",
-  "objective" }
+  "objective", "final_compiler" }
 -- The names that earlier releases had for some of them.
 settings.OLDER_NAMES = { cache = "l2", cache_only = "store_only" }
 
 local FUNCTIONS = { "filter", "combine" }
-local DEFAULTS = { compile_only = false, timeout = 10, compile_timeout = 120, time_limit = math.huge, timer = "cupti",
-  l2 = "cold" }
+local DEFAULTS = { compile_only = false, timeout = 10, compile_timeout = 120, time_limit = math.huge, timer = "cupti" }
 local MOST_JOBS = 4096
 local EXCLUSIVE = {
   { "refresh", "store_only" },
@@ -113,7 +114,10 @@ local function check_values(options)
     need(name, options[name] == nil or is_text, "some text")
   end
   need("timer", util.find(timer.TIMERS, options.timer), table.concat(timer.TIMERS, " or "))
-  need("l2", util.find(timer.L2_STATES, options.l2), table.concat(timer.L2_STATES, " or "))
+  need("l2", options.l2 == nil or util.find(timer.L2_STATES, options.l2), table.concat(timer.L2_STATES, " or "))
+  if options.final_compiler then
+    need("final_compiler", util.find(compilers.choices(), options.final_compiler), table.concat(compilers.choices(), " or "))
+  end
   need("arch", not options.arch or validity.is_arch(options.arch), "like sm_90")
   for _, name in ipairs(FUNCTIONS) do
     if options[name] and type(options[name]) ~= "function" then errors.blame("%s must be a function", name) end
@@ -136,6 +140,7 @@ function settings.resolve(given)
       errors.input("%s and %s cannot go together", flag_of(pair[1]), flag_of(pair[2]))
     end
   end
+  options.l2 = timer.l2_state(options.timer, options.l2)
   options.measure = options.measure or {}
   options.jobs = options.jobs and math.min(options.jobs, MOST_JOBS)
   options.devices = devices_of(options)

@@ -38,7 +38,7 @@ end
 ---@param kernels ks.Kernel[]
 ---@param count integer
 ---@return ks.Result[] # the default's, then the best of the others; of those that share a measurement, one
-local function choose_finalists(runner, kernels, count)
+function final_rounds.best_so_far(runner, kernels, count)
   local known = {}
   for _, r in ipairs(runner:session(kernels[1]):all_results()) do
     known[#known + 1] = #kernels == 1 and r or group.known(runner, kernels, r.config)
@@ -91,7 +91,7 @@ end
 ---@param count? integer
 ---@return ks.Verdict[]
 function final_rounds.untimed(runner, kernels, count)
-  local finalists = util.map(choose_finalists(runner, kernels, count or DEFAULTS.finalists), function(r)
+  local finalists = util.map(final_rounds.best_so_far(runner, kernels, count or DEFAULTS.finalists), function(r)
     return as_finalist(runner, kernels, r)
   end)
   return judge(runner, kernels, finalists, 0)
@@ -116,7 +116,7 @@ end
 local function hold_rounds(runner, kernels, settings)
   local working = {}
   local failed = {}
-  for _, r in ipairs(choose_finalists(runner, kernels, settings.finalists)) do
+  for _, r in ipairs(final_rounds.best_so_far(runner, kernels, settings.finalists)) do
     if r.status == "ok" then
       table.insert(working, r.config)
     else

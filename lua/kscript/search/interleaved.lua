@@ -12,7 +12,8 @@ local interleaved = {}
 
 local HALF_TICK_US = core.tick_us / 2 -- times one step apart may be all but equal
 -- These hold for all the rounds if they do for one. Any other flag is worked out again.
-local LASTING_FLAGS = { throttled = true, shared_gpu = true, filtered = true, with_resets = true }
+local LASTING_FLAGS = { throttled = true, shared_gpu = true, filtered = true, with_resets = true,
+  back_to_back = true, host_bound = true }
 
 ---@param rounds ks.Result[]
 ---@return string[]

@@ -2,6 +2,7 @@
 local config = require("kscript.data.config")
 local final_rounds = require("kscript.search.final_rounds")
 local log = require("kscript.base.log")
+local recompiled = require("kscript.search.recompiled")
 local result = require("kscript.data.result")
 local run_search = require("kscript.search")
 local sanitize = require("kscript.search.sanitize")
@@ -41,11 +42,13 @@ end
 ---@param options { finalists: integer?, rounds: integer? }
 ---@return ks.Verdict[] # one for each kernel
 function tuning.pick(runner, kernels, options)
-  local verdicts = final_rounds.run(runner, kernels, options)
+  local others = recompiled.kernels(runner, kernels)
+  local verdicts = others and recompiled.final_rounds(runner, kernels, others, options)
+    or final_rounds.run(runner, kernels, options)
   for _, verdict in ipairs(verdicts) do
     local session = runner:session(verdict.kernel)
     session.verdict = verdict
-    session.evaluator:keep_pick(verdict)
+    if not others then session.evaluator:keep_pick(verdict) end
   end
   return verdicts
 end

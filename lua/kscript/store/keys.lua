@@ -76,6 +76,20 @@ function keys.of_config(kernel, c, plan)
   return cache.key({ config.key(c), builds, plan.outline() })
 end
 
+---The subject covers the default's answer. This adds what a config with another answer is checked against.
+---@param key string the config's
+---@param kernel ks.Kernel
+---@param standing ks.Config the config that stands for its answer
+---@param setup ks.Setup for that answer
+---@param target table
+---@return string?
+function keys.with_answer(key, kernel, standing, setup, target)
+  local runnable = kernel_type.runnable(kernel)
+  local plan = runnable.reference and runnable.reference.plan(target, standing) or runnable.plan(standing, target)
+  local baseline = keys.of_config(kernel, standing, plan)
+  return baseline and cache.key({ key, baseline, setup })
+end
+
 ---@param config_keys string[] of the finalists
 ---@param rounds integer
 ---@param has_metrics boolean each turn measured them too

@@ -95,7 +95,8 @@ function schema.is_measurement(value, extra_fields)
   return not value.time_us and (value.message ~= nil or value.status == "compiled")
 end
 
-schema.FINISH = { outcome = rules.one_of(verdict.OUTCOMES), rounds = a("number"), results = list_of(a("table")) }
+schema.FINISH = { outcome = rules.one_of(verdict.OUTCOMES), rounds = a("number"), results = list_of(a("table")),
+  compiler = text }
 
 local is_finish = rules.record(util.merge(schema.FINISH, { results = list_of(is_result), pick_us = number }))
 schema.is_pick = rules.record({ best = config, finish = is_finish })

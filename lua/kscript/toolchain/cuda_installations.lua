@@ -30,7 +30,7 @@ end
 ---@param roots string[]
 ---@param name string
 ---@return string? path
-local function find_library(roots, name)
+function installations.library(roots, name)
   local folders = { "lib64", "lib", "extras/CUPTI/lib64", "lib/" .. uv.os_uname().machine .. "-linux-gnu" }
   util.extend(folders, in_targets("lib"))
   for _, root in ipairs(roots) do
@@ -109,8 +109,8 @@ local function installed_at(places, seen)
     if not seen[real] then
       seen[real] = true
       for _, major in ipairs(MAJORS) do
-        local nvrtc = find_library(roots, "libnvrtc.so." .. major)
-        local cupti = find_library(roots, "libcupti.so." .. major)
+        local nvrtc = installations.library(roots, "libnvrtc.so." .. major)
+        local cupti = installations.library(roots, "libcupti.so." .. major)
         if nvrtc or cupti then table.insert(found, { roots = roots, major = major, nvrtc = nvrtc, cupti = cupti }) end
       end
     end

@@ -82,6 +82,19 @@ function python.folders()
   return folders
 end
 
+---@param name string as Python imports it
+---@param distribution? string as pip installs it, if that differs
+---@return string # its folder, in the first Python that has it
+function python.package(name, distribution)
+  if type(name) ~= "string" then errors.blame("ks.python_package takes a package's name, not %s", type(name)) end
+  for _, folder in ipairs(python.folders()) do
+    local path = files.join(folder, name)
+    if files.is_folder(path) then return path end
+  end
+  local text = "%s has no package %s; `pip install %s`, or set KSCRIPT_PYTHON"
+  return errors.missing(text, python.commands()[1], name, distribution or name)
+end
+
 ---@return string[] # the user's choice alone, if there is one
 local function candidates()
   local chosen = files.environment("KSCRIPT_PYTHON")

@@ -180,6 +180,20 @@ function toolkit.program(name)
     or file_in(python.folders(), "/nvidia/cu13/bin/" .. name)
 end
 
+---@param name string of a file, such as libcudadevrt.a
+---@return string? # the compiler's, else one in NVIDIA's wheels
+function toolkit.library(name)
+  local best = toolkit.nvrtc_choice().best
+  local own = best and installations.library(best.installation.roots, name)
+  return own or file_in(python.folders(), "/nvidia/cu13/lib/" .. name)
+end
+
+---@return string # ptxas, which Triton has too
+function toolkit.assembler()
+  local path = toolkit.program("ptxas") or file_in(python.folders(), "/triton/backends/nvidia/bin/ptxas")
+  return path or errors.missing("PTX needs ptxas; install the CUDA toolkit, or: pip install nvidia-cuda-nvcc")
+end
+
 ---@return string? # nvdisasm, which Triton has too
 function toolkit.disassembler()
   return toolkit.program("nvdisasm") or file_in(python.folders(), "/triton/backends/nvidia/bin/nvdisasm")

@@ -4,6 +4,7 @@ local CompilePool = require("kscript.workers.compile_pool")
 local compilers = require("kscript.compilers")
 local files = require("kscript.base.files")
 local Process = require("kscript.base.process")
+local reads = require("kscript.compilers.reads")
 local Stopwatch = require("kscript.base.stopwatch")
 local util = require("kscript.base.util")
 local uv = require("luv")
@@ -76,7 +77,10 @@ function CompileQueue:submit(build, deliver)
   local key = cache.key(build.request)
   if self.pending[key] then return table.insert(self.pending[key].waiting, deliver) end
   local facts = not build.uncached and cache.get("builds", key)
-  if facts then return deliver({ key = key, facts = facts }) end
+  if facts and reads.are_current(facts) then
+    facts.read = nil -- it can be long, and every job keeps its facts
+    return deliver({ key = key, facts = facts })
+  end
   self.pending[key] = { key = key, build = build, waiting = { deliver } }
   if not build.is_query then self.unfinished = self.unfinished + 1 end
   local pool = self.remote or self.own
@@ -109,6 +113,7 @@ function CompileQueue:finish(task, facts, cubin, timed_out)
   -- A compiler's verdict is cached even when it is an error; a crash or a timeout is not.
   local is_lasting = not (facts.transient or task.build.uncached)
   local is_cached = is_lasting and cache.put("builds", task.key, facts, cubin and { cubin = cubin })
+  facts.read = nil
   self.pending[task.key] = nil
   if not task.build.is_query then
     self.compiled = self.compiled + 1

@@ -69,6 +69,7 @@ end
 function Worker:learn(baseline, blobs)
   frames.send({ stage = "baseline" })
   local loaded <close> = LoadedLaunch.new(self.workspace, baseline.launch)
+  if baseline.launch.setup then self.workspace:reset() end
   loaded:load_blobs(baseline.cubins, blobs)
   local problem = self.output_check:learn(loaded, blobs)
   if problem then return problem end

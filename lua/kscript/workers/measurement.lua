@@ -91,6 +91,24 @@ local function with_metrics(sources, launch, reply)
   return { metric_error = tostring(failure), code = errors.code_of(failure, errors.FAILED) }
 end
 
+---A host function's first call may make a handle or load a library's kernels, which says nothing of how long the
+---others take. So it gets a second.
+---@param loaded ks.LoadedLaunch that has run once
+---@param check? ks.LaunchCheck
+---@return string? problem
+---@return ks.Dissent? dissent
+local function check_before_timing(loaded, check)
+  if check then
+    local problem, dissent = check:first_launch()
+    if problem then return problem, dissent end
+  end
+  if loaded.is_host then
+    loaded:run()
+    if check then check.review:queue() end
+  end
+  return check and check:launch_again(LaunchCheck.EFFORTS.before_timing, "check")
+end
+
 ---The workspace must have been reset. If a checked config passes and has no metrics, it is left so.
 ---@param request ks.MeasureRequest
 ---@param loaded ks.LoadedLaunch
@@ -100,16 +118,13 @@ end
 function measurement.take(request, loaded, timer_settings, check)
   loaded:run()
   local digest = request.digest and loaded.workspace:digest()
-  if check then
-    local problem, dissent = check:first_launch()
-    problem = problem or check:launch_again(LaunchCheck.EFFORTS.before_timing, "check")
-    if problem then return wrong(problem, dissent) end
-  end
+  local problem, dissent = check_before_timing(loaded, check)
+  if problem then return wrong(problem, dissent) end
   if request.digest ~= true and digest ~= request.digest then
     return wrong("the output is not the default's to the bit, as --bitwise asks")
   end
   local timed = time(request, loaded, timer_settings, check)
-  local problem = check and check_after_timing(request, check, timed.time_us)
+  problem = check and check_after_timing(request, check, timed.time_us)
   if problem then return wrong(problem) end
   local reply = util.merge(timed, { status = "ok", digest = digest })
   if not request.metrics then return reply end

@@ -26,6 +26,7 @@ return function(runner, kernels, also)
       category = kernel.meta.category,
       calls = kernel.calls,
       in_model_us = kernel.in_model_us,
+      of_baseline = runner:of_baseline(kernel, result and result.time_us),
     })
   end)
 end

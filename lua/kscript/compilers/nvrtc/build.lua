@@ -12,7 +12,8 @@ local cuda = {}
 
 cuda.COMMON_ARCH = "sm_75" -- the oldest that both CUDA 12 and 13 compile for
 
-local BUILDING_FILES = { "nvrtc/run.lua", "facts.lua", "nvrtc/includes.lua", "nvrtc/dwarf.lua", "nvrtc/types.lua" }
+local BUILDING_FILES = { "nvrtc/run.lua", "facts.lua", "nvrtc/includes.lua", "nvrtc/link.lua", "cpp/dwarf.lua",
+  "cpp/types.lua", "cpp/text.lua" }
 
 ---The code that turns a request into a result is part of the compiler.
 local recipe_hash = util.once(function()
@@ -55,6 +56,36 @@ function cuda.split_options(options, base)
   return flags, folders
 end
 
+-- nvcc's flags that only concern host code, of which NVRTC compiles none. It optimizes device code in any case.
+local HOST_FLAGS = { "^%-O[0-3]$", "^%-g$", "^%-l[^i]", "^%-L.", "^%-Xcompiler=", "^%-%-?expt%-relaxed%-constexpr$" }
+
+---@param flag string
+---@return boolean
+local function concerns_device(flag)
+  for _, pattern in ipairs(HOST_FLAGS) do
+    if flag:find(pattern) then return false end
+  end
+  return true
+end
+
+---NVRTC opens such a file by itself, so nothing can tell that it was read.
+---@param source ks.CudaSource
+---@param macros table<string, string>
+---@param flags string[]
+---@return boolean # whether a macro or a flag may name a header by its absolute path
+local function may_name_absolute_path(source, macros, flags)
+  for _, value in pairs(macros) do
+    if value:find('["<]/') then return true end
+  end
+  for _, flag in ipairs(flags) do
+    if flag:find('^/') or flag:find('[="< ]/') then return true end
+  end
+  for _, text in ipairs(source.texts) do
+    if text:find('#[ \t]*define[^\n]*["<]/%w') then return true end
+  end
+  return false
+end
+
 ---@param source ks.CudaSource
 ---@param defines ks.Config
 ---@param flags string[]
@@ -75,17 +106,18 @@ function cuda.build(source, defines, flags, arch, names)
     recipe = recipe_hash(),
     toolkit = toolkit.compiler(arch),
     macros = macros,
-    flags = flags,
+    flags = util.filter(flags, concerns_device),
     arch = arch,
     names = distinct,
   })
   request.blobs = nil
   request.texts = nil
+  request.paths = nil
   local build = { request = request, blobs = source.blobs, texts = source.texts }
-  -- A header named by a macro, or by a flag, is read from disk and so is not in the key.
   if source.computed or table.concat(flags, " "):find("%-include") then
-    build.uncached = true
     build.is_local = true
+    build.uncached = may_name_absolute_path(source, macros, flags) or nil
+    request.finds_headers = not build.uncached
   end
   return build
 end
@@ -103,7 +135,7 @@ function cuda.own_build(name, arch)
   local text = kernels[name]:gsub('#include "(.-)"', kernels)
   local hash = core.hash(text)
   local source = { name = name, main = hash, blobs = { [hash] = text }, texts = { text }, headers = {}, prelude = {},
-    shielded = {}, folders = {} }
+    shielded = {}, folders = {}, paths = { name } }
   own_builds[key] = cuda.build(source, {}, {}, arch, {})
   return own_builds[key]
 end
@@ -126,6 +158,7 @@ end
 function cuda.hint(build, log)
   local request = build.request
   if log:find("invalid value for --gpu-architecture", 1, true) then return toolkit.explain_arch(request.arch) end
+  if log:find("JIT mode") then return 'NVRTC compiles no host code, and nvcc does: add compiler = "nvcc"' end
   local header = log:match('not open source file "(.-)"')
   if header then
     local folders = table.concat(util.extend(util.plain(request.folders), request.toolkit.includes), ", ")
@@ -139,6 +172,20 @@ function cuda.hint(build, log)
       end
     end
   end
+end
+
+-- What NVRTC says of host code, of the host's headers and types, and of nvcc's flags.
+local SIGNS_OF_HOST_CODE = { "not open source file", "JIT mode", "is undefined", "has no member", "unrecognized option",
+  "must be a class or namespace name", "from device code", "separate compilation" }
+
+---@param log string
+---@return boolean # whether nvcc might take what NVRTC refused with this
+function cuda.may_need_nvcc(log)
+  if log:find("^__nv_name_map") then return false end
+  for _, sign in ipairs(SIGNS_OF_HOST_CODE) do
+    if log:find(sign, 1, true) then return true end
+  end
+  return false
 end
 
 return cuda

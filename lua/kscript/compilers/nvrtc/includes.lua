@@ -2,6 +2,7 @@
 -- covers them all. A param's macro could break a toolkit header that uses the same name, so such a header is
 -- included through a shield: a small header that undefines those macros, includes it, and defines them again.
 local core = require("kscript.core")
+local cpp_text = require("kscript.compilers.cpp.text")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local toolkit = require("kscript.toolchain.toolkit")
@@ -17,9 +18,10 @@ local includes = {}
 ---@field prelude string[] toolkit headers that the source starts with
 ---@field shielded string[] toolkit headers included anywhere else
 ---@field folders string[] where the user's headers were looked for
----@field computed? boolean it has `#include MACRO`, so not all of its headers are known
+---@field computed? boolean it has `#include MACRO`, so only a compile shows all of its headers
 ---@field blobs table<string, string>
 ---@field texts string[] the source and its headers as they were written
+---@field paths string[] the file of each of those
 
 ---@return table<string, string> # stand-ins for the host headers that NVRTC lacks, by name
 includes.compat = util.once(function()
@@ -37,54 +39,6 @@ end)
 ---@return string
 function includes.shield_name(header)
   return "kscript-shield-" .. header:gsub("/", "+")
-end
-
----@param text string
----@param start integer
----@return integer? # the last position of the comment that starts there, if one does
-local function comment_end(text, start)
-  local opening = text:sub(start, start + 1)
-  if opening == "//" then
-    local newline = text:find("\n", start, true)
-    return newline and newline - 1 or #text
-  elseif opening == "/*" then
-    local _, stop = text:find("*/", start + 2, true)
-    return stop or #text
-  end
-end
-
----@param text string
----@return string # the same text, with spaces where its comments were
-function includes.without_comments(text)
-  local parts = {}
-  local copy_from = 1
-  local at = 1
-  while true do
-    local start = text:find('[/"]', at)
-    if not start then break end
-    local stop = comment_end(text, start)
-    if stop then
-      local blanks = text:sub(start, stop):gsub("[^\n]", " ")
-      table.insert(parts, text:sub(copy_from, start - 1) .. blanks)
-      copy_from = stop + 1
-      at = stop + 1
-    else
-      -- A string is skipped whole, since a // inside it starts no comment.
-      local _, string_end = text:find('^"[^"\n]*"', start)
-      at = (string_end or start) + 1
-    end
-  end
-  return table.concat(parts) .. text:sub(copy_from)
-end
-
----@param code string
----@param at integer
----@return boolean # whether only blanks come before this place on its line
-local function starts_line(code, at)
-  repeat
-    at = at - 1
-  until at == 0 or not code:find("^[ \t]", at)
-  return at == 0 or code:sub(at, at) == "\n"
 end
 
 ---@param folders string[]
@@ -118,6 +72,7 @@ local function add_header(source, path)
     local text, reason = files.read_text(path)
     if not text then errors.input("cannot read the header %s", reason) end
     table.insert(source.texts, text)
+    table.insert(source.paths, path)
     local rewritten = rewrite(source, text, files.parent(path), false)
     source.headers[name] = keep(source, includes.line_marker(path) .. rewritten)
   end
@@ -163,15 +118,15 @@ end
 ---@param is_main boolean
 ---@return string
 function rewrite(source, text, folder, is_main)
-  local code = includes.without_comments(text)
+  local code = cpp_text.without_comments(text)
   local parts = {}
   local copy_from = 1
   local is_leading = is_main
-  for start, opening, name, stop in code:gmatch('()#[ \t]*include[ \t]*([<"]?)([^>"\n]*)[>"]?()') do
+  for start, opening, name, stop in code:gmatch(cpp_text.INCLUDE) do
     is_leading = is_leading and code:find("%S", copy_from) == start
     local replacement
     -- An #include that does not start its line is inside a string or a macro.
-    if starts_line(code, start --[[@as integer]]) then
+    if cpp_text.starts_line(code, start --[[@as integer]]) then
       replacement = add_include(source, folder, opening, name, is_leading)
     end
     if replacement then
@@ -183,12 +138,25 @@ function rewrite(source, text, folder, is_main)
   return table.concat(parts) .. text:sub(copy_from)
 end
 
+---Adds one of the user's headers under the very name that the compiler will ask for.
+---@param source ks.CudaSource
+---@param name string
+---@param folder? string of the file that names it
+---@return boolean # whether there is such a file, and it was not there yet
+function includes.add_by_name(source, name, folder)
+  local path = resolve(util.extend({ folder }, source.folders), name)
+  if not path or source.headers[name] then return false end
+  source.headers[name] = keep(source, ('#include "%s"\n'):format(add_header(source, path)))
+  return true
+end
+
 ---@param path string the source's name; its folder is searched first
 ---@param text string
 ---@param folders string[] more to search
 ---@return ks.CudaSource
 function includes.gather(path, text, folders)
   local source = { name = path, headers = {}, prelude = {}, shielded = {}, blobs = {}, texts = { text } }
+  source.paths = { path }
   local folder = files.parent(path)
   source.folders = util.extend({ folder }, folders)
   local rewritten = rewrite(source, text, folder, true)

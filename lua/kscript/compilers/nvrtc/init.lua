@@ -1,5 +1,7 @@
 -- NVRTC, which compiles CUDA C++.
+local cuda = require("kscript.compilers.nvrtc.build")
 local identity = require("kscript.compilers.identity")
+local lowering = require("kscript.compilers.cpp.lowering")
 local nvrtc = require("kscript.compilers.nvrtc.run")
 local plan = require("kscript.compilers.nvrtc.plan")
 local probe = require("kscript.compilers.nvrtc.probe")
@@ -26,7 +28,9 @@ end
 return {
   category = "cuda",
   extensions = { "cu" },
-  step_keys = { "grid", "block", "shared", "cluster", "cooperative", "entry", "args" },
+  language = "CUDA C++",
+  step_keys = lowering.STEP_KEYS,
+  alternative = { name = "nvcc", is_worth_trying = cuda.may_need_nvcc },
   probe = probe,
   identities = { nvrtc = util.once(identify) },
   inputs = function(request)

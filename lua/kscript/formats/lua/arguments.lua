@@ -36,10 +36,11 @@ local function name_of(key)
 end
 
 ---@param position integer
----@param struct_name string
+---@param whole_name string
+---@param whole ks.Argument a struct or a pointer array
 ---@return string
-local function field_name(position, struct_name)
-  return ("field %d of %s"):format(position, struct_name)
+local function field_name(position, whole_name, whole)
+  return ("%s %d of %s"):format(whole.kind == "struct" and "field" or "buffer", position, whole_name)
 end
 
 ---Checks an argument, and adds the buffers in it to `buffers` and `storages`.
@@ -50,9 +51,9 @@ end
 function Arguments:collect(argument, name, key)
   if argument == false and self.takes_none then return end
   check_argument(self.definition, "args", argument, name)
-  if argument.kind == "tensor_map" then return self:collect(argument.buffer, name, key) end
+  if argument.buffer then return self:collect(argument.buffer, name, key) end
   for i, field in ipairs(argument.fields or {}) do
-    self:collect(field, field_name(i, name), key)
+    self:collect(field, field_name(i, name, argument), key)
   end
   for _, member in ipairs(argument.members or {}) do
     self:collect(member, ("%s of %s"):format(member.field, name), key)
@@ -172,7 +173,7 @@ function Arguments:parameters()
   local function plain(a, name)
     if not a then return false end
     if a.kind == "scalar" then return a.value end
-    if a.kind == "struct" then
+    if a.fields then
       return util.map(a.fields, function(field)
         return plain(field, name)
       end)
@@ -236,26 +237,32 @@ function Arguments:declare(a, name, scratch, key)
   check_argument(self.definition, key, a, name)
   if a.kind == "buffer" then
     self:storage_for(a, name, scratch)
-  elseif a.kind == "tensor_map" then
+  elseif a.buffer then
     self:declare(a.buffer, name, scratch, key)
-  elseif a.kind == "struct" then
+  elseif a.fields then
     for i, field in ipairs(a.fields) do
-      self:declare(field, field_name(i, name), scratch, key)
+      self:declare(field, field_name(i, name, a), scratch, key)
     end
   end
 end
 
 ---@private
----@param a ks.Argument a scalar, a buffer or a tensor map, which has been declared
+---@param a ks.Argument anything but a struct, which has been declared
 ---@param name string
 ---@param scratch ks.Scratch
 ---@return ks.Param
 function Arguments:leaf_param(a, name, scratch)
   if a.kind == "scalar" then return dtype.param(a.dtype, a.value) end
+  if a.kind == "pointer array" then
+    local pointers = util.map(a.fields, function(buffer, i)
+      return self:leaf_param(buffer, field_name(i, name, a), scratch)
+    end)
+    return { pointers = pointers }
+  end
   local buffer = a.buffer or a
   local pointer = view_of(buffer, self:storage_for(buffer, name, scratch), name)
   if a.kind == "tensor_map" then return { pointer = pointer, box = a.box, swizzle = a.swizzle } end
-  return { pointer = pointer }
+  return { pointer = pointer, texture = a.sampling }
 end
 
 ---@param a any
@@ -271,7 +278,7 @@ function Arguments:param(a, name, scratch, key, ctype)
   local leaves, size = structs.place(a, ctype)
   if not leaves then return self.definition:fail(key, "%s %s", name, size) end
   local fields = util.map(leaves, function(leaf, i)
-    return { offset = leaf.offset, value = self:leaf_param(leaf.value, field_name(i, name), scratch) }
+    return { offset = leaf.offset, value = self:leaf_param(leaf.value, field_name(i, name, a), scratch) }
   end)
   return { size = size, fields = fields }
 end

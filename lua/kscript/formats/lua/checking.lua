@@ -6,6 +6,7 @@ local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local fill = require("kscript.data.fill")
 local npy = require("kscript.data.npy")
+local python_reference = require("kscript.formats.lua.python_reference")
 local util = require("kscript.base.util")
 local values = require("kscript.data.values")
 
@@ -139,18 +140,17 @@ end
 
 ---Runs the module's reference function on the host.
 ---@param arguments ks.Arguments
----@param views ks.View[]
----@param blobs table<string, string>
+---@param arrays ks.RawBuffer[]
 ---@param shape table
-local function expect_from_function(arguments, views, blobs, shape)
-  local arrays = host_arrays(arguments.storages, views, blobs)
+---@param answer ks.Config
+local function call_reference(arguments, arrays, shape, answer)
   local by_argument = {}
   for i, entry in ipairs(arguments.buffers) do
     by_argument[entry.argument] = Buffer.wrap(arrays[i])
   end
   local function host_value(a)
     if not a then return false end
-    if a.kind == "struct" then return util.map(a.fields, host_value) end
+    if a.fields then return util.map(a.fields, host_value) end
     if a.kind == "scalar" then return a.value end
     if a.members then return values.by_field(a, host_value) end
     return by_argument[a.buffer or a]
@@ -159,33 +159,52 @@ local function expect_from_function(arguments, views, blobs, shape)
   for key, a in pairs(arguments.given) do
     given[key] = host_value(a)
   end
-  errors.guard(arguments.definition.spec.reference, shape, given)
+  errors.guard(arguments.definition.spec.reference, shape, given, util.freeze(answer))
+end
+
+---@param arguments ks.Arguments
+---@param views ks.View[]
+---@param blobs table<string, string>
+---@param compute fun(arrays: ks.RawBuffer[]) writes the outputs among them
+local function expect_from_host(arguments, views, blobs, compute)
+  local arrays = host_arrays(arguments.storages, views, blobs)
+  compute(arrays)
   for i, view in ipairs(views) do
     if view.role ~= "input" then expect(view, core.read(arrays[i]), blobs) end
   end
 end
 
----@param spec table a module's table
+---@param definition ks.Definition
 ---@return "off"|"reference"|"default" # what configs are checked against
-local function kind_of_check(spec)
-  if spec.check == false then return "off" end
-  if spec.reference then return "reference" end
+local function kind_of_check(definition)
+  if definition.spec.check == false then return "off" end
+  if definition.spec.reference or definition.variant and definition.variant.reference then return "reference" end
   return "default"
 end
 
 ---@param arguments ks.Arguments
 ---@param shape table
+---@param answer ks.Config the params that change the answer
+---@param deadline number for a reference in Python
 ---@return ks.Setup
 ---@return table<string, string> blobs
-function checking.setup(arguments, shape)
+function checking.setup(arguments, shape, answer, deadline)
   local spec = arguments.definition.spec
   local blobs = {}
   local views = arguments:views(blobs)
   apply_tolerances(arguments, views)
-  local check = kind_of_check(spec)
-  if check == "reference" and type(spec.reference) == "function" then
-    expect_from_function(arguments, views, blobs, shape)
-  elseif check == "reference" and not checking.has_reference_kernel(spec) then
+  local check = kind_of_check(arguments.definition)
+  local reference = check == "reference" and spec.reference
+  if type(reference) == "function" then
+    expect_from_host(arguments, views, blobs, function(arrays)
+      call_reference(arguments, arrays, shape, answer)
+    end)
+  elseif python_reference.named_by(reference) then
+    expect_from_host(arguments, views, blobs, function(arrays)
+      python_reference.fill(arguments, views, arrays, util.merge(shape, answer), deadline)
+    end)
+  elseif reference and not checking.has_reference_kernel(spec) then
+    if next(answer) then arguments.definition:fail("reference", "a file holds one answer, but changes_answer has more") end
     expect_from_files(arguments, views, blobs)
   end
   return { storages = arguments.storages, views = views, check = check }, blobs

@@ -9,6 +9,7 @@ local util = require("kscript.base.util")
 ---@field place ks.Place
 ---@field folder string
 ---@field is_tail_call? boolean
+---@field variant? ks.VariantOf
 ---@field dimensions table<string, ks.Dimension> the sizes that are lists or ranges
 local Definition = {}
 Definition.__index = Definition
@@ -33,6 +34,12 @@ local TYPES = {
   reference = "table or function or string",
   tolerance = "table",
   check = "boolean",
+  compiler = "string",
+  host = "boolean",
+  setup = "string",
+  variants = "table",
+  baseline = "string",
+  changes_answer = "table",
 }
 local SIZE_TYPES = { "number", "string", "boolean", "table" }
 -- Each has an example, for the message that it is missing.
@@ -41,6 +48,22 @@ local REQUIRED = {
   source = 'source = "my_kernel.cu"',
   launch = "launch = function(config, shape) return { grid = { ... }, block = { ... } } end",
 }
+
+---@param from ks.Place
+---@param pattern string
+---@return ks.Place # the first line of code with a match, at or after that place; or else that place
+local function find_from(from, pattern)
+  local text = files.read_text(from.file) or ""
+  local number = 0
+  for line in text:gmatch("[^\n]*\n?") do
+    number = number + 1
+    if number >= from.line then
+      local code = line:gsub("%-%-.*", "")
+      if code:find(pattern) then return { file = from.file, line = number } end
+    end
+  end
+  return from
+end
 
 ---Where a key is written: its first assignment at or after the start of this kernel.
 ---@param key any
@@ -53,17 +76,14 @@ function Definition:locate(key, within)
   end
   local from = within and self:locate(within) or self.place
   local escaped_key = tostring(key):gsub("%p", "%%%0")
-  local assignment = "%f[%w_]" .. escaped_key .. "%s*=[^=]"
-  local text = files.read_text(from.file) or ""
-  local number = 0
-  for line in text:gmatch("[^\n]*\n?") do
-    number = number + 1
-    if number >= from.line then
-      local code = line:gsub("%-%-.*", "")
-      if code:find(assignment) then return { file = from.file, line = number } end
-    end
-  end
-  return from
+  return find_from(from, "%f[%w_]" .. escaped_key .. "%s*=[^=]")
+end
+
+---@param text string
+---@param within string the key that it is a string under
+---@return ks.Place
+function Definition:locate_text(text, within)
+  return find_from(self:locate(within), "[\"']" .. text:gsub("%p", "%%%0") .. "[\"']")
 end
 
 ---Raises an error at a key's line.
@@ -138,6 +158,15 @@ function Definition:check_size(name, value)
   if type(value) == "table" then self.dimensions[name] = dimension end
 end
 
+---@param spec table
+---@param key string
+---@return boolean
+local function is_required(spec, key)
+  if spec.variants then return key == "name" end
+  if spec.host and key == "launch" then return false end
+  return REQUIRED[key] ~= nil
+end
+
 ---@private
 function Definition:check()
   errors.check_keys(self.spec, util.sorted_keys(TYPES), "ks.kernel", function(key)
@@ -145,7 +174,9 @@ function Definition:check()
   end)
   for _, key in ipairs(util.sorted_keys(TYPES)) do
     local value = self.spec[key]
-    if value == nil and REQUIRED[key] then errors.at(self.place, "the kernel has no %s; add %s", key, REQUIRED[key]) end
+    if value == nil and is_required(self.spec, key) then
+      errors.at(self.place, "the kernel has no %s; add %s", key, REQUIRED[key])
+    end
     if value ~= nil and not TYPES[key]:find(type(value)) then
       self:fail(key, "%s must be a %s, not a %s", key, TYPES[key], type(value))
     end
@@ -171,6 +202,15 @@ end
 ---@return ks.Definition
 function Definition:with(spec)
   return setmetatable({ spec = spec, place = self:locate("reference"), folder = self.folder }, Definition)
+end
+
+---@param spec table a whole kernel's, such as one of this one's variants
+---@param place ks.Place
+---@return ks.Definition
+function Definition:derive(spec, place)
+  local derived = setmetatable({ spec = spec, place = place, folder = self.folder, dimensions = {} }, Definition)
+  derived:check()
+  return derived
 end
 
 ---A module that ends with `return ks.kernel({ ... })` makes a tail call, which leaves no trace of the module on the

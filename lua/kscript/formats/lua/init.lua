@@ -13,8 +13,6 @@ return {
     local path = files.join(folder, "module.lua")
     if files.is_file(path) then return path end
   end,
-  read = function(path, context)
-    return read(path, context.deadline)
-  end,
+  read = read,
   whole_module = as_graph("its kernels in order, as a CUDA graph"),
 }

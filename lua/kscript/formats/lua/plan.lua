@@ -12,20 +12,52 @@ local values = require("kscript.data.values")
 ---@field arguments ks.Arguments
 ---@field shape table
 ---@field compiler ks.Compiler
+---@field compiler_name string
+---@field wanted_compiler? string the run's choice
 ---@field source ks.WrittenSource as it was when the module was read
 ---@field uses_own_configs? boolean
 local Planner = {}
 Planner.__index = Planner
 
+local HOST_COMPILER = "nvcc"
+local HOST_STEP_KEYS = { "entry", "args" }
+
+---The run's choice comes before the module's, for the sources that it can compile.
+---@param definition ks.Definition
+---@param wanted? string
+---@return string # the name of its compiler
+function Planner.compiler_of(definition, wanted)
+  local spec = definition.spec
+  local usual = compilers.for_source(spec.source)
+  local choices = compilers.choices()
+  if spec.compiler and not util.find(choices, spec.compiler) then
+    definition:fail("compiler", "unknown compiler '%s'; %s", spec.compiler, errors.suggest(spec.compiler, choices))
+  end
+  local named = spec.compiler or spec.host and HOST_COMPILER
+  if named and not compilers.are_alike(usual, named) then
+    definition:fail(spec.compiler and "compiler" or "host", "%s cannot compile %s", named, spec.source)
+  end
+  if spec.host and not compilers.get(named).builds_host_code then
+    definition:fail("compiler", "%s compiles no host code; leave compiler out", named)
+  end
+  if spec.setup and not spec.host then definition:fail("setup", "only a host function has a setup; add host = true") end
+  if wanted and not spec.host and compilers.are_alike(usual, wanted) then return wanted end
+  return named or usual
+end
+
 ---@param definition ks.Definition
 ---@param arguments ks.Arguments
 ---@param shape table
+---@param wanted_compiler? string
 ---@return ks.Planner
-function Planner.new(definition, arguments, shape)
+function Planner.new(definition, arguments, shape, wanted_compiler)
+  local name = Planner.compiler_of(definition, wanted_compiler)
+  local compiler = compilers.get(name)
   local path = files.join(definition.folder, definition.spec.source)
-  local text, reason = files.read_text(path)
+  local text, reason = (compiler.read_source or files.read_text)(path)
   if not text then definition:fail("source", "cannot read %s; source is a path from the module's folder", reason) end
-  local self = { definition = definition, arguments = arguments, shape = shape, compiler = compilers.for_source(path) }
+  local self = { definition = definition, arguments = arguments, shape = shape, compiler = compiler,
+    compiler_name = name, wanted_compiler = wanted_compiler }
   self.source = { path = path, text = text, folder = definition.folder, memo = {} }
   return setmetatable(self, Planner)
 end
@@ -60,7 +92,7 @@ end
 ---@return ks.WrittenStep
 function Planner:step(given, entry)
   local definition = self.definition
-  local keys = self.compiler.step_keys
+  local keys = definition.spec.host and HOST_STEP_KEYS or self.compiler.step_keys
   definition:check_keys(given, keys, "launch")
   local shared = util.whole(given.shared or 0)
   if not shared or shared < 0 then definition:fail("launch", "shared must be a number of bytes") end
@@ -73,9 +105,9 @@ function Planner:step(given, entry)
     entry = given.entry or entry,
     args = given.args or self.arguments.given,
     owner = has_own_args and "launch" or "args",
-    grid = self:dimensions(given, "grid"),
     shared = shared,
   }
+  if util.find(keys, "grid") then step.grid = self:dimensions(given, "grid") end
   if util.find(keys, "block") then step.block = self:dimensions(given, "block") end
   step.cluster = given.cluster and self:dimensions(given, "cluster")
   if given.cooperative then step.cooperative = true end
@@ -88,9 +120,12 @@ end
 ---@return ks.WrittenStep[]
 function Planner:steps(c, device)
   local definition = self.definition
-  local launch = definition:evaluate("launch", "table", c, self.shape, device, self.arguments.given)
+  local launch = definition:evaluate("launch", "table", c, self.shape, device, self.arguments.given) or {}
   local entry = definition:evaluate("entry", "string", c, self.shape) or definition.spec.name
   local has_several = util.is_list(launch) and launch[1] ~= nil
+  if has_several and definition.spec.host then
+    definition:fail("launch", "a host function is called once; have it launch all that is to be timed")
+  end
   return util.map(has_several and launch or { launch }, function(step)
     return self:step(step, entry)
   end)
@@ -134,6 +169,9 @@ end
 ---@return table<string, any> # the value for each symbol
 function Planner:constants()
   local definition = self.definition
+  if definition.spec.host and definition.spec.constants then
+    definition:fail("constants", "a host function sets its own constants, as in its setup")
+  end
   local constants = {}
   for symbol, value in pairs(definition:evaluate("constants", "table", self.shape, self.arguments.given) or {}) do
     constants[symbol] = type(value) == "table" and value or self.arguments.given[value]
@@ -160,6 +198,8 @@ function Planner:evaluate(c, device)
     defines = util.merge(constexprs, self:defines(c)),
     constexprs = constexprs,
     uses_own_configs = self.uses_own_configs,
+    is_host = definition.spec.host,
+    setup = definition.spec.setup,
     arch = self:arch(c, device),
     entry_key = definition.spec.entry and "entry" or "name",
     param = function(...)
@@ -200,6 +240,24 @@ local function outline_of(written)
   return { steps, constants, scratch.storages, scratch.views }
 end
 
+---The other compiler is asked once for each error, and not for each config that has it.
+---@private
+---@param written ks.WrittenKernel
+---@param log string
+---@return ks.SecondOpinion?
+function Planner:second_opinion(written, log)
+  local alternative = self.compiler.alternative
+  if not (alternative and alternative.is_worth_trying(log)) then return nil end
+  local key = "second opinion on " .. (log:match("[^\n]*error[^\n]*") or log)
+  local memo = self.source.memo
+  if memo[key] == nil then
+    local is_planned, plan = pcall(compilers.get(alternative.name).plan, written)
+    memo[key] = is_planned and util.merge(plan.builds[1], { is_query = true })
+  end
+  local hint = '%s compiles this; add compiler = "%s" to the module, or give --compiler %s'
+  return memo[key] and { build = memo[key], hint = hint:format(alternative.name, alternative.name, alternative.name) } or nil
+end
+
 ---@private
 ---@param c ks.Config
 ---@param device table
@@ -209,6 +267,9 @@ function Planner:make_plan(c, device)
   local plan = self.compiler.plan(written)
   function plan.outline()
     return outline_of(written)
+  end
+  function plan.second_opinion(failure)
+    return self:second_opinion(written, failure.log)
   end
   return plan
 end

@@ -1,4 +1,5 @@
 -- Reads a module.lua.
+local answers = require("kscript.formats.lua.answers")
 local Arguments = require("kscript.formats.lua.arguments")
 local cache = require("kscript.base.cache")
 local checking = require("kscript.formats.lua.checking")
@@ -9,44 +10,27 @@ local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local kernel = require("kscript.data.kernel")
 local Planner = require("kscript.formats.lua.plan")
+local reference_of = require("kscript.formats.lua.references")
 local space_of = require("kscript.formats.lua.configs")
 local util = require("kscript.base.util")
 local uv = require("luv")
+local variants = require("kscript.formats.lua.variants")
 local watchdog = require("kscript.base.watchdog")
 
 ---@class ks.LuaOrigin
 ---@field format "lua"
 ---@field path string of the module.lua
----@field position integer in the list that it returns
+---@field position integer among its kernels
+---@field compiler? string the run's choice
 ---@field deadline number for the module's code, as it is read at any size
-
-local REFERENCE_KEYS = { "entry", "launch", "source", "options", "arch", "defines", "constants" }
-
----A reference in the kernel's own source is compiled as the default config is.
----@param definition ks.Definition
----@return ks.Definition
-local function reference_of(definition)
-  local spec = definition.spec
-  local given = spec.reference
-  definition:check_keys(given, REFERENCE_KEYS, "reference")
-  if type(given.launch) ~= "function" or not given.entry then
-    definition:fail("reference", "a reference kernel needs an entry and a launch function")
-  end
-  local inherited = { defines = {} }
-  if not given.source then
-    for _, key in ipairs({ "source", "options", "arch", "defines", "constexprs", "constants" }) do
-      inherited[key] = spec[key]
-    end
-  end
-  return definition:with(util.merge(inherited, given, { name = spec.name }))
-end
 
 ---@param definition ks.Definition
 ---@param key "bytes"|"flops"
 ---@param shape table
+---@param c ks.Config
 ---@return number?
-local function amount(definition, key, shape)
-  local value = definition:evaluate(key, "number", shape)
+local function amount(definition, key, shape, c)
+  local value = definition:evaluate(key, "number", shape, c)
   if value and not (value >= 0 and value < math.huge) then definition:fail(key, "%s must be a number >= 0", key) end
   return value
 end
@@ -54,40 +38,32 @@ end
 ---Bytes that the module declares are split as its arguments' are.
 ---@param arguments ks.Arguments
 ---@param shape table
----@return number bytes
----@return number written
-local function bytes_of(arguments, shape)
+---@param c ks.Config
+---@return ks.Work
+local function work_of(arguments, shape, c)
   local read, written = arguments:bytes()
-  local bytes = amount(arguments.definition, "bytes", shape) or read + written
+  local bytes = amount(arguments.definition, "bytes", shape, c) or read + written
   local share_written = written / math.max(read + written, 1)
-  return bytes, math.floor(bytes * share_written + 0.5)
+  local bytes_written = math.floor(bytes * share_written + 0.5)
+  local flops = amount(arguments.definition, "flops", shape, c)
+  return { bytes = bytes, bytes_read = bytes - bytes_written, bytes_written = bytes_written, flops = flops }
 end
 
 ---@param planner ks.Planner
+---@param space ks.Space
 ---@param default ks.Config
----@return ks.Reference?
-local function reference_kernel(planner, default)
-  local definition = planner.definition
-  if not checking.has_reference_kernel(definition.spec) then return nil end
-  local own_planner = Planner.new(reference_of(definition), planner.arguments, planner.shape)
-  return {
-    plan = function(device)
-      return own_planner:plan(default, device)
-    end,
-    blame = function(outcome)
-      definition:fail("reference", "the reference kernel failed (%s): %s", outcome.status, outcome.message)
-    end,
-  }
-end
-
----@param planner ks.Planner
----@param default ks.Config
+---@param deadline number
 ---@return ks.Runnable
-local function runnable_of(planner, default)
+local function runnable_of(planner, space, default, deadline)
   local definition = planner.definition
+  local changing = answers.params(definition, space)
+  local function answer_of(c)
+    return answers.part_of(c, changing)
+  end
   return {
-    setup = function()
-      return errors.guard(checking.setup, planner.arguments, planner.shape) -- it calls the fill functions
+    setup = function(c)
+      local answer = answer_of(c or default)
+      return errors.guard(checking.setup, planner.arguments, planner.shape, answer, deadline) -- it calls users' code
     end,
     plan = function(c, device)
       return planner:plan(c, device)
@@ -95,7 +71,8 @@ local function runnable_of(planner, default)
     parameters = function()
       return planner.arguments:parameters()
     end,
-    reference = reference_kernel(planner, default),
+    reference = reference_of(planner, default, answer_of),
+    stands_for = changing[1] and answers.chooser(space, default, changing),
     traced_as = function()
       return definition:evaluate("entry", "string", default, planner.shape)
     end,
@@ -111,6 +88,33 @@ local function runnable_of(planner, default)
   }
 end
 
+---@param planner ks.Planner
+---@return table<string, any>
+local function meta_of(planner)
+  local spec = planner.definition.spec
+  local variant = planner.definition.variant
+  local meta = { category = planner.compiler.category, source = planner.source.path }
+  meta.compiler = planner.compiler.language and planner.compiler_name
+  meta.host = spec.host or nil
+  meta.work_varies = answers.takes(spec.bytes, 2) or answers.takes(spec.flops, 2) or nil
+  if not variant then return meta end
+  return util.merge(meta, { job = variant.job.spec.name, variant = variant.name, baseline = variant.baseline })
+end
+
+---@param planner ks.Planner
+---@return string[]
+local function notes_of(planner)
+  local definition = planner.definition
+  local notes = planner.arguments:notes()
+  local changing = definition.spec.changes_answer or {}
+  local has_reference = definition.spec.reference or definition.variant and definition.variant.reference
+  if changing[1] and not has_reference then
+    local note = "with no reference, a config is compared only with those that have the same %s"
+    table.insert(notes, note:format(table.concat(changing, " and ")))
+  end
+  return notes
+end
+
 ---@param definition ks.Definition
 ---@param given_shape table
 ---@param origin ks.LuaOrigin
@@ -118,25 +122,22 @@ end
 local function instantiate(definition, given_shape, origin)
   local spec = definition.spec
   local shape = util.freeze(given_shape)
-  local arguments = Arguments.new(definition, shape, compilers.for_source(spec.source).takes_none)
-  local planner = Planner.new(definition, arguments, shape)
+  local compiler_name = Planner.compiler_of(definition, origin.compiler)
+  local arguments = Arguments.new(definition, shape, compilers.get(compiler_name).takes_none)
+  local planner = Planner.new(definition, arguments, shape, origin.compiler)
   local space, default = space_of(planner)
-  local runnable = runnable_of(planner, util.freeze(default))
-  local bytes, written = bytes_of(arguments, shape)
+  default = util.freeze(default)
+  local runnable = runnable_of(planner, space, default, origin.deadline)
   local folder = uv.fs_realpath(definition.folder) or definition.folder
-  local fields = {
+  local fields = util.merge(work_of(arguments, shape, default), {
     name = spec.name,
     key = cache.key({ spec.name, core.hash(planner.source.text) }),
     shape = shape,
     space = space,
     default = default,
-    bytes = bytes,
-    bytes_read = bytes - written,
-    bytes_written = written,
     modules = { { path = definition.folder, name = files.name(folder), calls = 1 } },
-    flops = amount(definition, "flops", shape),
-    meta = { category = planner.compiler.category, source = planner.source.path },
-  }
+    meta = meta_of(planner),
+  })
   local function at(other_shape)
     return watchdog.reading(origin.deadline, instantiate, definition, other_shape, origin)
   end
@@ -150,9 +151,16 @@ local function instantiate(definition, given_shape, origin)
     is_autotuned = planner.uses_own_configs,
     runnable = runnable,
     resizing = { at = at, dimensions = definition.dimensions, allows = spec.valid and allows },
+    work_of = fields.meta.work_varies and function(c)
+      return work_of(arguments, shape, c)
+    end,
+    with_compiler = function(name)
+      if Planner.compiler_of(definition, name) == compiler_name then return nil end
+      return watchdog.reading(origin.deadline, instantiate, definition, shape, util.merge(origin, { compiler = name }))
+    end,
     source = planner.source,
     origin = origin,
-    notes = arguments:notes(),
+    notes = notes_of(planner),
   })
 end
 
@@ -179,21 +187,27 @@ local function definitions_in(path)
 end
 
 ---@param path string
----@param deadline number
+---@param context ks.ReadContext
 ---@return ks.Kernel[]
-local function read_module(path, deadline)
-  return util.map(definitions_in(path), function(definition, position)
+local function read_module(path, context)
+  local definitions = {}
+  for _, definition in ipairs(definitions_in(path)) do
+    util.extend(definitions, variants.expand(definition))
+  end
+  return util.map(definitions, function(definition, position)
     local shape = util.merge(definition.spec.shape)
     for name, dimension in pairs(definition.dimensions) do
       shape[name] = dimension.values[#dimension.values]
     end
-    return instantiate(definition, shape, { format = "lua", path = path, position = position, deadline = deadline })
+    local origin = { format = "lua", path = path, position = position, deadline = context.deadline }
+    origin.compiler = context.compiler
+    return instantiate(definition, shape, origin)
   end)
 end
 
 ---@param path string
----@param deadline number
+---@param context ks.ReadContext
 ---@return ks.Kernel[]
-return function(path, deadline)
-  return watchdog.reading(deadline, read_module, path, deadline)
+return function(path, context)
+  return watchdog.reading(context.deadline, read_module, path, context)
 end

@@ -99,6 +99,13 @@ local function space_of(entry, where)
   return Space.of(configs, entry.unordered) or errors.input("%s: its configs do not all have the same params", where)
 end
 
+---@param outcome table
+---@return ks.Work # that its rates were worked out from
+local function work_in(outcome)
+  local gb, tflops = tonumber(outcome.gb), tonumber(outcome.tflops)
+  return { bytes = gb and gb * 1e9, flops = tflops and outcome.time_us and tflops * outcome.time_us * 1e6 }
+end
+
 ---@param entry ks.RecordingEntry
 ---@param file string
 ---@param position integer
@@ -135,6 +142,11 @@ local function kernel_of(entry, file, position)
     return space:list()
   end
   local parts = { candidates = candidates, recorded = recorded, notes = entry.notes, origin = { format = "recording" } }
+  if fields.meta and fields.meta.work_varies then
+    function parts.work_of(c)
+      return work_in(outcome_of(c) or {})
+    end
+  end
   return kernel.new(fields, parts)
 end
 

@@ -55,6 +55,7 @@ return function(kernel, entry, outcome_of)
     fields.pick = best and best.config
     fields.outcome = finish.outcome
     fields.rounds = finish.rounds
+    fields.compiler = finish.compiler
   elseif best and default and both_have_times and best.time_us > default.time_us then -- by a goal other than time
     fields.pick = best.config
     fields.outcome = "better"

@@ -52,6 +52,7 @@ local function json_entry(one)
     name = kernel.name,
     key = kernel.key,
     gpu = one.verdict.device.name,
+    compiler = one.verdict.compiler,
     shape = json.object(one.shape),
     dispatch = entries.dispatch(one.paths),
   }
@@ -245,7 +246,9 @@ end
 function dispatch.c(one, prefix)
   local stem = prefix:lower()
   local title = (one.verdict.kernel.name .. " " .. config.format(one.shape)):gsub(" $", "")
-  local parts = { PREFIX = prefix, stem = stem, caption = c.comment(title .. ", on " .. one.verdict.device.name) }
+  title = ("%s, on %s"):format(title, one.verdict.device.name)
+  if one.verdict.compiler then title = ("%s, compiled by %s"):format(title, one.verdict.compiler) end
+  local parts = { PREFIX = prefix, stem = stem, caption = c.comment(title) }
 
   local configs, indices = configs_of(one.paths)
   local fields = fields_of(configs)

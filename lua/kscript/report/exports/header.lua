@@ -81,6 +81,7 @@ end
 local function caption(verdict)
   local name = (verdict.kernel.name .. " " .. config.format(verdict.kernel.shape)):gsub(" $", "")
   local text = ("%s: %.2f us on %s"):format(name, verdict.pick_us or 0, verdict.device.name)
+  if verdict.compiler then text = ("%s, compiled by %s"):format(text, verdict.compiler) end
   if verdict.speedup then text = ("%s, %.3fx the default's speed"):format(text, verdict.speedup) end
   return c.comment(text)
 end

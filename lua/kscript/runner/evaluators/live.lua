@@ -1,11 +1,14 @@
 -- Compiles each config, and has a GPU check and measure it.
 local compiling = require("kscript.runner.compiling")
+local config = require("kscript.data.config")
 local Evaluator = require("kscript.runner.evaluators.evaluator")
 local GpuQueue = require("kscript.runner.gpu_queue")
+local kernel_type = require("kscript.data.kernel")
 local util = require("kscript.base.util")
 
 ---@class ks.Live: ks.Evaluator
----@field queue ks.GpuQueue
+---@field private queues table<string, ks.GpuQueue> by the config that stands for their answer
+---@field private inspection? ks.Inspection
 ---@field private gpus ks.GpuPool
 local Live = Evaluator.kind()
 
@@ -13,9 +16,22 @@ local Live = Evaluator.kind()
 ---@param inspection? ks.Inspection what the GPU is to do in place of checking and measuring
 ---@return ks.Live
 function Live.new(session, inspection)
-  local self = { session = session, gpus = session.runner.gpus, queue = GpuQueue.new(session, inspection) }
-  self.gpus:add_client(self.queue)
-  return setmetatable(self, Live) --[[@as ks.Live]]
+  local self = { session = session, gpus = session.runner.gpus, queues = {}, inspection = inspection }
+  setmetatable(self, Live)
+  if not session.kernel.unsupported then self:queue_for(session.kernel.default) end -- GPUs go by the kernels' order
+  return self --[[@as ks.Live]]
+end
+
+---@param c ks.Config
+---@return ks.GpuQueue
+function Live:queue_for(c)
+  local standing = kernel_type.standing_for(self.session.kernel, c)
+  local key = config.key(standing)
+  if not self.queues[key] then
+    self.queues[key] = GpuQueue.new(self.session, standing, self.inspection)
+    self.gpus:add_client(self.queues[key])
+  end
+  return self.queues[key]
 end
 
 ---@param job ks.Job
@@ -24,14 +40,15 @@ function Live:submit(job)
   Evaluator.submit(self, job)
 end
 
----Of the jobs of a batch that have the same code and launch, only the first is run.
+---Of the jobs of a batch that have the same code, launch and answer, only the first is run.
 ---@private
 ---@param job ks.Job that has its code
 function Live:run(job)
-  local leader = job.batch.leaders[job.identity]
+  local key = job.identity .. config.key(kernel_type.standing_for(self.session.kernel, job.config))
+  local leader = job.batch.leaders[key]
   if not leader then
-    job.batch.leaders[job.identity] = job
-    self.queue:push(job)
+    job.batch.leaders[key] = job
+    self:queue_for(job.config):push(job)
   elseif leader.state == "done" then
     self.session:finish(job, util.merge(leader.outcome, { same_as = leader.config }))
   else
@@ -42,7 +59,7 @@ end
 ---@param job ks.Job
 ---@param plan? ks.Plan
 function Live:begin(job, plan)
-  local baselines = self.queue:baselines()
+  local baselines = self:queue_for(job.config):baselines()
   self.gpus:warm_up()
   baselines:start()
   baselines:offer(job)
@@ -102,8 +119,10 @@ function Live:time_interleaved(finalists, count)
 end
 
 function Live:abandon()
-  self.queue:clear()
-  self.gpus:remove_client(self.queue)
+  for _, queue in pairs(self.queues) do
+    queue:clear()
+    self.gpus:remove_client(queue)
+  end
 end
 
 return Live

@@ -4,7 +4,7 @@ local errors = require("kscript.base.errors")
 local Evaluator = require("kscript.runner.evaluators.evaluator")
 local Stored = require("kscript.runner.evaluators.stored")
 
-local NEVER_STORED = "; a source that names a header by a macro or a flag, or whose imports fail, is never stored"
+local NEVER_STORED = "; a source whose imports fail, or with a header that only a compile finds, is never stored"
 
 ---@class ks.StoreOnly: ks.Stored
 local StoreOnly = Evaluator.kind(Stored)

@@ -2,6 +2,7 @@
 -- Kernels of one run that differ only in their names are twins. They have the same keys, and share what they measure.
 local compiling = require("kscript.runner.compiling")
 local Evaluator = require("kscript.runner.evaluators.evaluator")
+local kernel_type = require("kscript.data.kernel")
 local keys = require("kscript.store.keys")
 local metrics = require("kscript.metrics")
 local StoredResults = require("kscript.store.stored_results")
@@ -36,7 +37,7 @@ end
 ---@return string # the one that times will be from, as far as is known before any is taken
 function Stored:expected_timer()
   local options = self.session.runner.options
-  if options.ray or toolkit.cupti() then return options.timer end
+  if options.timer ~= "cupti" or options.ray or toolkit.cupti() then return options.timer end
   return "events"
 end
 
@@ -149,8 +150,15 @@ end
 ---@return ks.Plan
 function Stored:plan(job)
   self:twins()
-  local plan = compiling.plan(self.session, job.config)
-  if self.is_keyed then job.store_key = keys.of_config(self.session.kernel, job.config, plan) end
+  local session = self.session
+  local kernel = session.kernel
+  local plan = compiling.plan(session, job.config)
+  if self.is_keyed then job.store_key = keys.of_config(kernel, job.config, plan) end
+  if job.store_key and kernel_type.runnable(kernel).stands_for then
+    local standing = kernel_type.standing_for(kernel, job.config)
+    local target = assert(session.runner:device_if_known())
+    job.store_key = keys.with_answer(job.store_key, kernel, standing, (session:setup(standing)), target)
+  end
   return plan
 end
 
@@ -158,7 +166,7 @@ end
 function Stored:begin(job)
   local plan = self:plan(job)
   if job.batch.reuses then
-    if self:recall(job) then return self.live.queue:baselines():offer(job) end
+    if self:recall(job) then return self.live:queue_for(job.config):baselines():offer(job) end
     if self:wait_for_twin(job) then return end
   end
   self.live:begin(job, plan)
@@ -181,26 +189,26 @@ end
 function Stored:keep(job)
   if job.is_recalled then return end
   local twins = self:twins()
-  local checking = self.live.queue.checking
+  local checking = self.live:queue_for(job.config).checking
   if checking then twins.stored:set_checking(checking) end
   local key = job.store_key
   if not key then return end
   local outcome = assert(job.outcome)
   local is_leading = self.leading[key] and job.batch.reuses
   local is_whole = not util.find(outcome.flags or {}, "gave_up")
-  if is_whole and not outcome.transient then
+  if is_whole and not (outcome.transient or self.session.is_kept_from_store) then
     local replaces = (is_leading or self.session.runner.options.refresh) and outcome.status ~= "compiled"
     twins.stored:put(key, job.config, outcome, replaces)
   end
   if not is_leading then return end
-  twins.outcomes[key] = is_whole and outcome or nil
+  twins.outcomes[key] = is_whole and not self.session.is_kept_from_store and outcome or nil
   self:release(key)
 end
 
 ---@param job ks.Job
 ---@param outcome ks.Outcome
 function Stored:keep_rejection(job, outcome)
-  if not job.store_key then return end
+  if not job.store_key or self.session.is_kept_from_store then return end
   local twins = self:twins()
   twins.stored:put(job.store_key, job.config, outcome, true)
   twins.outcomes[job.store_key] = outcome
@@ -208,7 +216,8 @@ end
 
 ---@param verdict ks.Verdict
 function Stored:keep_pick(verdict)
-  if self.is_keyed and verdict.rounds > 0 and not self:earlier_twin() then self:twins().stored:put_pick(verdict) end
+  if not self.is_keyed or self.session.is_kept_from_store then return end
+  if verdict.rounds > 0 and not self:earlier_twin() then self:twins().stored:put_pick(verdict) end
 end
 
 ---Lets twins measure what this kernel now never will.
@@ -271,7 +280,7 @@ end
 ---@param stored? boolean
 ---@return ks.Turn[]?
 function Stored:time_interleaved(finalists, rounds, stored)
-  local key = stored and self:key_of_rounds(finalists, rounds)
+  local key = stored and not self.session.is_kept_from_store and self:key_of_rounds(finalists, rounds)
   if not key then return self.live:time_interleaved(finalists, rounds) end
   local recalled = self:recall_rounds(key, finalists, rounds)
   if recalled then return recalled end

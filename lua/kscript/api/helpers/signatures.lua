@@ -1,7 +1,7 @@
 -- What the kernels of a CUDA source take. The names come from its text, and the types from NVRTC.
 local config = require("kscript.data.config")
 local cuda = require("kscript.compilers.nvrtc.build")
-local declarations = require("kscript.compilers.nvrtc.declarations")
+local declarations = require("kscript.compilers.cpp.declarations")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local nvrtc = require("kscript.compilers.nvrtc.run")

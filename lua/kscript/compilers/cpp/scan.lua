@@ -1,43 +1,30 @@
 -- What the text of a CUDA source shows: where it overrides a param's macro, and whether its kernels take structs.
-local includes = require("kscript.compilers.nvrtc.includes")
+local cpp_text = require("kscript.compilers.cpp.text")
 local util = require("kscript.base.util")
 
 local scan = {}
 
----@param build ks.Build
----@return table<string, string> # the user's files without their comments, by path
-local function code_of(build)
-  local request = build.request
-  local main = build.blobs[request.main]
-  local code = { [request.name] = includes.without_comments(main) }
-  for _, hash in pairs(request.headers) do
-    local path, text = build.blobs[hash]:match('^#line 1 "([^\n]*)"\n(.*)')
-    code[path] = includes.without_comments(text)
-  end
-  return code
-end
-
----@param code string
----@param name string
----@return boolean # whether the code defines a struct or a class of this name, or ends a typedef of one with it
-local function defines_struct(code, name)
-  if code:find("struct%s+" .. name .. "%s*[:{]") then return true end
-  if code:find("class%s+" .. name .. "%s*[:{]") then return true end
-  return code:find("}%s*" .. name .. "%s*;") ~= nil
-end
+-- Each captures the name of a struct or a class where it is defined, or where a typedef of one ends.
+local STRUCT_NAMES = { "struct%s+([%w_]+)%s*[:{]", "class%s+([%w_]+)%s*[:{]", "}%s*([%w_]+)%s*;" }
 
 ---@param texts table<string, string> by path
 ---@return boolean # whether a kernel's declaration names a struct of the source's own
 local function mentions_structs(texts)
-  local code = ""
+  local is_struct = {}
+  local declarations = {}
   for _, text in pairs(texts) do
-    local without_alignment = text:gsub("alignas%s*%b()", ""):gsub("__align__%s*%b()", "")
-    code = code .. without_alignment .. "\n"
-  end
-  for declaration in code:gmatch("__global__[^{;]*") do
-    for word in declaration:gmatch("[%a_][%w_]*") do
-      if defines_struct(code, word) then return true end
+    local code = text:gsub("alignas%s*%b()", ""):gsub("__align__%s*%b()", "")
+    for _, pattern in ipairs(STRUCT_NAMES) do
+      for name in code:gmatch(pattern) do
+        is_struct[name] = true
+      end
     end
+    for declaration in code:gmatch("__global__[^{;]*") do
+      table.insert(declarations, declaration)
+    end
+  end
+  for word in table.concat(declarations, " "):gmatch("[%a_][%w_]*") do
+    if is_struct[word] then return true end
   end
   return false
 end
@@ -64,10 +51,13 @@ end
 ---@field has_structs boolean
 ---@field redefined table<string, string>
 
----@param build ks.Build
+---@param source { paths: string[], texts: string[] } the user's files
 ---@return ks.Scan
-function scan.source(build)
-  local texts = code_of(build)
+function scan.source(source)
+  local texts = {}
+  for i, path in ipairs(source.paths) do
+    texts[path] = cpp_text.without_comments(source.texts[i])
+  end
   return { has_structs = mentions_structs(texts), redefined = find_redefinitions(texts) }
 end
 
@@ -79,6 +69,9 @@ function scan.overridden(build, log, redefinitions)
   local places = util.merge(redefinitions)
   for path, line, name in log:gmatch('([^\n]*)%((%d+)%): warning[^\n]*redefinition of macro "([%w_]+)"') do
     places[name] = ("%s:%s"):format(path, line)
+  end
+  for path, line, name in log:gmatch("([^\n:]*):(%d+):[%d:]* warning: [\"']([%w_]+)[\"'][^\n]* redefined") do
+    places[name] = ("%s:%s"):format(path, line) -- as the host compiler says it, which preprocesses for nvcc
   end
   local warnings = {}
   for _, name in ipairs(util.sorted_keys(places)) do

@@ -1,5 +1,5 @@
 -- The C++ types of kernels' parameters and of variables, as the compiler lays them out.
-local dwarf = require("kscript.compilers.nvrtc.dwarf")
+local dwarf = require("kscript.compilers.cpp.dwarf")
 local util = require("kscript.base.util")
 
 local types = {}

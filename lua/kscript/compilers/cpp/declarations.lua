@@ -1,6 +1,6 @@
 -- Finds the kernels that a CUDA source defines, and what it calls their parameters. It reads tokens,
 -- not C++: what the types mean is left to the compiler.
-local includes = require("kscript.compilers.nvrtc.includes")
+local cpp_text = require("kscript.compilers.cpp.text")
 local util = require("kscript.base.util")
 
 local declarations = {}
@@ -39,7 +39,7 @@ local function tokenize(text)
   local tokens = {}
   local defaults = {}
   local guarded -- the macro of the previous directive, if that was an #ifndef
-  local code = includes.without_comments(text):gsub("\\\n", " ")
+  local code = cpp_text.without_comments(text):gsub("\\\n", " ")
   for line in code:gmatch("[^\n]+") do
     if line:find("^%s*#") then
       local name, value = line:match("^%s*#%s*define%s+([%a_][%w_]*)%s+(%S+)%s*$")
@@ -225,6 +225,8 @@ function declarations.read(text)
         seen[kernel.name] = true
         table.insert(kernels, kernel)
       end
+      at = ends[at]
+    elseif token == "(" and ends[at] then -- a brace in there, as in decltype(int{}), opens no body
       at = ends[at]
     elseif at == scope.closing then
       table.remove(scopes)

@@ -1,0 +1,1 @@
+"""Runs a module's reference function, with NumPy or PyTorch."""
