@@ -2,9 +2,9 @@ local ks = require("kscript")
 local lfs = require("lfs")
 
 local opts = ks.options({
-  about = "Write a starting module.lua from the signatures of a source's kernels.",
-  arguments = { "FILE", "a .cu source with __global__ functions, or a .py one with @triton.jit kernels" },
-  only = {},
+  about = "Write a starting module.lua from a source's kernels, or from a T1 tuning problem.",
+  arguments = { "FILE", "a .cu source with __global__ functions, a .py one with @triton.jit kernels, or a T1 .json" },
+  only = { "--compiler" },
   { "--kernel", "only kernels whose name contains this", value = "TEXT" },
   { "--out", "where to write it (default: module.lua, beside the source)", value = "FILE", writes = true },
   { "--force", "replace a file that is there already", type = "flag" },
@@ -27,8 +27,9 @@ end
 ---A first value for a template's parameter, or for a name that the source leaves undefined.
 ---@param name string
 ---@param declared? ks.Declared
+---@param is_last_resort? boolean nothing else has made the source compile
 ---@return ks.Value?
-local function guess(name, declared)
+local function guess(name, declared, is_last_resort)
   if declared then
     if declared.is_type then return "float" end
     if declared.text:find("^bool") then return false end
@@ -37,7 +38,7 @@ local function guess(name, declared)
   end
   if is_block_size(name) then return 256 end
   local looks_like_param = name:find("^%u[%u%d_]*$") or name:find("_size") or name:find("_factor")
-  if declared or looks_like_param then return 4 end
+  if declared or looks_like_param or is_last_resort then return 4 end
 end
 
 ---@param text string
@@ -85,7 +86,8 @@ local function struct_of(p)
       dtype = "u" .. 8 * word_size
       count = count * field.size // word_size
     end
-    local value = ("ks.%s(%s),"):format(dtype, dtype == "bool" and "false" or "0")
+    local start = dtype:find("f") and "1" or "0" -- a factor of zero would leave nothing to check
+    local value = ("ks.%s(%s),"):format(dtype, dtype == "bool" and "false" or start)
     lines[i] = ("          %s -- %s\n"):format(value:rep(count, " "), ks.printable(field.name))
   end
   if not lines[1] then return "ks.struct({ ks.u8(0) })" end
@@ -95,7 +97,7 @@ end
 ---@param p ks.SignatureParam
 ---@return boolean # whether it is one integer of 32 bits or more, which is taken for a size
 local function is_size(p)
-  if p.is_pointer or p.is_struct or not p.dtype then return false end
+  if p.is_pointer or p.is_struct or p.handle or not p.dtype then return false end
   return p.lanes == 1 and p.size >= 4 and p.dtype:find("^[iu]") ~= nil
 end
 
@@ -103,6 +105,7 @@ end
 ---@return string
 local function role_of(p)
   if p.is_const then return "input" end
+  if p.is_pointer_array then return "inout" end
   return p.is_only_assigned and "output" or "inout"
 end
 
@@ -124,13 +127,28 @@ end
 ---@param size? string an expression for its value, if it is one of the shape's sizes
 ---@return string
 local function argument_of(p, count, size)
+  if p.is_pointer_array then return ("ks.pointers({ %s })"):format(buffer_of(p, count):rep(2, ", ")) end
   if p.is_pointer then return buffer_of(p, count) end
+  if p.handle == "texture" then return ('ks.texture(ks.input("f32", { %s }))'):format(count) end
+  if p.handle then return "ks.u64(0)" end
   if p.dtype and not p.is_struct then
     local constant = p.dtype == "bool" and "false" or "1"
     return ("ks.%s(%s)"):format(p.dtype, size or constant)
   end
   if p.text:find("CUtensorMap") then return TENSOR_MAP end
   return struct_of(p)
+end
+
+---@param p ks.SignatureParam
+---@return string # what its type does not say
+local function caveat_of(p)
+  local leads_to_pointers = p.is_pointer and not p.is_struct and (p.fields[1] or {}).is_pointer
+  if leads_to_pointers then return "; NOT TYPED: its pointers lead to further pointers" end
+  if p.is_pointer_array then return "; how many buffers is a guess" end
+  if p.handle == "texture" then return "; its dtype and dimensions are guesses" end
+  if p.handle then return "; NOT TYPED: only a host function can make a " .. p.handle end
+  if p.is_pointer and not (p.dtype or p.is_struct) then return "; NOT TYPED, so it is given as bytes" end
+  return ""
 end
 
 ---Buffers get a million elements, so two sizes get 1024 each.
@@ -156,7 +174,7 @@ local function arguments_of(signature)
     shape[i] = ("%s = %s"):format(keyed(name), #names > 1 and "1024" or "1 << 20")
   end
   for i, p in ipairs(signature.params) do
-    args[i] = ("        %s, -- %s\n"):format(argument_of(p, count, size_of[i]), ks.printable(p.text))
+    args[i] = ("        %s, -- %s%s\n"):format(argument_of(p, count, size_of[i]), ks.printable(p.text), caveat_of(p))
   end
   return shape, args, count
 end
@@ -260,15 +278,27 @@ local function cuda_module(path)
     local shape, args, threads = arguments_of(signature)
     local params, block = params_of(signature)
     local compiling = entry_of(signature) .. defines_of(signature, block)
+    if signature.compiler == "nvcc" then compiling = '    compiler = "nvcc",\n' .. compiling end
+    if signature.problem then
+      local first_error = signature.problem:match("[^\n]*error[^\n]*") or signature.problem
+      ks.warn("%s does not compile yet; check the params and the options\n%s", source, first_error)
+      table.insert(parts, ("  -- With these guesses it does not compile: %s\n"):format(ks.printable(first_error)))
+    end
     local block_size = keyed(block or "THREADS", "c")
     table.insert(parts, KERNEL:format(quoted(signature.name), quoted(path), table.concat(shape, ", "),
       table.concat(params, ", "), compiling, table.concat(args), threads, block_size, block_size))
-    if signature.problem then
-      local first_error = signature.problem:match("[^\n]*error[^\n]*") or signature.problem
-      ks.warn("%s does not compile yet; check the params, and take any host code out\n%s", source, first_error)
-    end
   end
   return table.concat(parts) .. "}\n"
+end
+
+if source:lower():find("%.json$") then
+  local text, doubts = ks.t1_module(source, { folder = out:match("^(.-)[^/]*$") .. "." })
+  ks.write(out, text)
+  for _, doubt in ipairs(doubts) do
+    ks.warn("%s: %s", source, doubt)
+  end
+  print(("wrote %s; %s: kscript tune %s"):format(out, doubts[1] and "put right what it lists, then" or "next", out))
+  return
 end
 
 if source:find("%.py$") then

@@ -6,14 +6,20 @@ local function is_module(folder)
 end
 
 for _, example in ipairs(require("kscript.base.util").filter(files.list("examples"), is_module)) do
-  t.test(example .. " compiles", function()
-    local run = t.recipe("bench_kernels", { example, "--compile-only", "--arch", "sm_90" })
-    t.assertTrue(t.expect(run, { "compiled" }).results[1].regs > 0)
+  local calls_library = example:find("cutlass") or example:find("cublaslt")
+  local test = calls_library and t.test_once or t.test
+  test(example .. " compiles", function()
+    if calls_library then t.need_nvcc() end
+    local run = t.recipe("bench_kernels", { example, "--compile-only", "--arch", "sm_90", "--compile-timeout", 600 })
+    if run.stderr:find("has no package") then t.skip("there is no CUTLASS") end
+    t.contains(run.stdout, "(0 failed): built for sm_90")
+    t.assertTrue(run.report.kernels[#run.report.kernels].results[1].regs > 0)
   end)
 
-  t.gpu_test("every config of " .. example .. " passes a real check", function(env)
-    if example:find("transpose") then t.need_sm_90("TMA") end
-    local run = t.sweep(example, env)
+  t.gpu_test((calls_library and "the default of " or "every config of ") .. example .. " passes a real check", function(env)
+    if example:find("transpose") or example:find("cutlass") then t.need_sm_90("TMA") end
+    local run = t.recipe(calls_library and "bench_kernels" or "sweep_configs", { example }, env)
+    if run.stderr:find("has no package") then t.skip("there is no CUTLASS") end
     t.contains(run.stdout, "(0 failed): measured")
     t.assertTableContains({ "default", "reference" }, run.kernel.check)
   end)

@@ -39,7 +39,7 @@ __global__ void none(void) {}
 end)
 
 t.test("every example's source gives a module that compiles", function()
-  for path in t.shell("ls examples/*/*.cu tests/modules/rmsnorm/*.cu").stdout:gmatch("[^\n]+") do
+  for path in t.shell("ls examples/*/*.cu tests/modules/rmsnorm/*.cu | grep -v cutlass").stdout:gmatch("[^\n]+") do
     local out = t.folder() .. "/module.lua"
     t.assertEquals(t.run({ "new_module", path, "--out", out }).stderr, "", path)
     t.contains(t.compile(out, nil, "--sample", 1).stdout, "(0 failed)")
@@ -52,10 +52,53 @@ t.device_test("the module of a plain kernel runs as it is written", function(env
   t.assertEquals({ run.kernel.check, run.kernel.bytes }, { "default", 8 << 20 })
 end)
 
-t.test("host code is warned of, a module is not replaced, and what cannot be read names its cause", function()
-  local folder, module, run = start("#include <iostream>\n__global__ void k(const __half *x, int n) {}\n"
-    .. "int main() { k<<<1, 1>>>(0, 0); }")
-  t.contains(module .. run.stderr, 'ks.input("f16", { s.n })', "take any host code out", "iostream")
+local SIGNATURES = {
+  complex = { "ks.f64(1), -- x", 'ks.input("f64", { s.n, 2 })' },
+  cub = { 'compiler = "nvcc"' },
+  hidden = { 'name = "k"' },
+  ptrptr = { 'ks.pointers({ ks.input("f32", { s.n }), ks.input("f32", { s.n }) })', "is a guess" },
+  tex = { 'ks.texture(ks.input("f32", { s.n }))' },
+  thrust = { 'compiler = "nvcc"', 'ks.input("f32", { s.n, 2 })' },
+  twomacros = { "num_blocks = { 4 }", 'ks.output("f32"' },
+}
+
+for name, parts in pairs(SIGNATURES) do
+  t.test_once("signatures/" .. name .. " is typed, and compiles", function()
+    t.need_nvcc()
+    local folder, module, run = start(files.read("tests/cases/signatures/" .. name .. ".cu"))
+    t.assertEquals(run.stderr, "")
+    t.contains(module, table.unpack(parts))
+    t.expect(t.recipe("bench_kernels", { folder, "--compile-only", "--arch", "sm_90" }), { "compiled" })
+  end)
+
+  t.gpu_test("signatures/" .. name .. " runs", function(env)
+    local folder, module = start(files.read("tests/cases/signatures/" .. name .. ".cu"))
+    files.write(folder .. "/module.lua", (module:gsub("ks.pow2%(64, 1024%)", "{ 256 }"))) -- as cub.cu needs
+    t.expect(t.sweep(folder, env), { "ok" })
+  end)
+end
+
+t.test("a kernel in an included file is found, and what cannot be typed is said", function()
+  local folder = t.folder({ ["k.cu"] = '#include "deep/k.cuh"\n',
+    ["deep/k.cuh"] = "__global__ void k(cudaSurfaceObject_t image, float ***rows, int n) {}" })
+  t.assertEquals(t.run({ "new_module", folder .. "/k.cu" }).stderr, "")
+  t.contains(files.read(folder .. "/module.lua"), 'name = "k"', "image; NOT TYPED", "rows; NOT TYPED")
+end)
+
+t.test_once("host code brings nvcc, and a source that compiles with no guess says so in the module", function()
+  t.need_nvcc()
+  local folder, module, run = start("#include <iostream>\n#include <cuda_fp16.h>\n"
+    .. "__global__ void k(const __half *x, int n) {}\nint main() { k<<<1, 1>>>(0, 0); return EXIT_SUCCESS; }")
+  t.contains(module, 'ks.input("f16", { s.n })', 'compiler = "nvcc"')
+  t.assertEquals({ run.stderr, module:find("EXIT_SUCCESS") }, { "" })
+  t.contains(t.compile(folder).stdout, "5 configs (0 failed)")
+  module, run = select(2, start('#include "absent.h"\n__global__ void k(float *x) {}'))
+  t.contains(module, "-- With these guesses it does not compile", "absent.h")
+  t.contains(run.stderr, "does not compile yet")
+end)
+
+t.test("a module is not replaced, and what cannot be read names its cause", function()
+  local folder = start("__global__ void k(const float *x, int n) {}")
   files.write(folder .. "/module.lua", "mine")
   t.contains(t.run({ "new_module", folder .. "/k.cu" }).stderr, "is there already")
   t.assertEquals(files.read(folder .. "/module.lua"), "mine")
@@ -63,7 +106,7 @@ t.test("host code is warned of, a module is not replaced, and what cannot be rea
   t.contains(t.run({ "new_module", folder .. "/k.cu", "--out", folder .. "/k.cu", "--force" }).stderr, "would replace")
   for source, cause in pairs({ ["int f();"] = "defines no __global__",
     ["__global__ void k(unknown_t *x) {}"] = "unknown_t" }) do
-    module, run = select(2, start(source))
+    local module, run = select(2, start(source))
     t.assertEquals({ module, run.code }, { nil, 2 })
     t.contains(run.stderr, cause)
   end

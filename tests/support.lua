@@ -100,6 +100,10 @@ function t.need(program)
   if t.shell("command -v " .. t.quote(program)).code ~= 0 then t.skip("there is no " .. program) end
 end
 
+function t.need_nvcc()
+  if not toolkit.program("nvcc") then t.skip("there is no nvcc") end
+end
+
 --- Pipes lines to the REPL.
 function t.repl(lines, args, environment)
   local input = t.folder({ input = lines }) .. "/input"

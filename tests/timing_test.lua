@@ -157,3 +157,19 @@ t.device_test("sampling is bounded, a slow kernel is flagged, and a clear loser 
     t.assertTrue(timed.samples < 1000)
     t.assertTableContains(timed.flags, "gave_up")]], env)
 end)
+
+t.device_test("the batch timer gives the mean of launches back to back, and says so", function(env)
+  local run = t.expect(t.sweep(t.pauses("{ 100 }", "c.N"), t.fresh(env), "--timer", "batch"), { "ok" })
+  t.assertEquals({ run.report.timer, run.report.cache, run.results[1].flags[1] }, { "batch", "hot", "back_to_back" })
+  t.assertTrue(run.results[1].time_us >= 100)
+  if not env.KSCRIPT_CUDA then t.assertAlmostEquals(run.results[1].time_us, 101.5, 2) end
+  t.contains(run.stdout, "batch timer, hot cache", "this is throughput")
+  t.contains(t.sweep("examples/scale", env, "--timer", "batch", "--l2", "cold").stderr, "so L2 cannot be cold")
+end)
+
+t.device_test("launches back to back are still checked, and what they change in place is put back", function(env)
+  t.expect(t.sweep(t.module(t.twice({ t.RIGHT, t.ONE_OFF })), env, "--timer", "batch"), { "ok", "wrong_result" })
+  local folder = t.module([[name = "double_in_place", launch = function() return { grid = 4, block = 64 } end,
+    args = function() return { ks.inout("f32", { 4096 }), ks.i32(4096) } end]])
+  t.assertTableContains(t.expect(t.sweep(folder, env, "--timer", "batch"), { "ok" }).results[1].flags, "with_resets")
+end)

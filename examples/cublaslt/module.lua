@@ -18,7 +18,7 @@ return {
     params = {
       LISTED = ks.range(0, 7),
       TILE = ks.range(AS_LISTED, 634),
-      CLUSTER = ks.range(AS_LISTED, 52),
+      CLUSTER = ks.range(AS_LISTED, 51),
       SPLIT_K = ks.range(AS_LISTED, 32),
       CUSTOM = ks.range(AS_LISTED, 7),
     },

@@ -5,6 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from cuda_sources import cublaslt, cutlass, layernorm, sgemm
 from exporting import export
 from flux import flux
 from gating import gate
@@ -21,7 +22,8 @@ from tuning import tune
 ON_INDUCTOR = (inductor, truth, full, tune, bandwidth, coverage, gate, graph, against)
 ON_THEIR_OWN = (rmsnorm, spin, faults, export, dispatch, store, ray, flux, trace, counters, energy)
 ON_LIBRARIES = (fla, fastops)
-PARTS = {part.__name__: part for part in (*ON_THEIR_OWN, *ON_LIBRARIES, *ON_INDUCTOR)}
+ON_CUDA = (sgemm, layernorm, cutlass, cublaslt)
+PARTS = {part.__name__: part for part in (*ON_THEIR_OWN, *ON_LIBRARIES, *ON_CUDA, *ON_INDUCTOR)}
 
 
 def main() -> None:
@@ -30,11 +32,12 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
     parser.add_argument("--inductor", type=Path, help="a TORCHINDUCTOR_CACHE_DIR to work on")
     parser.add_argument("--earlier", type=Path, help="another build of kscript, for `against`")
+    parser.add_argument("--sources", type=Path, help="a folder with SGEMM_CUDA and llm.c in it")
     options = parser.parse_args()
     for name in set(options.parts) - set(PARTS):
         parser.error(f"there is no part '{name}'")
     with tempfile.TemporaryDirectory() as scratch:
-        inputs = Inputs(Path(scratch), options.inductor, shared, options.earlier)
+        inputs = Inputs(Path(scratch), options.inductor, shared, options.earlier, options.sources)
         print(f"{inputs.gpu_name()}, {len(os.sched_getaffinity(0))} CPU cores", flush=True)
         for name in options.parts or PARTS:
             if PARTS[name] in ON_INDUCTOR and not (inputs.given or inputs.samples.is_dir()):

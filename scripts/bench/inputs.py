@@ -18,6 +18,7 @@ class Inputs:
     given: Path | None  # Inductor's output, in place of the samples
     shared: Path
     earlier: Path | None = None  # another build of kscript
+    sources: Path | None = None  # the checkouts of public CUDA projects
     full_sweep: tuple[Caches, Run] | None = None  # of `inductor`, once a part has made it
     flux_caches: Caches | None = None  # that hold examples/flux compiled, and its picks; likewise
 

@@ -4,7 +4,7 @@
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < (n); i += gridDim.x * blockDim.x)
 #define FIRST_THREAD (blockIdx.x == 0 && threadIdx.x == 0)
 
-#ifdef __CUDACC_RTC__
+#ifdef __CUDACC__
 static __device__ unsigned long long nanoseconds() {
   unsigned long long now;
   asm volatile("mov.u64 %0, %globaltimer;" : "=l"(now));
@@ -203,4 +203,13 @@ extern "C" __global__ void move_on(Particle *particles, int n, int id_step) {
 
 extern "C" __global__ void every_byte(unsigned char *y, int n) {
   ALL(i, n) y[i] = (unsigned char)i;
+}
+
+// The sum and the difference of two rows. Bug 1 swaps the difference, and bug 2 changes an input.
+extern "C" __global__ void add_rows(float *const *ys, float *const *xs, int n, int bug) {
+  ALL(i, n) {
+    ys[0][i] = xs[0][i] + xs[1][i];
+    ys[1][i] = bug == 1 ? xs[1][i] - xs[0][i] : xs[0][i] - xs[1][i];
+    if (bug == 2) xs[0][i] = 0;
+  }
 }

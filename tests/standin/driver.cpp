@@ -213,7 +213,7 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *host, unsigned) {
   return give(address, host);
 }
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) {
-  record_copy(bytes);
+  record_copy(bytes, nanoseconds());
   return copy((void *)to, from, bytes);
 }
 CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
@@ -221,7 +221,10 @@ CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
 }
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream) {
   if (capture([=] { return copy((void *)to, (void *)from, bytes); })) return sticky;
-  return copy((void *)to, (void *)from, bytes);
+  const uint64_t start = nanoseconds();
+  const CUresult result = copy((void *)to, (void *)from, bytes);
+  if (setting("STANDIN_TIMES_COPIES", 0)) record_copy(bytes, start);
+  return result;
 }
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream) {
   memset((void *)to, value, bytes);

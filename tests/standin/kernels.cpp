@@ -110,6 +110,7 @@ const Kernel *find_kernel(const std::string &name) {
       ENTRY(read_move),
       ENTRY(move_on),
       ENTRY(scale),
+      ENTRY(add_rows),
   };
   const auto found = kernels.find(name);
   return found == kernels.end() ? nullptr : &found->second;

@@ -62,11 +62,12 @@ void record_kernel(const Call &call, const CUlaunchConfig &config, uint64_t star
   if (!setting("STANDIN_CUPTI_SILENT", 0)) add(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, record);
 }
 
-void record_copy(size_t bytes) {
+void record_copy(size_t bytes, uint64_t start) {
   Record record = {};
   record.copy.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
   record.copy.bytes = bytes;
-  record.copy.start = record.copy.end = nanoseconds();
+  record.copy.start = start;
+  record.copy.end = nanoseconds();
   record.copy.correlationId = ++last_correlation;
   add(CUPTI_ACTIVITY_KIND_MEMCPY, record);
 }

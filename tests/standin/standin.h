@@ -31,7 +31,7 @@ struct Call {
 };
 
 void record_kernel(const Call &call, const CUlaunchConfig &config, uint64_t start, uint64_t end);
-void record_copy(size_t bytes);
+void record_copy(size_t bytes, uint64_t start);
 void record_memory(CUdeviceptr address, size_t bytes); // no bytes for a release
 // While a stream is being captured, these add the work to its graph and return true.
 bool capture(const std::function<CUresult()> &work);

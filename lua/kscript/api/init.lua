@@ -103,7 +103,7 @@ local ks = {
 
 local ARCH_WITHOUT_GPU = "sm_90"
 
--- Few runs need the next three, so what they use is loaded when they are called.
+-- Few runs need the next four, so what they use is loaded when they are called.
 
 ---@param command string[]
 ---@param options? ks.ExecuteOptions
@@ -125,7 +125,15 @@ end
 ---@return ks.Signature[]
 function ks.signatures(path, guess, match)
   local arch = device.arch() or ARCH_WITHOUT_GPU
-  return require("kscript.api.helpers.signatures").read(path, guess, match, arch)
+  return require("kscript.api.helpers.signatures").read(path, guess, match, arch, command_line.get().compiler)
+end
+
+---@param path string
+---@param options? { folder: string? }
+---@return string text
+---@return string[] doubts
+function ks.t1_module(path, options)
+  return require("kscript.api.helpers.t1.module")(path, options)
 end
 
 ---@param a number

@@ -16,6 +16,8 @@ notes.CHECKS = {
 }
 local OUTDATED = "an earlier release measured this: it checked one launch of each config, and its cold L2 kept"
   .. " what was loaded with evict_last"
+local UNEQUAL_WORK = "its configs do different amounts of work, and are ranked by time; --objective gbps or tflops ranks"
+  .. " them by rate"
 local FLAGS = {
   throttled = "the GPU's clocks were held down by power or heat",
   shared_gpu = "another process had the GPU open",
@@ -82,6 +84,7 @@ function notes.for_print(session)
   local lines = about_recording(session.evaluator.conditions)
   local names_other_baseline = table.concat(session.notes, "\n"):find("checked against")
   lines[#lines + 1] = about_compiler(session)
+  if session.kernel.meta.work_varies and not session.runner.options.objective then table.insert(lines, UNEQUAL_WORK) end
   if not names_other_baseline then lines[#lines + 1] = notes.CHECKS[session.check] end
   util.extend(lines, notes.for_file(session))
   return util.extend(lines, about_flags(session))

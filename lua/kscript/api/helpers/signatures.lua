@@ -1,10 +1,10 @@
--- What the kernels of a CUDA source take. The names come from its text, and the types from NVRTC.
+-- What the kernels of a CUDA source take. The names come from its text, and the types from a compiler.
 local config = require("kscript.data.config")
 local cuda = require("kscript.compilers.nvrtc.build")
 local declarations = require("kscript.compilers.cpp.declarations")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
-local nvrtc = require("kscript.compilers.nvrtc.run")
+local type_query = require("kscript.api.helpers.type_query")
 local util = require("kscript.base.util")
 
 local signatures = {}
@@ -17,53 +17,20 @@ local signatures = {}
 ---@field is_const boolean
 ---@field fields ks.Field[] of the value, or of what it points to
 ---@field is_struct boolean
+---@field is_pointer_array boolean it points to pointers; the other fields are then of what those point to
+---@field handle? "texture"|"surface"
 
 ---@class ks.Signature
 ---@field name string
 ---@field template { name: string, value: ks.Value }[]
 ---@field macros ks.Config those that the source leaves to its user
 ---@field params ks.SignatureParam[]
+---@field compiler string the one that the source needs
 ---@field problem? string why the source does not compile
 
----@alias ks.Guess fun(name: string, declared: ks.Declared?): ks.Value?
+---@alias ks.Guess fun(name: string, declared: ks.Declared?, is_last_resort: boolean?): ks.Value?
 
 local ALONE = "#include <cstdint>\n#include <cuda_fp8.h>\n%s void alone(%s) {}" -- that header has the other floats'
-
----What is needed to compile a source for its types.
----@class ks.TypeQuery
----@field path string
----@field arch string
----@field macros ks.Config receives a guess for each name that turns out to be undefined
----@field guess ks.Guess
-
----@param query ks.TypeQuery
----@param log string of a compile that failed
----@return boolean # whether it named something that now has a value
-local function define_undefined(query, log)
-  local has_learned = false
-  for name in log:gmatch('identifier "([%w_]+)" is undefined') do
-    if query.macros[name] == nil and query.guess(name) ~= nil then
-      query.macros[name] = query.guess(name)
-      has_learned = true
-    end
-  end
-  return has_learned
-end
-
----@param query ks.TypeQuery
----@param text string
----@param entry string
----@return ks.Type[]? types of its parameters
----@return string? log
-local function types_of(query, text, entry)
-  local source = cuda.read(query.path, text, {})
-  while true do
-    local build = cuda.build(source, query.macros, {}, query.arch, { entry })
-    local types, log = nvrtc.types(build.request, build.blobs)
-    if types then return types.params[types.symbols[entry]] end
-    if not define_undefined(query, assert(log)) then return nil, log end
-  end
-end
 
 ---@param ctype ks.Type
 ---@return string? # the dtype that all its bytes are made of
@@ -81,12 +48,13 @@ end
 ---@param written ks.Declared
 ---@return ks.SignatureParam
 local function param_of(ctype, written)
-  local value = ctype.target or ctype
+  local inner = ctype.target and ctype.target.target
+  local value = inner or ctype.target or ctype
   local name = only_dtype(value)
   local lane_size = name and value.fields[1].size or 1
   return util.merge(written, { dtype = name, size = value.size, lanes = value.size // lane_size,
     fields = value.fields, is_struct = value.is_struct == true, is_pointer = ctype.target ~= nil,
-    is_const = ctype.target ~= nil and value.is_const == true })
+    is_const = ctype.target ~= nil and value.is_const == true, is_pointer_array = inner ~= nil, handle = ctype.handle })
 end
 
 ---@param list ks.Declared[]
@@ -125,9 +93,10 @@ local function signature_of(query, text, kernel)
     return { name = name, value = query.guess(name, one) }
   end)
   local arguments = template_arguments(template)
-  local ctypes, problem = types_of(query, text, kernel.name .. arguments)
-  -- Host code keeps NVRTC from the file, but not from the signature alone.
-  ctypes = ctypes or types_of(query, signature_alone(kernel), "alone" .. arguments)
+  local answer = type_query.ask(query, text, kernel.name .. arguments)
+  local problem = answer.log
+  -- Whatever is wrong with the file may leave the signature alone.
+  local ctypes = answer.types or type_query.ask_nvrtc(query, signature_alone(kernel), "alone" .. arguments).types
   if not ctypes then
     return errors.input("%s does not compile, so the types of %s are not known:\n%s", query.path, kernel.name, problem)
   end
@@ -135,25 +104,46 @@ local function signature_of(query, text, kernel)
   local params = util.map(ctypes, function(ctype, i)
     return param_of(ctype, has_names and kernel.params[i] or { text = "argument " .. i })
   end)
-  return { name = kernel.name, template = template, macros = query.macros, params = params, problem = problem }
+  return { name = kernel.name, template = template, macros = answer.macros, params = params, problem = problem,
+    compiler = answer.compiler }
+end
+
+---@param path string
+---@param text string
+---@return ks.Declaration[] kernels of the source, and of the headers beside it that it includes
+---@return table<string, number> defaults
+local function declared_in(path, text)
+  local kernels = {}
+  local defaults = {}
+  local is_known = {}
+  for _, one_text in ipairs(cuda.read(path, text, {}).texts) do
+    local own_kernels, own_defaults = declarations.read(one_text)
+    for _, kernel in ipairs(own_kernels) do
+      if not is_known[kernel.name] then table.insert(kernels, kernel) end
+      is_known[kernel.name] = true
+    end
+    defaults = util.merge(own_defaults, defaults)
+  end
+  return kernels, defaults
 end
 
 ---@param path string
 ---@param guess ks.Guess a value for a template's parameter; for an undefined name, a macro's value or nil
 ---@param match string? only the kernels whose name contains this
 ---@param arch string
+---@param compiler? string without it, NVRTC if that takes the source
 ---@return ks.Signature[]
-function signatures.read(path, guess, match, arch)
+function signatures.read(path, guess, match, arch, compiler)
   local text, reason = files.read_text(path)
   if not text then return errors.input("cannot read %s", reason) end
-  local kernels, defaults = declarations.read(text)
+  local kernels, defaults = declared_in(path, text)
   if not kernels[1] then errors.input("%s defines no __global__ function", path) end
   local kept = util.filter(kernels, function(kernel)
     return kernel.name:find(match or "", 1, true)
   end)
   if not kept[1] then errors.input("no kernel's name in %s contains '%s'; one is %s", path, match, kernels[1].name) end
   return util.map(kept, function(kernel)
-    return signature_of({ path = path, arch = arch, macros = util.merge(defaults), guess = guess }, text, kernel)
+    return signature_of({ path = path, arch = arch, defaults = defaults, guess = guess, compiler = compiler }, text, kernel)
   end)
 end
 

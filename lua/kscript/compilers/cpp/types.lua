@@ -20,6 +20,7 @@ local types = {}
 ---@field is_struct? boolean
 ---@field target? ks.Type what a pointer points to
 ---@field is_const? boolean
+---@field handle? "texture"|"surface" of an integer that stands for one of those
 
 local MOST_FIELDS = 4096 -- an array of structs with more is one field with no type
 local BOOLEAN, FLOAT, SIGNED, SIGNED_CHAR = 2, 4, 5, 6 -- DWARF's encodings
@@ -27,6 +28,8 @@ local BOOLEAN, FLOAT, SIGNED, SIGNED_CHAR = 2, 4, 5, 6 -- DWARF's encodings
 local SMALL_FLOATS = { __half = "f16", __nv_bfloat16 = "bf16", __nv_fp8_e4m3 = "f8e4m3", __nv_fp8_e5m2 = "f8e5m2" }
 local DECLARATIONS = { "%.entry%s+([%w_$]+)", "%.const%s+%.align %d+ %S+ ([%w_$]+)",
   "%.global%s+%.align %d+ %S+ ([%w_$]+)" }
+local HANDLES = { cudaTextureObject_t = "texture", CUtexObject = "texture", cudaSurfaceObject_t = "surface",
+  CUsurfObject = "surface" }
 local ALIASES = { typedef = true, const = true, volatile = true, restrict = true }
 
 ---@param size integer
@@ -144,16 +147,17 @@ function type_of(entry)
   return struct_of(entry)
 end
 
----Only a parameter's own target is followed, since a struct may point to itself.
----@param parameter ks.Entry
+---The pointers in a struct are not followed, since it may point to itself.
+---@param parameter ks.Entry a parameter, or a pointer
 ---@return ks.Type
 local function parameter_type(parameter)
   local found = type_of(parameter.type)
   local entry = parameter.type
   while entry and ALIASES[entry.tag] do
+    found.handle = found.handle or HANDLES[entry.name]
     entry = entry.type
   end
-  if entry and entry.tag == "pointer" then found.target = type_of(entry.type) end
+  if entry and entry.tag == "pointer" then found.target = parameter_type(entry) end
   return found
 end
 

@@ -24,6 +24,12 @@ function Command.new(request, folder)
   return setmetatable({ request = request, folder = folder, log = "", read = {}, is_read_known = true }, Command)
 end
 
+---@param request table another, of the same sources
+---@return ks.NvccCommand # in the same folder, with a log of its own
+function Command:with(request)
+  return setmetatable(util.merge(self, { request = request, log = "" }), Command)
+end
+
 ---@param name string
 ---@return string
 function Command:path(name)

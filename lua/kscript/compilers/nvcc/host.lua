@@ -1,6 +1,7 @@
 -- Host functions: building a shared library that exports them, and making the launch that calls one.
 local facts = require("kscript.compilers.facts")
 local files = require("kscript.base.files")
+local kernels = require("kscript.compilers.nvcc.kernels")
 local parameters = require("kscript.data.parameters")
 local util = require("kscript.base.util")
 
@@ -63,6 +64,23 @@ local function kept_ptx(command)
 end
 
 ---@param command ks.NvccCommand
+---@return ks.Types? types by the names of its functions
+---@return string? log if it failed
+local function types_of(command)
+  local names = command.request.names
+  local likes = util.map(names, function(name)
+    return ("KscriptLike<decltype(&%s)>::kernel"):format(name)
+  end)
+  local request = util.merge(command.request, { is_host = false, preamble = "like.hpp", names = likes })
+  local found, log = kernels.types(command:with(request))
+  if not found then return nil, log end
+  for i, name in ipairs(names) do
+    found.symbols[name] = found.symbols[likes[i]]
+  end
+  return found
+end
+
+---@param command ks.NvccCommand
 ---@return ks.Facts? facts nil if it failed
 ---@return string? library
 function host.build(command)
@@ -85,6 +103,7 @@ function host.build(command)
   local found = facts.read(command.log, "")
   found.signatures = read_signatures(library, request.names)
   found.ptx = request.ptx and kept_ptx(command)
+  if request.types then found.types, found.types_log = types_of(command) end
   return found, library
 end
 
@@ -94,21 +113,35 @@ function host.names(written)
   return { written.steps[1].entry, written.setup }
 end
 
+---@generic T
+---@param list T[] one for each parameter
+---@param signature ks.HostParam[]
+---@return T[]
+local function without_streams(list, signature)
+  local kept = {}
+  for i, item in ipairs(list) do
+    if not signature[i].is_stream then table.insert(kept, item) end
+  end
+  return kept
+end
+
 ---The function is given the module's arguments in order, and the stream wherever it has a cudaStream_t.
 ---@param written ks.WrittenKernel
 ---@param position integer among its names
----@param signature ks.HostParam[]
+---@param found ks.Facts
 ---@param scratch ks.Scratch
 ---@return ks.Step
-local function call_of(written, position, signature, scratch)
+local function call_of(written, position, found, scratch)
+  local name = host.names(written)[position]
+  local signature = found.signatures[name]
+  local from_module = without_streams(signature, signature)
   local step = written.steps[1]
-  local params = written.params(step, scratch)
-  local from_module = util.filter(signature, function(param)
-    return not param.is_stream
-  end)
-  local takes_nothing = position > 1 and not from_module[1] -- as a set-up may
-  if takes_nothing then params = {} end
-  local problem = not takes_nothing and parameters.why_invalid(step.args, from_module, host.names(written)[position])
+  if position > 1 and not from_module[1] then step = util.merge(step, { args = {} }) end -- a set-up may take nothing
+  local all_types = found.types and found.types.params[found.types.symbols[name]]
+  local is_typed = all_types and #all_types == #signature and #from_module == #step.args
+  local ctypes = is_typed and without_streams(all_types --[[@as ks.Type[] ]], signature) or nil
+  local params = written.params(step, scratch, ctypes)
+  local problem = parameters.why_invalid(step.args, from_module, name, ctypes)
   if problem then written.fail(position > 1 and "setup" or step.owner, "%s", problem) end
   for i, param in ipairs(signature) do
     if param.is_stream then table.insert(params, i, { hex = "" }) end
@@ -121,8 +154,8 @@ end
 ---@return ks.Launch
 function host.lower(written, found)
   local scratch = { storages = {}, views = {}, storage_of = {} }
-  local calls = util.map(host.names(written), function(name, position)
-    return call_of(written, position, found.signatures[name], scratch)
+  local calls = util.map(host.names(written), function(_, position)
+    return call_of(written, position, found, scratch)
   end)
   return {
     is_host = true,

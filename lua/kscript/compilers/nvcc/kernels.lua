@@ -38,12 +38,8 @@ end
 ---@return ks.Types? types
 ---@return string? log if it failed
 function kernels.types(command)
-  local earlier_log = command.log
-  command.log = ""
   local ptx, symbols = compile_to_ptx(command, "debug.ptx", { "-G" })
-  local log = command.log
-  command.log = earlier_log
-  if not ptx then return nil, log end
+  if not ptx then return nil, command.log end
   local ok, found = pcall(types.read, ptx)
   if not ok then return nil, tostring(found) end
   found.symbols = symbols
@@ -87,7 +83,7 @@ function kernels.build(command)
   local found = facts.read(command.log, ptx)
   found.symbols = symbols
   found.ptx = request.ptx and ptx
-  if request.types then found.types, found.types_log = kernels.types(command) end
+  if request.types then found.types, found.types_log = kernels.types(command:with(request)) end
   return found, cubin
 end
 

@@ -50,8 +50,7 @@ return function(written)
   local arch, about_arch = arch_of(written, options)
   local names = written.is_host and host.names(written) or lowering.names(written)
   local build = builds.new(inputs, options, written.defines, arch, names)
-  local needs_types = lowering.passes_structs(written) or scanned.has_structs
-  if needs_types and not written.is_host then build.request.types = true end
+  build.request.types = lowering.passes_structs(written) or scanned.has_structs and not written.is_host
   return {
     builds = { build },
     lower = function(facts)

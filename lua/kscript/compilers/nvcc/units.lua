@@ -82,7 +82,8 @@ function units.write(request, position, folder)
   local include = source:find('"') and "#include <%s>\n" or '#include "%s"\n'
   local text = for_each_macro("#define @ $", request.macros) .. include:format(source)
   if position == 1 then text = text .. names_text(request) end
-  if position == 1 and request.is_host then text = core.embedded("core/host/")["export.hpp"] .. text end
+  local preamble = request.is_host and "export.hpp" or request.preamble
+  if position == 1 and preamble then text = core.embedded("core/host/")[preamble] .. text end
   local path = ("%s/unit%d.%s"):format(folder, position, extension_of(request, position))
   write(path, text)
   return path
