@@ -2,8 +2,7 @@ local files = require("kscript.base.files")
 local t = require("support")
 local util = require("kscript.base.util")
 
-local RIGHT, SEGFAULT, HANG, EXIT, EXIT_WELL, THROW, FAIL, HALF, NOTHING, FIRST_CALL_ONLY, ALSO_RIGHT =
-  0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10
+local RIGHT, NOTHING, ALSO_RIGHT = 0, 8, 11
 
 local function copying(modes, more, extra)
   t.need_nvcc()
@@ -22,15 +21,16 @@ local function device_test(name, run)
 end
 
 device_test("a host function that faults, hangs or exits costs one config, and all share one build", function(env)
-  local modes = { RIGHT, SEGFAULT, HANG, EXIT, EXIT_WELL, THROW, FAIL, HALF, NOTHING, FIRST_CALL_ONLY, ALSO_RIGHT }
+  local modes = require("kscript").range(RIGHT, ALSO_RIGHT) -- each that tests/modules/host.cpp has
   if t.program:find("sanitized$") then env.ASAN_OPTIONS = os.getenv("ASAN_OPTIONS") .. ":handle_segv=0:detect_leaks=0" end
   local run = t.expect(t.sweep(copying(modes), env, "--timeout", 3), { "ok", "crash", "timeout", "crash", "crash",
-    "launch_error", "launch_error", "wrong_result", "wrong_result", "wrong_result", "ok" })
+    "launch_error", "launch_error", "wrong_result", "wrong_result", "wrong_result", "crash", "ok" })
   local messages = t.each(run.results, "message")
   t.contains(messages[2], "signal 11")
   t.contains(messages[4], "exited with code 3")
   t.contains(messages[6], "threw an exception: no such algorithm")
   t.contains(messages[7], "the host function returned 7")
+  t.contains(messages[11], "as by cudaDeviceReset")
   t.assertEquals({ run.report.compiled, run.kernel.meta.host, run.results[1].timer }, { 1, true, "cupti" })
   t.assertTrue(run.results[1].time_us < 100000, "the set-up, which sleeps for 0.2 s, is not timed")
 end)
@@ -139,9 +139,10 @@ end
 t.gpu_test("a host function's time is that of all its kernels, and one that misuses the GPU costs one config", function(env)
   local run = t.sweep(launching("0, 1, 2, 3, 4, 5, 6, 7, 8"), env)
   local results = run.results
-  t.assertNotEquals({ results[7].status, results[8].status }, { "ok", "ok" })
-  t.assertTrue(results[7].status ~= "ok" and results[8].status ~= "ok", run.stdout)
-  t.expect(run, { "ok", "ok", "crash", "launch_error", "ok", "ok", results[7].status, results[8].status, "ok" })
+  -- Work that escapes to another stream is caught by its outputs or by its timestamps, whichever shows it first.
+  local escaped = results[7].status == "launch_error" and "launch_error" or "wrong_result"
+  t.expect(run, { "ok", "ok", "crash", "launch_error", "ok", "ok", escaped, "crash", "ok" })
+  t.contains(results[8].message, "as by cudaDeviceReset")
   for position, us in pairs({ [1] = 200, [2] = 400, [5] = 200, [6] = 200 }) do
     t.assertAlmostEquals(results[position].time_us, us, 10)
     t.assertEquals(util.find(results[position].flags, "host_bound") ~= nil, position == 5)

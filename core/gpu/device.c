@@ -4,6 +4,7 @@
 
 static ks_device current;
 static CUcontext context;
+static unsigned long long context_id;
 static bool is_open;
 
 bool ks_device_count(int *count) {
@@ -65,7 +66,7 @@ bool ks_device_open(int index) {
            ks_fail("this process already uses device %d, and cannot change", current.index);
   is_open = ks_device_describe(index, &current) &&
             KS_CUDA(cuDevicePrimaryCtxRetain, &context, current.handle) &&
-            KS_CUDA(cuCtxSetCurrent, context);
+            KS_CUDA(cuCtxSetCurrent, context) && KS_CUDA(cuCtxGetId, context, &context_id);
   return is_open;
 }
 
@@ -77,7 +78,11 @@ CUcontext ks_device_context(void) {
   return context;
 }
 
+// A primary context that was reset comes back under the same handle, and only its id tells.
 bool ks_device_synchronize(void) {
+  unsigned long long id = context_id;
+  if (cuda.cuCtxGetId(context, &id) == CUDA_ERROR_CONTEXT_IS_DESTROYED || id != context_id)
+    return ks_fail("the GPU's context was destroyed, as by cudaDeviceReset");
   return ks_driver_check(cuda.cuCtxSynchronize(), "cuCtxSynchronize");
 }
 

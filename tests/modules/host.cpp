@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-enum { RIGHT, SEGFAULT, HANG, EXIT, EXIT_WELL, THROW, FAIL, HALF, NOTHING, FIRST_CALL_ONLY };
+enum { RIGHT, SEGFAULT, HANG, EXIT, EXIT_WELL, THROW, FAIL, HALF, NOTHING, FIRST_CALL_ONLY, RESET };
 
 static int set_ups, calls;
 
@@ -22,6 +22,7 @@ int copy(float *y, const float *x, CUstream stream, int n, int mode) {
   if (mode == SEGFAULT) (void)raise(SIGSEGV);
   if (mode == HANG) sleep(600);
   if (mode == EXIT || mode == EXIT_WELL) exit(mode == EXIT ? 3 : 0);
+  if (mode == RESET) return cuDevicePrimaryCtxReset(0);
   if (mode == THROW) throw std::runtime_error("no such algorithm");
   if (mode == FAIL || set_ups == 0) return 7;
   if (mode == NOTHING || (mode == FIRST_CALL_ONLY && calls++ > 0)) return 0;

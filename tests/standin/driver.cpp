@@ -17,7 +17,7 @@
 
 static CUresult sticky = CUDA_SUCCESS; // as on a GPU, a fault fails every later call
 static std::map<CUdeviceptr, size_t> allocations;
-static int opened;
+static int opened, resets;
 
 long setting(const char *name, long absent) {
   const char *value = getenv(name);
@@ -146,6 +146,13 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
 }
 CUresult cuCtxSetCurrent(CUcontext) {
   return CUDA_SUCCESS;
+}
+CUresult cuDevicePrimaryCtxReset(CUdevice) {
+  resets++;
+  return CUDA_SUCCESS;
+}
+CUresult cuCtxGetId(CUcontext, unsigned long long *id) {
+  return give(id, resets);
 }
 CUresult cuCtxSynchronize() {
   return sticky;
