@@ -1,4 +1,4 @@
-// Puts the page together: the ranking, the bandwidth plot, and the kernel that the address names.
+// Puts the page together: the ranking, the plots of all kernels, and the kernel that the address names.
 
 const MOST_HEAT_CELLS = 20000;
 
@@ -38,6 +38,7 @@ function rankingTable(kernels) {
   return sortableTable("ranking", kernels, [
     { title: "kernel", value: (kernel) => kernel.name, show: link },
     { title: "key", value: (kernel) => kernel.key },
+    { title: "shape", value: (kernel) => (kernel.of_baseline ? kernel.shape : "") },
     { title: "to win, us", value: (kernel) => kernel.win_us, digits: 1 },
     { title: "", value: (kernel) => kernel.win_us, show: bar },
     { title: "by tuning", value: (kernel) => ifTuned(kernel, kernel.tuning_us), digits: 1 },
@@ -45,6 +46,7 @@ function rankingTable(kernels) {
     { title: "now, us", value: (kernel) => kernel.now_us, digits: 2 },
     { title: "in model, us", value: (kernel) => kernel.in_model_us, digits: 2 },
     { title: "best, us", value: (kernel) => ifTuned(kernel, kernel.best_us), digits: 2 },
+    { title: "of baseline, %", value: (kernel) => kernel.of_baseline && 100 * kernel.of_baseline, digits: 1 },
     { title: "limit, us", value: (kernel) => kernel.limit_us, digits: 2 },
     {
       title: "status",
@@ -203,7 +205,7 @@ function main() {
   page.append(element("p", {}, view.summary), ...view.warnings.map((text) => element("p", {}, `Warning: ${text}`)));
   if (view.kernels.length) {
     const section = element("section", { id: "kernel" });
-    page.append(...ranking(view.kernels), ...bandwidth(view), section);
+    page.append(...ranking(view.kernels), ...bandwidth(view), ...variants(view), ...roofline(view), section);
     addEventListener("hashchange", () => showChosen(view.kernels, section));
     showChosen(view.kernels, section);
   }

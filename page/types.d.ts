@@ -39,6 +39,23 @@ interface Kernel {
   limit_us?: number;
   tuning_us?: number;
   win_us?: number;
+  of_baseline?: number;
+  /** Of its best config, if it has both bytes and flops. */
+  rates?: { gbps: number; tflops: number };
+}
+
+interface Job {
+  name: string;
+  baseline: string;
+  /** The names in its shape whose product is a point's size. */
+  size: string;
+  /** A point's position is its kernel's. */
+  points: { line: string; size: number; position: number }[];
+}
+
+interface Ceiling {
+  unit: string;
+  tflops: number;
 }
 
 type Cell = string | number | boolean | null | undefined;
@@ -48,6 +65,8 @@ interface View {
   warnings: string[];
   kernels: Kernel[];
   floor: { bytes: number; time_us: number }[];
+  ceilings: Ceiling[];
+  jobs: Job[];
   columns: string[];
   rows: Cell[][];
 }

@@ -75,7 +75,19 @@ t.test("mistakes in variants name their cause", function()
 end)
 
 t.test_once("the page plots each variant's time against the size, and a roofline", function()
-  local page = t.page("sweep_configs", { pauses('baseline = "library"', "{ n = { 1, 2, 4 } }") }, t.fresh(t.standin()))
+  local folder = pauses('baseline = "library"', '{ n = { 4, 1, 2 }, kind = { "a", "b" } }')
+  local page, run = t.page("sweep_configs", { folder }, t.fresh(t.standin()))
   local seen = t.look(page)
-  print(require("kscript.json").encode(seen))
+  for line, us in pairs({ ["mine kind=a"] = 200, ["library kind=b"] = 400 }) do
+    local points = seen.plots["Variants of job"][line]
+    t.assertEquals(t.each(points, 1), { 1, 2, 4 })
+    t.assertAlmostEquals(points[3][2], 4 * us, 10)
+  end
+  t.contains(seen.text, "of baseline, %")
+  local roofline, ceiling = seen.plots.Roofline, run.kernel.ceiling
+  t.assertEquals(#roofline.kernels, 12)
+  t.assertAlmostEquals(roofline.kernels[1][1], 1000, 0.001)
+  local foot, ridge, top = table.unpack(roofline[ceiling.unit .. " roof"])
+  local largest = run.report.floor_curve[#run.report.floor_curve]
+  t.assertAlmostEquals({ 1000 * foot[2] / foot[1], ridge[2], top[2] }, { largest.gbps, ceiling.tflops, ceiling.tflops }, 0.1)
 end)

@@ -2,6 +2,7 @@
 local config = require("kscript.data.config")
 local core = require("kscript.core")
 local document = require("kscript.report.document")
+local job_plots = require("kscript.report.job_plots")
 local json = require("kscript.json")
 local notes = require("kscript.report.notes")
 local summary = require("kscript.report.summary")
@@ -103,6 +104,14 @@ local function notes_of(kernel)
 end
 
 ---@param kernel table
+---@return { gbps: number, tflops: number }? # of its best config
+local function rates_of(kernel)
+  for _, r in ipairs(kernel.results) do
+    if has_config(r, kernel.best) and r.gbps and r.tflops then return { gbps = r.gbps, tflops = r.tflops } end
+  end
+end
+
+---@param kernel table
 ---@param position integer
 ---@return table
 local function kernel_view(kernel, position)
@@ -115,6 +124,8 @@ local function kernel_view(kernel, position)
     calls = kernel.calls,
     bytes = kernel.bytes,
     in_model_us = kernel.in_model_us,
+    of_baseline = kernel.of_baseline,
+    rates = rates_of(kernel),
     outcome = kernel.finish and kernel.finish.outcome,
     notes = notes_of(kernel),
     params = params_of(kernel),
@@ -150,6 +161,19 @@ local function floor_curve(report)
   end)
 end
 
+---@param report table
+---@return { unit: string, tflops: number }[] # one for each type that a kernel multiplies
+local function ceilings_of(report)
+  local rates = {}
+  for _, kernel in ipairs(report.kernels) do
+    local ceiling = kernel.ceiling or {}
+    if ceiling.unit then rates[ceiling.unit] = ceiling.tflops end
+  end
+  return util.map(util.sorted_keys(rates), function(unit)
+    return { unit = unit, tflops = rates[unit] }
+  end)
+end
+
 ---@param value any
 ---@return any
 local function cell_of(value)
@@ -180,6 +204,8 @@ local function view_of(report)
   if report.stopped then view.summary = view.summary .. "; stopped early: " .. report.stopped end
   view.kernels = util.map(report.kernels, kernel_view)
   view.floor = floor_curve(report)
+  view.ceilings = ceilings_of(report)
+  view.jobs = job_plots(report.kernels)
   table.sort(view.kernels, function(a, b)
     if a.win_us ~= b.win_us then return (a.win_us or -1) > (b.win_us or -1) end
     return a.position < b.position
