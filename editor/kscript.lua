@@ -63,7 +63,7 @@
 ---@field time_us? number # the median
 ---@field interval_us? number[] # holds the true median with 95% confidence
 ---@field samples? integer # how many launches were timed
----@field timer? string # cupti or events
+---@field timer? string # cupti, events or batch
 ---@field device? integer # the GPU that it is from, in a run with several
 ---@field flags string[] # such as noisy or throttled
 ---@field score number # the time, or what the objective returns; math.huge for a failure
@@ -114,7 +114,7 @@ function MetricLaunch:counters(names) end
 ---@field time_us number # the median
 ---@field interval_us number[] # holds the true median with 95% confidence
 ---@field samples integer # how many launches were timed
----@field timer "cupti"|"events" # where the times are from
+---@field timer "cupti"|"events"|"batch" # where the times are from
 ---@field flags string[] # such as noisy or throttled
 ---@field fallback? string # why CUPTI was not used
 
@@ -150,6 +150,7 @@ function MetricLaunch:counters(names) end
 ---@field tried integer # how many configs
 ---@field same_as? string # the kernel whose times it shares, as they differ only in their names
 ---@field dispatch? ks.Path[] # its kernel's table, if its sizes vary
+---@field compiler? string # of CUDA C++: the one that built the finalists
 ---@field pin? table # how an export recognizes the launches of a Triton kernel
 ---@field rounds integer # how often the finalists were timed again
 ---@field device? { name: string, arch: string? } # where the times are from
@@ -244,7 +245,7 @@ function Space:objection(config) end
 ---@field calls integer # how often the model launches it; with a capture or a trace, how often it did
 ---@field in_model_us? number # with a trace, the time of one call there
 ---@field modules { path: string, name: string, calls: integer, positions: integer[]? }[] # that launch it
----@field meta table<string, any> # its category, its source's path and Inductor's metadata
+---@field meta table<string, any> # its category, its source's path, its compiler, its job and Inductor's metadata
 ---@field unsupported? string # why it cannot run
 ---@field verdict? ks.Verdict # of a recording: what the run that made it chose
 local Kernel = {}
@@ -396,9 +397,16 @@ function Runner:verdict(kernel) end
 ---@return ks.Verdict[]
 function Runner:verdicts(kernels) end
 
----Columns for a table of results: the fields that metrics have added.
+---For one of a job's variants, its baseline's best time over this one.
+---@param kernel ks.Kernel
+---@param time_us? number
+---@return number?
+function Runner:of_baseline(kernel, time_us) end
+
+---Columns for a table of results: the fields that metrics have added, and a variant's share of its baseline.
+---@param kernel? ks.Kernel # the one whose results they are
 ---@return ks.Column[]
-function Runner:result_columns() end
+function Runner:result_columns(kernel) end
 
 ---Columns for a table of verdicts: those fields and the objective's, of the default and of the pick.
 ---@return ks.Column[]
@@ -598,7 +606,7 @@ function Buffer:view(options) end
 ---Frees the memory, for all views of it.
 function Buffer:close() end
 
----A value for a kernel's parameter: a module's buffer, a scalar, a struct or a tensor map.
+---A value for a kernel's parameter: a module's buffer, a scalar, a struct, a tensor map and so on.
 ---@class ks.Argument
 local Argument = {}
 
@@ -619,7 +627,7 @@ function Argument:view(options) end
 
 ---One launch.
 ---@class ks.Launch
----@field grid ks.Size # blocks
+---@field grid? ks.Size # blocks; only a host function has none
 ---@field block? ks.Size # threads; Triton chooses its own
 ---@field args? (ks.Buffer|ks.Argument)[] # in a module, in place of the kernel's
 ---@field shared? integer # bytes of dynamic shared memory
@@ -632,8 +640,13 @@ function Argument:view(options) end
 ---A kernel of a module.lua.
 ---@class ks.Definition
 ---@field name string # also its C++ name, unless there is an entry
----@field source string # the path of a .cu, or of a Triton .py
----@field launch fun(c: table, s: ks.Shape, device: ks.Device, args: table): ks.Launch|ks.Launch[] # for a config
+---@field source? string # the path of CUDA C++, PTX, a cubin or a Triton .py; only a job with variants may lack it
+---@field compiler? "nvrtc"|"nvcc" # of CUDA C++
+---@field host? boolean # the entry is a host function
+---@field setup? string # a host function that is called before it, untimed
+---@field variants? ks.Definition[] # several ways to do the job, each with a name and the keys in which it differs
+---@field baseline? string # the variant that the others are held against
+---@field launch? fun(c: table, s: ks.Shape, device: ks.Device, args: table): ks.Launch|ks.Launch[] # for a config
 ---@field shape? ks.Shape # named numbers, strings or booleans; or lists of them; or { min, max, hints, step }
 ---@field params? table<string, ks.Value[]> # the space's axes
 ---@field valid? fun(c: table, s: ks.Shape): any # whether a combination is in the space
@@ -645,9 +658,10 @@ function Argument:view(options) end
 ---@field options? table|fun(c: table, s: ks.Shape): table # the compiler's
 ---@field arch? string|fun(c: table, s: ks.Shape): string # such as "sm_90a"
 ---@field constants? table|fun(s: ks.Shape, args: table): table # the values of __constant__ symbols
----@field bytes? number|fun(s: ks.Shape): number # moved by one call
----@field flops? number|fun(s: ks.Shape): number # of one call
----@field reference? table|string|fun(s: ks.Shape, args: table) # a kernel, .npy files or a function
+---@field bytes? number|fun(s: ks.Shape, c: table): number # moved by one call
+---@field flops? number|fun(s: ks.Shape, c: table): number # of one call
+---@field reference? table|string|fun(s: ks.Shape, args: table, c: table) # a kernel, a variant, .npy or .py files
+---@field changes_answer? string[] # the params that change what it computes
 ---@field tolerance? table # rtol, atol and mismatches
 ---@field check? boolean # false times without checking
 
@@ -782,6 +796,8 @@ function Graph:close() end
 ---@field size integer # bytes, of the value or of what it points to
 ---@field is_pointer boolean # or else a value
 ---@field is_const boolean # of a pointer
+---@field is_pointer_array boolean # it points to pointers; the other fields are then of what those point to
+---@field handle? "texture"|"surface" # it is such an object
 
 ---What a __global__ function takes.
 ---@class ks.Signature
@@ -789,6 +805,7 @@ function Graph:close() end
 ---@field template { name: string, value: ks.Value }[] # with the guessed values
 ---@field macros ks.Config # those that the source leaves to its user
 ---@field params ks.SignatureParam[] # in order
+---@field compiler string # the one that the source needs
 ---@field problem? string # why the source does not compile
 
 ---Which of a timeline's work counts, and how it is sorted.
@@ -887,7 +904,7 @@ function ks.options(spec) end
 
 ---The kernels of a module, or of a list of them.
 ---@param paths string|string[]
----@param options? { match: string?, shape: ks.Shape?, trace: (string|table)? }
+---@param options? { match: string?, shape: ks.Shape?, trace: (string|table)?, compiler: string? }
 ---@return ks.Kernel[]
 function ks.open(paths, options) end
 
@@ -1071,7 +1088,7 @@ function ks.short_key(key) end
 ---@return string
 function ks.version() end
 
----Tries the driver, nvrtc, cupti, python, triton, torch and nvdisasm.
+---Tries the driver, nvrtc, nvcc, cupti, python, triton, torch and nvdisasm.
 ---@return table<string, ks.Part> parts
 ---@return ks.Device[] gpus
 function ks.installed() end
@@ -1139,7 +1156,7 @@ function ks.torch_picks(verdicts) end
 
 ---What the kernels of a CUDA source take.
 ---@param path string
----@param guess fun(name: string, declared: ks.Declared?): ks.Value? # for template parameters and undefined names
+---@param guess fun(name: string, declared: ks.Declared?, is_last_resort: boolean?): ks.Value? # for unknown names
 ---@param match? string
 ---@return ks.Signature[]
 function ks.signatures(path, guess, match) end
@@ -1149,6 +1166,19 @@ function ks.signatures(path, guess, match) end
 ---@param options? { as: string?, match: string? } # the path that the module gives; only names that contain this
 ---@return string
 function ks.triton_module(path, options) end
+
+---The text of a module.lua for a T1 tuning problem, and what is left to put right in it.
+---@param path string
+---@param options? { folder: string? } # where the module will be
+---@return string text
+---@return string[] doubts
+function ks.t1_module(path, options) end
+
+---The folder of a package in kscript's Python, as for the headers that it ships.
+---@param name string # as Python imports it
+---@param distribution? string # as pip installs it
+---@return string
+function ks.python_package(name, distribution) end
 
 ---Defines a kernel in a module.lua; help("definition") lists the keys.
 ---@param definition ks.Definition
@@ -1273,6 +1303,17 @@ function ks.struct(fields) end
 ---@param options { box: integer[], swizzle: integer? }
 ---@return ks.Argument
 function ks.tensor_map(buffer, options) end
+
+---An array on the GPU that holds the addresses of a module's buffers.
+---@param buffers ks.Argument[]
+---@return ks.Argument
+function ks.pointers(buffers) end
+
+---A texture object that reads a module's buffer.
+---@param buffer ks.Argument
+---@param options? { channels: integer?, filter: string?, address: string?, normalized: boolean?, as_float: boolean? }
+---@return ks.Argument
+function ks.texture(buffer, options) end
 
 ---The powers of two from low to high.
 ---@param low integer

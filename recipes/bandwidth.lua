@@ -3,7 +3,7 @@ local ks = require("kscript")
 local opts = ks.options({
   about = "Hold each kernel against a plain stream of its bytes, heaviest first.",
   format = "kscript-results",
-  without = { "--strategy", "--budget", "--set", "--store-only", "--measure", "--objective" },
+  without = { "--strategy", "--budget", "--set", "--store-only", "--measure", "--objective", "--final-compiler" },
   { "--min-share", "flag a kernel under this share of its limit's speed", type = "number", min = 0, default = 0.75 },
   { "--min-us", "flag only kernels that take longer than this", type = "number", min = 0, default = 3, value = "US" },
   { "--min-gbps", "flag by this fixed rate, and not by share", type = "number", min = 0 },

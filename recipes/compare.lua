@@ -5,7 +5,7 @@ local opts = ks.options({
   format = "kscript-changes",
   arguments = { "OLD NEW", "two results files; a module in place of one is timed now, at its defaults" },
   without = { "--t4", "--compile-only", "--bitwise", "--sanitize", "--seed", "--strategy", "--budget", "--set",
-    "--store-only", "--measure", "--objective" },
+    "--store-only", "--measure", "--objective", "--final-compiler" },
   { "--threshold", "the least change that counts, as a share", type = "number", min = 0, default = 0.03 },
   { "--min-us", "and the least in microseconds", type = "number", min = 0, default = 0.2, value = "US" },
   { "--config", "what to compare of each kernel", choices = { "default", "best", "both" }, default = "both" },

@@ -3,7 +3,7 @@ local ks = require("kscript")
 local opts = ks.options({
   about = "Score strategies on recordings, over many seeds.",
   format = "kscript-comparison",
-  without = { "--t4", "--measure", "--objective" },
+  without = { "--t4", "--measure", "--objective", "--final-compiler" },
   { "--strategy", "a name or a .lua file; repeat it, or use commas (default: the shipped searches)", many = true },
   { "--seeds", "how many seeds, counting from --seed", type = "integer", min = 1, default = 20 },
   { "--at", "score after this many configs (default: --budget, or 50,100,200)", value = "N,N" },

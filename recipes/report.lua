@@ -4,7 +4,7 @@ local opts = ks.options({
   about = "Write saved results again: as a page with plots, CSV or T4.",
   format = "kscript-results",
   arguments = { "RESULTS...", "results files or recordings; any other module is swept first" },
-  without = { "--strategy", "--budget", "--set", "--seed" },
+  without = { "--strategy", "--budget", "--set", "--seed", "--final-compiler" },
 })
 if not next(opts.output) then ks.fail("say what to write: --html FILE, --csv FILE, --t4 FILE or --json FILE") end
 local kernels = ks.open(opts.modules, { match = opts.kernel })

@@ -150,8 +150,8 @@ test("mistakes name their cause", function()
     local run = t.compile(module(fields))
     t.contains(run.stdout .. run.stderr, cause)
   end
-  local without = t.compile(module('compiler = "nvcc"'), { KSCRIPT_CUDA = t.toolkit(), PATH = t.folder(), KSCRIPT_PYTHON = "absent" })
-  if not without.stdout:find("compiled") then t.contains(without.stderr, "nvcc", "install the CUDA toolkit") end
+  local without_nvcc = { KSCRIPT_CUDA = t.toolkit(), PATH = t.folder(), KSCRIPT_PYTHON = "absent" }
+  t.contains(t.compile(module('compiler = "nvcc"'), without_nvcc).stderr, "nvcc", "install the CUDA toolkit")
 end)
 
 test("a struct is laid out as nvcc has it", function()

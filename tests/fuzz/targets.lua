@@ -18,6 +18,8 @@ local log = require("kscript.base.log")
 local npy = require("kscript.data.npy")
 local shapes = require("kscript.data.shapes")
 local show = require("kscript.repl.show")
+local terms = require("kscript.api.helpers.t1.terms")
+local translate = require("kscript.api.helpers.t1.translate")
 local util = require("kscript.base.util")
 
 local folder = os.getenv("KSCRIPT_CACHE_DIR") or error("set KSCRIPT_CACHE_DIR to a scratch folder")
@@ -190,6 +192,25 @@ return {
           assert(not param.name or param.text:find(param.name, 1, true))
         end
       end
+    end,
+  },
+  t1 = {
+    seeds = { [[{"ConfigurationSpace": {"TuningParameters": [{"Name": "a", "Values": "[2**i for i in range(3)]"}],
+      "Conditions": [{"Expression": "not a % 2 == 1 or max(a, 2) in (2, 4)"}]},
+      "KernelSpecification": {"KernelName": "k<a>", "KernelFile": "k.cu", "ProblemSize": [8], "GridDivX": ["a"],
+      "LocalSize": {"X": "a"}, "Arguments": [{"Name": "y", "Type": "float", "MemoryType": "Vector", "Size": "max(a)"},
+      {"Type": "int32", "MemoryType": "Scalar", "FillValue": 2}]}}]] },
+    run = function(bytes) -- a path that is absolute, or climbs, would read this machine's files
+      local text = attempt(ks.t1_module, saved("problem.json", (bytes:gsub("/", "*"):gsub("\\u", ""))))
+      if text then assert(load(text)) end
+    end,
+  },
+  t1_expression = {
+    seeds = { "1 if a > 2 and b not in [1, 2] else -a // 2 ** 3", "len([i for i in range(4) if i]) + min(a, 'x')" },
+    run = function(bytes)
+      local names = { a = terms.atom("number", "c.a"), b = terms.known(3) }
+      local term = attempt(translate, bytes, names, "here", terms.number)
+      if term then assert(load("return " .. term.code)) end
     end,
   },
   prompt = {
