@@ -25,7 +25,7 @@ internals() {
   ! grep -rnE --include='*.py' --include='*.lua' --exclude-dir=releases "$names" scripts/bridge lua recipes
 }
 
-mapfile -t c_files < <(find core tests examples -name '*.[ch]' -o -name '*.cu' -o -name '*.cpp')
+mapfile -t c_files < <(find core tests examples scripts -name '*.[ch]' -o -name '*.cu' -o -name '*.[ch]pp')
 check clang-format --dry-run --Werror "${c_files[@]}"
 check tidy '*.c' "$@"
 check tidy '*.cpp' "${@/-std=c11/-std=c++17}"

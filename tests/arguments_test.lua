@@ -20,9 +20,15 @@ t.device_test("each buffer of a pointer array is filled, checked and guarded", f
 end)
 
 local SAMPLING = [[
-extern "C" __global__ void fetch(float *y, cudaTextureObject_t x) { y[threadIdx.x] = tex1Dfetch<float2>(x, threadIdx.x).y; }
-extern "C" __global__ void between(float *y, cudaTextureObject_t x) { y[threadIdx.x] = tex2D<float>(x, threadIdx.x + 1, 2.5f); }
-extern "C" __global__ void wrapped(float *y, cudaTextureObject_t x) { y[threadIdx.x] = tex2D<float>(x, 1 + (threadIdx.x + 0.5f) / 32, 0); }
+extern "C" __global__ void fetch(float *y, cudaTextureObject_t x) {
+  y[threadIdx.x] = tex1Dfetch<float2>(x, threadIdx.x).y;
+}
+extern "C" __global__ void between(float *y, cudaTextureObject_t x) {
+  y[threadIdx.x] = tex2D<float>(x, threadIdx.x + 1, 2.5f);
+}
+extern "C" __global__ void wrapped(float *y, cudaTextureObject_t x) {
+  y[threadIdx.x] = tex2D<float>(x, 1 + (threadIdx.x + 0.5f) / 32, 0);
+}
 ]]
 
 t.gpu_test("a texture reads its buffer, with channels, a filter and an address mode", function(env)
@@ -35,7 +41,8 @@ t.gpu_test("a texture reads its buffer, with channels, a filter and an address m
     kernel("fetch", 'ks.input("f32", { 32, 2 }), { channels = 2 }', "x:get(i, 1)"),
     kernel("between", 'ks.input("f32", { 4, 33 }, { strides = { 40, 1 } }), { filter = "linear" }',
       "(x:get(2, i) + x:get(2, i + 1)) / 2"),
-    kernel("wrapped", 'ks.input("u8", { 2, 32 }, { fill = { 0, 255 } }), { address = "wrap", normalized = true, as_float = true }',
+    kernel("wrapped", 'ks.input("u8", { 2, 32 }, { fill = { 0, 255 } }), '
+      .. '{ address = "wrap", normalized = true, as_float = true }',
       "x:get(0, i) / 255"),
   }, { ["k.cu"] = SAMPLING })
   local run = t.sweep(folder, env)

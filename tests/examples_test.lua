@@ -16,7 +16,8 @@ for _, example in ipairs(require("kscript.base.util").filter(files.list("example
     t.assertTrue(run.report.kernels[#run.report.kernels].results[1].regs > 0)
   end)
 
-  t.gpu_test((calls_library and "the default of " or "every config of ") .. example .. " passes a real check", function(env)
+  local which = calls_library and "the default of " or "every config of "
+  t.gpu_test(which .. example .. " passes a real check", function(env)
     if example:find("transpose") or example:find("cutlass") then t.need_sm_90("TMA") end
     local run = t.recipe(calls_library and "bench_kernels" or "sweep_configs", { example }, env)
     if run.stderr:find("has no package") then t.skip("there is no CUTLASS") end

@@ -22,7 +22,9 @@ end
 
 device_test("a host function that faults, hangs or exits costs one config, and all share one build", function(env)
   local modes = require("kscript").range(RIGHT, ALSO_RIGHT) -- each that tests/modules/host.cpp has
-  if t.program:find("sanitized$") then env.ASAN_OPTIONS = os.getenv("ASAN_OPTIONS") .. ":handle_segv=0:detect_leaks=0" end
+  if t.program:find("sanitized$") then
+    env.ASAN_OPTIONS = os.getenv("ASAN_OPTIONS") .. ":handle_segv=0:detect_leaks=0"
+  end
   local run = t.expect(t.sweep(copying(modes), env, "--timeout", 3), { "ok", "crash", "timeout", "crash", "crash",
     "launch_error", "launch_error", "wrong_result", "wrong_result", "wrong_result", "crash", "ok" })
   local messages = t.each(run.results, "message")
@@ -53,11 +55,12 @@ device_test("the builds of two configs share no static variable", function(env)
     inline int &bytes() { static int value = BYTES; return value; }
     void copy(float *y, const float *x, int, int) { cuMemcpyDtoDAsync((CUdeviceptr)y, (CUdeviceptr)x, bytes(), 0); }
     void prepare() {}]]
-  local folder = copying({ 16384, 8192 }, "defines = function(c) return { BYTES = c.MODE } end", { ["host.cpp"] = source })
+  local folder = copying({ 16384, 8192 }, "defines = function(c) return { BYTES = c.MODE } end",
+    { ["host.cpp"] = source })
   t.expect(t.sweep(folder, env), { "ok", "wrong_result" })
 end)
 
-device_test("a C function, a further source and the user's own library are linked, and an edit to one is seen", function(env)
+device_test("a C function is linked with a further source and the user's library, whose edits are seen", function(env)
   local folder = copying({ RIGHT }, [[source = "host.c", options = { "-lcuda", "size.c", "-Llib", "-lown" }]], {
     ["host.c"] = [[#include <cuda.h>
       extern "C" int size_of_one(void);
@@ -97,7 +100,8 @@ t.test_once("mistakes in a host function's module name their cause", function()
 end)
 
 t.test_once("a struct is laid out as the host function has it", function()
-  local folder = copying({ RIGHT }, "launch = function() return { args = { ks.struct({ ks.f32(1), ks.i32(2), ks.f32(3) }) } } end",
+  local launch = "launch = function() return { args = { ks.struct({ ks.f32(1), ks.i32(2), ks.f32(3) }) } } end"
+  local folder = copying({ RIGHT }, launch,
     { ["host.cpp"] = "#include <cuda_runtime.h>\nstruct S { float gain; float2 shift; };\n"
       .. "void copy(cudaStream_t, const S &s) {}\nvoid prepare() {}" })
   t.contains(t.compile(folder).stderr, "S has 16 bytes", "shift.x (f32 at 8)")
@@ -136,7 +140,7 @@ local function launching(modes, more)
     { ["k.cu"] = LAUNCHING })
 end
 
-t.gpu_test("a host function's time is that of all its kernels, and one that misuses the GPU costs one config", function(env)
+t.gpu_test("a host function's time is that of all its kernels, and misusing the GPU costs one config", function(env)
   local run = t.sweep(launching("0, 1, 2, 3, 4, 5, 6, 7, 8"), env)
   local results = run.results
   -- Work that escapes to another stream is caught by its outputs or by its timestamps, whichever shows it first.

@@ -97,21 +97,24 @@ end
 test("a param may share its name with something in a library's header", function()
   local source = "#include <cub/block/block_reduce.cuh>\n#include <map>\n"
     .. "namespace demo { template <int> __global__ void fill(float *y) { y[0] = T + first; } }"
-  t.expect(t.compile(module('compiler = "nvcc", params = { T = { 1 }, first = { 2 } }', { ["k.cu"] = source })), { "compiled" })
+  t.expect(t.compile(module('compiler = "nvcc", params = { T = { 1 }, first = { 2 } }', { ["k.cu"] = source })),
+    { "compiled" })
 end)
 
 test("nvcc's usual flags are taken, and a folder's name stays text", function()
   local options = [[compiler = "nvcc", options = { "-O3", "-std=c++17", "--use_fast_math", "-I", "inc", "-DEXTRA=1",
     "-gencode", "arch=compute_80,code=sm_80", "-gencode=arch=compute_90a,code=sm_90a", "-Xcompiler", "-Wall",
     "-lineinfo", "-lcublas", "-o", "program", "-Xptxas=-O3", "-maxrregcount=32" }]]
-  local header = "#define FACTOR EXTRA\n#if defined(__CUDA_ARCH__) && !defined(__CUDA_ARCH_FEAT_SM90_ALL)\n#error\n#endif\n"
+  local header = "#define FACTOR EXTRA\n"
+    .. "#if defined(__CUDA_ARCH__) && !defined(__CUDA_ARCH_FEAT_SM90_ALL)\n#error\n#endif\n"
   local plain = module(options, { ["inc/factor.h"] = header })
   os.remove(plain .. "/factor.h")
   local odd = t.folder() .. "/a $(touch ran), `b` 'c'"
   assert(os.rename(plain, odd))
   t.assertEquals(t.expect(t.compile(odd), { "compiled" }).stderr, "")
   t.assertEquals(util.map(files.list(odd), files.name), { "inc", "k.cu", "module.lua" })
-  t.contains(t.compile(module('compiler = "nvcc", options = { "-arch=sm_80" }')).stderr, "name sm_80, but it is compiled for sm_90")
+  t.contains(t.compile(module('compiler = "nvcc", options = { "-arch=sm_80" }')).stderr,
+    "name sm_80, but it is compiled for sm_90")
 end)
 
 local SEPARATE = {
@@ -155,14 +158,16 @@ test("mistakes name their cause", function()
 end)
 
 test("a struct is laid out as nvcc has it", function()
-  local run = t.compile(t.module([[name = "k", compiler = "nvcc", launch = function() return { grid = 1, block = 1 } end,
+  local run = t.compile(t.module([[name = "k", compiler = "nvcc",
+    launch = function() return { grid = 1, block = 1 } end,
     args = function() return { ks.struct({ ks.f32(1), ks.i32(2), ks.f32(3) }) } end]],
     { ["k.cu"] = "struct S { float gain; float2 shift; };\n__global__ void k(S s) {}" }))
   t.contains(run.stderr, "S has 16 bytes", "shift.x (f32 at 8)")
 end)
 
 t.test("NVRTC takes nvcc's flags for host code, and links a kernel that launches another", function()
-  t.expect(t.compile(t.module(t.twice({ t.RIGHT }, 'options = { "-O3", "-g", "-lcublas", "-lineinfo" }'))), { "compiled" })
+  t.expect(t.compile(t.module(t.twice({ t.RIGHT }, 'options = { "-O3", "-g", "-lcublas", "-lineinfo" }'))),
+    { "compiled" })
   t.need_nvcc()
   t.expect(t.compile("tests/cases/child_launch"), { "compiled", "compiled" })
 end)

@@ -16,7 +16,8 @@ end
 for _, kind in ipairs({ "ptx", "cubin" }) do
   t.device_test("a kernel in a " .. kind .. " file is checked and timed", function(env)
     if not env.KSCRIPT_CUDA then t.need_sm_90("this code") end
-    local run = t.expect(t.sweep(module(kind, t.twice({ t.RIGHT, t.ONE_OFF }, "check = true")), env), { "ok", "wrong_result" })
+    local run = t.expect(t.sweep(module(kind, t.twice({ t.RIGHT, t.ONE_OFF }, "check = true")), env),
+      { "ok", "wrong_result" })
     t.assertEquals({ run.results[1].regs ~= nil, run.results[1].shared }, { kind == "ptx", kind == "ptx" and 0 or nil })
   end)
 
@@ -33,7 +34,8 @@ end
 t.test("a file that is not what it is called names the cause", function()
   local fields = t.twice({ t.RIGHT }, 'source = "code.%s"')
   for _, bytes in ipairs({ "", "text", program().cubin:sub(1, 200) }) do
-    t.contains(t.compile(t.module(fields:format("cubin"), { ["code.cubin"] = bytes })).stderr, "not a cubin, or is damaged")
+    t.contains(t.compile(t.module(fields:format("cubin"), { ["code.cubin"] = bytes })).stderr,
+      "not a cubin, or is damaged")
   end
   t.need_nvcc()
   t.expect(t.compile(t.module(fields:format("ptx"), { ["code.ptx"] = "nonsense" })), { "compile_error" })

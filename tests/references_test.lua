@@ -4,7 +4,9 @@ local util = require("kscript.base.util")
 local function python_with(package)
   for _, python in ipairs({ os.getenv("KSCRIPT_PYTHON") or "python3", t.root .. "/build/venv/bin/python",
     t.root .. "/build/releases/2.11/bin/python" }) do
-    if t.shell(("%s -c 'import %s'"):format(t.quote(python), package)).code == 0 then return { KSCRIPT_PYTHON = python } end
+    if t.shell(("%s -c 'import %s'"):format(t.quote(python), package)).code == 0 then
+      return { KSCRIPT_PYTHON = python }
+    end
   end
   t.skip("no Python has " .. package)
 end
@@ -30,13 +32,14 @@ end)
 
 t.test_once("every dtype reaches Python and comes back with its value", function()
   local code = "%s\ndef reference(y, x, pair, big, flag, table):\n"
-    .. "    assert (pair, big, flag, table.shape) == ([1.5, -2], 2**64 - 1, True, (2, 3))\n    return (x.float() if hasattr(x, 'float') else x) * 1.25\n"
+    .. "    assert (pair, big, flag, table.shape) == ([1.5, -2], 2**64 - 1, True, (2, 3))\n"
+    .. "    return (x.float() if hasattr(x, 'float') else x) * 1.25\n"
   for package, dtypes in pairs({ numpy = { "bf16", "f16", "f64", "i16" }, torch = { "bf16", "f8e4m3" } }) do
     local env = python_with(package)
     for _, dtype in ipairs(dtypes) do
       local folder = t.module(([[name = "k", reference = "ref.py", launch = function() end, args = function() return {
-        ks.output("%s", { 2 }), ks.input("%s", { 2 }, { fill = -8 }), ks.struct({ ks.f32(1.5), ks.i32(-2) }), ks.u64(-1),
-        ks.bool(true), table = ks.input("f32", { 2, 3 }) } end]]):format(dtype, dtype),
+        ks.output("%s", { 2 }), ks.input("%s", { 2 }, { fill = -8 }), ks.struct({ ks.f32(1.5), ks.i32(-2) }),
+        ks.u64(-1), ks.bool(true), table = ks.input("f32", { 2, 3 }) } end]]):format(dtype, dtype),
         { ["ref.py"] = code:format("import " .. package) })
       t.lua(([[local setup, blobs = require("kscript.data.kernel").runnable(ks.open(%q)[1]).setup()
         t.assertEquals(ks.array("%s", { 2 }):upload(blobs[setup.views[1].expected]):list(), { -10, -10 })]])

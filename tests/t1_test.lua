@@ -7,9 +7,10 @@ local translate = require("kscript.api.helpers.t1.translate")
 local util = require("kscript.base.util")
 
 local EXPRESSIONS = { "a - b - 1", "a - (b - 1)", "-a ** 2", "(-a) ** 2", "2 ** 3 ** 2 + a", "a / 4 * b", "a // 2 * 2",
-  "a % 3", "-a // 2", "7 % (b / 2)", "1 < a <= b", "a == b != 2", "not a", "not a == b", "1 if not a or b - 2 and a > 1 else 0",
-  "(a > 1) + (b > 1)", "a in [1, 2]", "b not in (2, 4)", "a if a > b else b", "(a > 0) if b == 2 else 0", "a & 3 | b ^ 1",
-  "1 << b", "~a", "max(a, b, 2) - min([a, 1])", "abs(a)", "int(a / 2)", "math.ceil(a / b)", "a == True", "1e2 * .5 + 0x10",
+  "a % 3", "-a // 2", "7 % (b / 2)", "1 < a <= b", "a == b != 2", "not a", "not a == b",
+  "1 if not a or b - 2 and a > 1 else 0", "(a > 1) + (b > 1)", "a in [1, 2]", "b not in (2, 4)", "a if a > b else b",
+  "(a > 0) if b == 2 else 0", "a & 3 | b ^ 1", "1 << b", "~a", "max(a, b, 2) - min([a, 1])", "abs(a)", "int(a / 2)",
+  "math.ceil(a / b)", "a == True", "1e2 * .5 + 0x10",
   "name == 'x' and a > 0", 'name in ["x", "z"]', "p['a'] * 2", "a - -1", "len([i for i in range(9, 0, -2) if i > 2])" }
 
 t.test_once("a translated expression has the value that Python gives it, whether it is known or not", function()
@@ -24,7 +25,8 @@ t.test_once("a translated expression has the value that Python gives it, whether
     .. "print(json.dumps([[float(eval(text, dict(p, p=p, math=math))) for p in points] for text in texts]))"
   local path = t.folder({ cases = json.encode({ EXPRESSIONS, points }) }) .. "/cases"
   local expected = json.decode(t.shell(("python3 -c %s %s"):format(t.quote(script), t.quote(path))).stdout)
-  local names = { a = terms.atom("number", "c.a"), b = terms.atom("number", "c.b"), name = terms.atom("string", "c.name") }
+  local names = { a = terms.atom("number", "c.a"), b = terms.atom("number", "c.b"),
+    name = terms.atom("string", "c.name") }
   for i, text in ipairs(EXPRESSIONS) do
     local code = translate(text, names, "here", terms.number).code
     for j, c in ipairs(points) do
@@ -60,8 +62,8 @@ local function problem(change)
       GlobalSize = { X = "1024" }, LocalSize = { X = "block_size_x" },
       Arguments = {
         { Name = "y", Type = "float", MemoryType = "Vector", AccessType = "WriteOnly", Size = "4 * max(block_size_x)" },
-        { Name = "x", Type = "int32", MemoryType = "Vector", AccessType = "ReadOnly", Size = 1024, FillType = "Generator",
-          DataSource = "i % 7" },
+        { Name = "x", Type = "int32", MemoryType = "Vector", AccessType = "ReadOnly", Size = 1024,
+          FillType = "Generator", DataSource = "i % 7" },
         { Name = "weights", Type = "float", MemoryType = "Symbol", Size = 2, FillType = "Constant", FillValue = 0.5 },
         { Name = "a\nos.exit(9)", Type = "float", MemoryType = "Scalar", FillValue = 2 },
       },
@@ -95,7 +97,8 @@ end)
 
 t.test("an expression is never run, and what cannot be translated is refused with its place", function()
   local witness = t.folder() .. "/ran"
-  for _, text in ipairs({ ("__import__('os').system('touch %s')"):format(witness), ("os.execute('touch %s')"):format(witness),
+  for _, text in ipairs({ ("__import__('os').system('touch %s')"):format(witness),
+    ("os.execute('touch %s')"):format(witness),
     "end) then os.exit(9) end --", "end.__class__", "lambda: 1", "1 +", "unknown > 1", "(end or 2) + 1", "1 // 0",
     ("("):rep(5000), "len(range(10**12))", "len([[j for j in range(1000)] for i in range(1000)])", "'a' < 1" }) do
     local run, folder = convert(problem(function(space)

@@ -89,5 +89,6 @@ t.test_once("the page plots each variant's time against the size, and a roofline
   t.assertAlmostEquals(roofline.kernels[1][1], 1000, 0.001)
   local foot, ridge, top = table.unpack(roofline[ceiling.unit .. " roof"])
   local largest = run.report.floor_curve[#run.report.floor_curve]
-  t.assertAlmostEquals({ 1000 * foot[2] / foot[1], ridge[2], top[2] }, { largest.gbps, ceiling.tflops, ceiling.tflops }, 0.1)
+  t.assertAlmostEquals({ 1000 * foot[2] / foot[1], ridge[2], top[2] },
+    { largest.gbps, ceiling.tflops, ceiling.tflops }, 0.1)
 end)

@@ -40,9 +40,9 @@ static CUDA_TEXTURE_DESC sampling_of(lua_State *L, int table) {
   static const char *const addresses[] = {"wrap", "clamp", "mirror", "border", NULL};
   static const char *const filters[] = {"point", "linear", NULL};
   const CUaddress_mode address = (CUaddress_mode)ks_option_field(L, table, "address", addresses);
-  CUDA_TEXTURE_DESC sampling = {
-      .addressMode = {address, address, address},
-      .filterMode = (CUfilter_mode)ks_option_field(L, table, "filter", filters)};
+  CUDA_TEXTURE_DESC sampling = {.addressMode = {address, address, address},
+                                .filterMode =
+                                    (CUfilter_mode)ks_option_field(L, table, "filter", filters)};
   if (ks_boolean_field(L, table, "normalized")) sampling.flags |= CU_TRSF_NORMALIZED_COORDINATES;
   if (!ks_boolean_field(L, table, "as_float")) sampling.flags |= CU_TRSF_READ_AS_INTEGER;
   return sampling;

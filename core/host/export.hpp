@@ -19,7 +19,7 @@ template <int... I> struct IndicesTo<0, I...> : Indices<I...> {};
 
 // The kinds are those that compilers/nvcc/host.lua names.
 template <typename T> struct Parameter {
-  static constexpr unsigned kind = std::is_floating_point<T>::value                         ? 1
+  static constexpr unsigned kind = std::is_floating_point<T>::value                       ? 1
                                    : std::is_integral<T>::value || std::is_enum<T>::value ? 2
                                    : std::is_pointer<T>::value                            ? 3
                                                                                           : 4;
@@ -76,7 +76,8 @@ inline const char *judge(cudaError_t error, std::true_type) {
 
 template <typename R, typename... A, int... I>
 const char *invoke(R (*function)(A...), void **values, cudaStream_t stream, Indices<I...>) {
-  using IsStatus = std::integral_constant<bool, std::is_integral<R>::value || std::is_enum<R>::value>;
+  using IsStatus =
+      std::integral_constant<bool, std::is_integral<R>::value || std::is_enum<R>::value>;
   return judge(function(ParameterOf<A>(values[I], stream).get()...), IsStatus());
 }
 
@@ -113,8 +114,8 @@ const char *call(R (*function)(A...), void **values, cudaStream_t stream) {
   extern "C" {                                                                                     \
   __attribute__((visibility("default"))) auto kscript_signature_##position =                       \
       kscript_export::signature(position, &__VA_ARGS__);                                           \
-  __attribute__((visibility("default"))) const char *                                              \
-      kscript_call_##position(void **kscript_values, cudaStream_t kscript_stream) {                \
+  __attribute__((visibility("default")))                                                           \
+  const char *kscript_call_##position(void **kscript_values, cudaStream_t kscript_stream) {        \
     return kscript_export::call(&__VA_ARGS__, kscript_values, kscript_stream);                     \
   }                                                                                                \
   }

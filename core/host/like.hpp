@@ -1,5 +1,5 @@
-// Comes before a user's source. It gives a kernel with the parameters of a host function, since only
-// a kernel's debug information tells kscript how their structs are laid out.
+// Comes before a user's source. It gives a kernel with the parameters of a host function, since
+// only a kernel's debug information tells kscript how their structs are laid out.
 #include <type_traits>
 
 template <typename... A> __global__ void kscript_with(A...) {}

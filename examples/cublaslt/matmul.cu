@@ -12,8 +12,8 @@ struct Problem {
 
 constexpr int AS_LISTED = -1, MOST_LISTED = 8;
 
-// What the set-up leaves for the timed calls. cuBLASLt takes its matrices by columns, so it is asked
-// for the transpose of y, with w as its first matrix.
+// What the set-up leaves for the timed calls. cuBLASLt takes its matrices by columns, so it is
+// asked for the transpose of y, with w as its first matrix.
 static cublasLtHandle_t handle;
 static cublasLtMatmulDescOpaque_t operation;
 static cublasLtMatrixLayoutOpaque_t w_layout, x_layout, y_layout;

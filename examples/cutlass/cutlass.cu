@@ -21,11 +21,9 @@ using Epilogue = epilogue::collective::CollectiveBuilder<
     Hopper, TensorCores, Tile, Cluster, epilogue::collective::EpilogueTileAuto, float, float, void,
     Rows, ALIGNMENT, bf16, Rows, ALIGNMENT, epilogue::TmaWarpSpecializedCooperative>::CollectiveOp;
 
-using Mainloop =
-    gemm::collective::CollectiveBuilder<Hopper, TensorCores, bf16, Rows, ALIGNMENT, bf16, Columns,
-                                        ALIGNMENT, float, Tile, Cluster,
-                                        gemm::collective::StageCount<STAGES>,
-                                        gemm::KernelTmaWarpSpecializedCooperative>::CollectiveOp;
+using Mainloop = gemm::collective::CollectiveBuilder<
+    Hopper, TensorCores, bf16, Rows, ALIGNMENT, bf16, Columns, ALIGNMENT, float, Tile, Cluster,
+    gemm::collective::StageCount<STAGES>, gemm::KernelTmaWarpSpecializedCooperative>::CollectiveOp;
 
 using Kernel = gemm::kernel::GemmUniversal<cute::Shape<int, int, int>, Mainloop, Epilogue>;
 using Gemm = gemm::device::GemmUniversalAdapter<Kernel>;

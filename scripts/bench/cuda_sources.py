@@ -1,4 +1,4 @@
-"""The benchmarks of CUDA as people write it: public sources, and the examples that call libraries."""
+"""The benchmarks of public CUDA sources, and of the examples that call libraries."""
 
 from typing import Any
 
@@ -61,7 +61,9 @@ def sgemm(inputs: Inputs) -> None:
             theirs = float(caches.run(peer, size, l2).stdout)
             run = caches.kscript("bench_kernels", module, "--shape", f"n={size}", "--l2", l2)
             ours = run.results()[0]["time_us"]
-            print(f"  n={size} {l2:5}{theirs:9.1f} us by itself,{ours:9.1f} us, {ours / theirs:.3f}x")
+            print(
+                f"  n={size} {l2:5}{theirs:9.1f} us by itself,{ours:9.1f} us, {ours / theirs:.3f}x"
+            )
 
 
 def layernorm(inputs: Inputs) -> None:

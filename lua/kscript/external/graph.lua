@@ -19,7 +19,8 @@ local function load(request)
     return runner:build(builds)
   end
   local function keep_quiet() end -- the parent has given the warnings
-  local context = { shape = {}, deadline = math.huge, compile = compile, warn = keep_quiet, compiler = request.compiler }
+  local context = { shape = {}, deadline = math.huge, compile = compile, warn = keep_quiet,
+    compiler = request.compiler }
   local defined = formats.get(request.format).read(request.path, context)
   local all = { steps = {}, restores = {}, bytes = 0, arguments = {} }
   for i, wanted in ipairs(request.kernels) do

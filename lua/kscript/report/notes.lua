@@ -16,8 +16,8 @@ notes.CHECKS = {
 }
 local OUTDATED = "an earlier release measured this: it checked one launch of each config, and its cold L2 kept"
   .. " what was loaded with evict_last"
-local UNEQUAL_WORK = "its configs do different amounts of work, and are ranked by time; --objective gbps or tflops ranks"
-  .. " them by rate"
+local UNEQUAL_WORK = "its configs do different amounts of work, and are ranked by time; --objective gbps or tflops"
+  .. " ranks them by rate"
 local FLAGS = {
   throttled = "the GPU's clocks were held down by power or heat",
   shared_gpu = "another process had the GPU open",
@@ -27,7 +27,7 @@ local FLAGS = {
   upper_bound = "GB and GB/s are at most this: which elements it touches is not known from its code alone",
   above_peak = "faster than the memory's peak: some of the bytes stayed in L2, or fewer moved than were counted",
   back_to_back = "this is throughput: the mean of launches that ran back to back, with L2 hot",
-  host_bound = "the host function waits for the GPU, or is slow to queue its work, so the time holds gaps of the host's",
+  host_bound = "the host function waits for the GPU, or queues its work slowly, so the time includes the host's gaps",
   with_resets = "what was measured over repeated calls includes the copies that put back what it changes in place",
 }
 
@@ -73,7 +73,9 @@ end
 local function about_compiler(session)
   local own = session.kernel.meta.compiler
   local final = session.verdict and session.verdict.compiler
-  if final and final ~= own then return ("searched under %s; the final rounds were compiled by %s"):format(own, final) end
+  if final and final ~= own then
+    return ("searched under %s; the final rounds were compiled by %s"):format(own, final)
+  end
   return own and ("compiled by %s"):format(own)
 end
 

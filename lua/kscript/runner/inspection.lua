@@ -51,7 +51,9 @@ end
 ---@return string?
 function inspection.sass(runner, kernel, c)
   return listing(runner, kernel, c, {}, function(one, launch)
-    if launch.is_host then errors.input("%s is a host function; `cuobjdump -sass` reads the program that has it", kernel.name) end
+    if launch.is_host then
+      errors.input("%s is a host function; `cuobjdump -sass` reads the program that has it", kernel.name)
+    end
     local others = util.merge(one.facts.kernels)
     for _, step in ipairs(launch.steps) do
       others[step.symbol] = nil

@@ -80,7 +80,7 @@ local util = require("kscript.base.util")
 ---@field private leaders table<string, ks.Job>
 ---@field private scoring ks.Scoring
 ---@field is_kept_from_store? boolean a compile has read a file that the store's keys do not cover
----@field private setups table<string, { setup: ks.Setup, blobs: table<string, string> }> by the config that they are for
+---@field private setups table<string, { setup: ks.Setup, blobs: table<string, string> }> by their config's key
 local Session = {}
 Session.__index = Session
 
@@ -322,7 +322,8 @@ end
 ---@param stored? boolean
 function Session:learn_digest(stored)
   if not kernel_type.recorded(self.kernel) and kernel_type.runnable(self.kernel).stands_for then
-    errors.input("%s: --bitwise compares each config with the default, but its params change the answer", self.kernel.name)
+    local text = "%s: --bitwise compares each config with the default, but its params change the answer"
+    errors.input(text, self.kernel.name)
   end
   local results = self:collect(self:submit({ self.kernel.default }, { stored = stored }))
   if results and results[1] and not self.digest then

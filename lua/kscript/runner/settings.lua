@@ -116,7 +116,8 @@ local function check_values(options)
   need("timer", util.find(timer.TIMERS, options.timer), table.concat(timer.TIMERS, " or "))
   need("l2", options.l2 == nil or util.find(timer.L2_STATES, options.l2), table.concat(timer.L2_STATES, " or "))
   if options.final_compiler then
-    need("final_compiler", util.find(compilers.choices(), options.final_compiler), table.concat(compilers.choices(), " or "))
+    local choices = compilers.choices()
+    need("final_compiler", util.find(choices, options.final_compiler), table.concat(choices, " or "))
   end
   need("arch", not options.arch or validity.is_arch(options.arch), "like sm_90")
   for _, name in ipairs(FUNCTIONS) do

@@ -97,7 +97,9 @@ def answer(request: Message, blobs: Blobs) -> Blobs:
         is_either_flat = len(shape) <= 1 or len(view["shape"]) <= 1
         has_its_size = math.prod(shape) == math.prod(view["shape"])
         if not (has_its_size and (is_either_flat or list(shape) == view["shape"])):
-            raise Mistake(f"{view['name']} has the shape {view['shape']}, but it gave {list(shape)}")
+            raise Mistake(
+                f"{view['name']} has the shape {view['shape']}, but it gave {list(shape)}"
+            )
         if view["role"] == "output" and data and data == blobs[str(position)]:
             raise Mistake(f"it neither wrote {view['name']} in place nor returned it")
         stored[str(position)] = data

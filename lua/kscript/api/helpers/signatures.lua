@@ -143,7 +143,8 @@ function signatures.read(path, guess, match, arch, compiler)
   end)
   if not kept[1] then errors.input("no kernel's name in %s contains '%s'; one is %s", path, match, kernels[1].name) end
   return util.map(kept, function(kernel)
-    return signature_of({ path = path, arch = arch, defaults = defaults, guess = guess, compiler = compiler }, text, kernel)
+    local query = { path = path, arch = arch, defaults = defaults, guess = guess, compiler = compiler }
+    return signature_of(query, text, kernel)
   end)
 end
 

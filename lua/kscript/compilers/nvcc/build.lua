@@ -25,7 +25,7 @@ end)
 ---@field nvcc ks.Nvcc
 ---@field folder string the module's
 ---@field sources string[]
----@field survey ks.Survey
+---@field survey ks.NvccSurvey
 ---@field linked ks.Linked[]
 ---@field is_host boolean
 

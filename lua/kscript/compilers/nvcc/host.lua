@@ -87,7 +87,9 @@ function host.build(command)
   local request = command.request
   local flags = util.extend({ "-rdc=" .. tostring(request.is_relocatable) }, COMPILE_FLAGS)
   if request.ptx then util.extend(flags, { "--keep", "--keep-dir", command.folder }) end
-  if request.sources[1]:find("%.c$") then util.extend(flags, { "-Xcompiler", "-fpermissive", "-Drestrict=__restrict" }) end
+  if request.sources[1]:find("%.c$") then
+    util.extend(flags, { "-Xcompiler", "-fpermissive", "-Drestrict=__restrict" })
+  end
   local objects = command:compile_objects(1, flags)
   if not objects then return nil end
 

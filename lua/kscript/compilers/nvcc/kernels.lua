@@ -75,7 +75,8 @@ function kernels.build(command)
   ---@type string?
   local path = command:path("unit.cubin")
   local relocatable = "-rdc=" .. tostring(request.is_relocatable)
-  if not command:run({ "-cubin", relocatable, "-Xptxas", "-v", command:path("unit.ptx"), "-o", path }) then return nil end
+  local args = { "-cubin", relocatable, "-Xptxas", "-v", command:path("unit.ptx"), "-o", path }
+  if not command:run(args) then return nil end
   if request.is_relocatable then path = link(command, command:path("unit.cubin")) end
   local cubin = path and files.read(path)
   if not cubin then return nil end

@@ -101,7 +101,8 @@ local function add_plain(sorted, option, base)
   local extension = not option:find("^%-") and (option:match("%.(so)%.[%d.]+$") or option:match("%.(%w+)$"))
   local is_source = util.find(SOURCES, extension)
   if is_source or util.find(OBJECTS, extension) then
-    if not files.is_file(files.join(base, option)) then return ("there is no file %s"):format(files.join(base, option)) end
+    local path = files.join(base, option)
+    if not files.is_file(path) then return ("there is no file %s"):format(path) end
     table.insert(is_source and sorted.sources or sorted.objects, absolute(base, option))
   elseif option == "-dc" or option == "--device-c" then
     sorted.is_relocatable = true

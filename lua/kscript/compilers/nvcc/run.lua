@@ -38,7 +38,8 @@ function nvcc.run(request)
   local found, code = (request.is_host and host or kernels).build(command)
   local changed = changed_file(request)
   if changed then
-    return { failed = true, transient = true, log = ("error: %s has changed since the module was read"):format(changed) }
+    local log = ("error: %s has changed since the module was read"):format(changed)
+    return { failed = true, transient = true, log = log }
   end
   found = found or { failed = true, log = facts.read(command.log, "").log }
   found.cubin = code and core.hash(code)

@@ -7,7 +7,7 @@ local reads = require("kscript.compilers.reads")
 local util = require("kscript.base.util")
 local uv = require("luv")
 
----@class ks.Survey
+---@class ks.NvccSurvey
 ---@field paths string[] real ones, from the module's source on
 ---@field texts string[] of each of those
 ---@field hashes table<string, string> by path
@@ -26,7 +26,7 @@ end
 
 ---@param roots string[] the sources, and the headers that flags include
 ---@param options ks.NvccOptions
----@return ks.Survey
+---@return ks.NvccSurvey
 return function(roots, options)
   local survey = { paths = {}, texts = {}, hashes = {}, own = { paths = {}, texts = {} } }
   local own_folders = util.extend(util.plain(options.folders), { files.parent(roots[1]) })

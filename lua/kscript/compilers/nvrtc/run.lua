@@ -120,7 +120,8 @@ local function compile(request, blobs, first_options, folder)
     result.added = source.paths
     result.missing = result.log:match('not open source file "(.-)"')
     local includer = result.log:match("([^\n]*)%(%d+%): catastrophic error")
-    local is_added = result.missing and includes.add_by_name(source, result.missing, includer and files.parent(includer))
+    local beside = includer and files.parent(includer)
+    local is_added = result.missing and includes.add_by_name(source, result.missing, beside)
     if not is_added then return result end
   end
 end

@@ -53,7 +53,9 @@ local function symbol_of(name, symbols)
     return plain_name(symbol) == wanted
   end)
   if #matching == 1 then return matching[1] end
-  if matching[1] then return nil, ("'%s' is overloaded; name one of %s"):format(wanted, table.concat(matching, ", ")) end
+  if matching[1] then
+    return nil, ("'%s' is overloaded; name one of %s"):format(wanted, table.concat(matching, ", "))
+  end
   if not is_kernel then return nil, ("the code has no variable '%s'"):format(wanted) end
   local kernels = table.concat(util.map(of_its_kind, plain_name), ", ")
   return nil, ("the code has no kernel '%s'; it has: %s"):format(name, kernels)
@@ -70,7 +72,9 @@ local function assemble(request, ptx)
   local arch = has_own_instructions and request.arch .. "a" or request.arch
   local args = util.extend({ "-v", "-arch", arch, "kernel.ptx", "-o", "kernel.cubin" }, request.flags)
   local log, reason, errors = Process.output(request.ptxas.path, args, { folder = scratch.path, shares_group = true })
-  if not log then return { failed = true, transient = not errors, log = facts.read(errors or reason --[[@as string]], "").log } end
+  if not log then
+    return { failed = true, transient = not errors, log = facts.read(errors or reason --[[@as string]], "").log }
+  end
   local without_comments = ptx:gsub("//[^\n]*", "")
   return facts.read(log, without_comments), files.read(scratch.path .. "/kernel.cubin")
 end
@@ -87,7 +91,9 @@ return function(request, blobs)
   if request.ptxas then found, cubin = assemble(request, code) end
   if not cubin then return found end
   local is_cubin, symbols = pcall(read_symbols, cubin)
-  if not is_cubin then return { failed = true, mistake = "source", log = "the source is not a cubin, or is damaged" } end
+  if not is_cubin then
+    return { failed = true, mistake = "source", log = "the source is not a cubin, or is damaged" }
+  end
   found.symbols = {}
   for _, name in ipairs(request.names) do
     local symbol, problem = symbol_of(name, symbols)

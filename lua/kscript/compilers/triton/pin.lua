@@ -77,7 +77,7 @@ return function(all, configs)
   end
   if is_by_size then key = util.merge(key, numels) end
   local grids = util.map(all, function(one, i)
-    local grid = one.steps[1].grid
+    local grid = assert(one.steps[1].grid)
     return { config = configs[i], grid = { grid[1], grid[2] or 1, grid[3] or 1 } }
   end)
   return { name = kernel.name, code = kernel.code, is_autotuned = kernel.autotuner ~= nil, key = key,

@@ -204,7 +204,9 @@ function checking.setup(arguments, shape, answer, deadline)
       python_reference.fill(arguments, views, arrays, util.merge(shape, answer), deadline)
     end)
   elseif reference and not checking.has_reference_kernel(spec) then
-    if next(answer) then arguments.definition:fail("reference", "a file holds one answer, but changes_answer has more") end
+    if next(answer) then
+      arguments.definition:fail("reference", "a file holds one answer, but changes_answer has more")
+    end
     expect_from_files(arguments, views, blobs)
   end
   return { storages = arguments.storages, views = views, check = check }, blobs

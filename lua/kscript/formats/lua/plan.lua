@@ -255,7 +255,8 @@ function Planner:second_opinion(written, log)
     memo[key] = is_planned and util.merge(plan.builds[1], { is_query = true })
   end
   local hint = '%s compiles this; add compiler = "%s" to the module, or give --compiler %s'
-  return memo[key] and { build = memo[key], hint = hint:format(alternative.name, alternative.name, alternative.name) } or nil
+  if not memo[key] then return nil end
+  return { build = memo[key], hint = hint:format(alternative.name, alternative.name, alternative.name) }
 end
 
 ---@private

@@ -56,7 +56,8 @@ return function(planner, default, answer_of)
       return own_planner:plan(c, device)
     end,
     blame = function(outcome)
-      local which = own_default and "the reference, " .. own_planner.definition.spec.name .. "," or "the reference kernel"
+      local name = own_planner.definition.spec.name
+      local which = own_default and ("the reference, %s,"):format(name) or "the reference kernel"
       planner.definition:fail("reference", "%s failed (%s): %s", which, outcome.status, outcome.message)
     end,
   }

@@ -5,8 +5,8 @@ local util = require("kscript.base.util")
 
 local variants = {}
 
-local KEYS = { "name", "source", "entry", "compiler", "host", "setup", "launch", "params", "valid", "default", "options",
-  "arch", "defines", "constexprs", "constants" }
+local KEYS = { "name", "source", "entry", "compiler", "host", "setup", "launch", "params", "valid", "default",
+  "options", "arch", "defines", "constexprs", "constants" }
 
 ---What a variant's definition knows of its job.
 ---@class ks.VariantOf

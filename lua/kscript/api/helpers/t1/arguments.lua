@@ -31,9 +31,11 @@ local function type_of(given, where)
   if DTYPES[given.Type] then return DTYPES[given.Type], 1 end
   local base, lanes = given.Type:match("^(%l+)(%d%d?)$")
   if base == "half" or base == "float" or base == "double" then return DTYPES[base], math.floor(lanes) end
-  local bytes = given.Type == "custom" and util.whole(given.TypeSize)
-  if bytes and bytes > 0 and given.MemoryType ~= "Scalar" then return "u8", bytes end
-  return errors.input("%s: the type '%s' cannot be translated", where, util.printable(given.Type))
+  local bytes = given.Type == "custom" and util.whole(given.TypeSize) or 0
+  if bytes <= 0 or given.MemoryType == "Scalar" then
+    errors.input("%s: the type '%s' cannot be translated", where, util.printable(given.Type))
+  end
+  return "u8", bytes
 end
 
 ---@param given table
@@ -117,7 +119,7 @@ return function(problem)
   local position = 0
   for i, given in ipairs(problem.kernel.Arguments or {}) do
     rules.check(given, ARGUMENT, "argument " .. i)
-    local name = given.Name or "argument " .. i
+    local name = given.Name or ("argument " .. i)
     local where = given.Name and "the argument " .. util.printable(name) or name
     if given.MemoryType == "Local" then
       shared = terms.binary("+", shared, local_memory_of(given, problem, where))

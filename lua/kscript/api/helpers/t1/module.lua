@@ -263,7 +263,8 @@ return function(path, options)
   options = options or {}
   errors.check_keys(options, { "folder" }, "ks.t1_module's options")
   local is_read, outcome, doubts = pcall(module_of, path, options.folder or files.parent(path))
-  if is_read then return outcome, doubts end
-  if errors.code_of(outcome, errors.FAILED) ~= errors.BAD_INPUT then error(outcome, 0) end
-  return errors.input("%s: %s", path, outcome)
+  local is_refused = not is_read and errors.code_of(outcome, errors.FAILED) == errors.BAD_INPUT
+  if is_refused then errors.input("%s: %s", path, outcome) end
+  if not is_read then error(outcome, 0) end
+  return outcome, doubts
 end

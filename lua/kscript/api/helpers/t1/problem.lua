@@ -29,7 +29,8 @@ local function is_expression(value)
   return type(value) == "string" or type(value) == "number"
 end
 
-local dimensions = optional(rules.record({ X = is_expression, Y = optional(is_expression), Z = optional(is_expression) }))
+local maybe_expression = optional(is_expression)
+local dimensions = optional(rules.record({ X = is_expression, Y = maybe_expression, Z = maybe_expression }))
 local divisors = optional(list_of(is_expression))
 local SPACE = {
   TuningParameters = list_of(rules.record({ Name = a("string") })),
@@ -109,7 +110,8 @@ function Problem:add_sizes()
   local given = self.kernel.ProblemSize or {}
   local for_launch = {}
   local for_arguments = {}
-  for i, text in ipairs(type(given) == "table" and given or { given }) do
+  local sizes = type(given) == "table" and given or { given } ---@type any[]
+  for i, text in ipairs(sizes) do
     for_launch[i] = translate(text, self.launch_names, "ProblemSize", terms.number)
     if for_launch[i].value then
       table.insert(self.sizes, { name = SIZE_NAMES[i], value = util.whole(for_launch[i].value) or for_launch[i].value })
@@ -135,7 +137,8 @@ function Problem.read(path)
   rules.check(data.ConfigurationSpace, SPACE, "ConfigurationSpace")
   rules.check(data.KernelSpecification, KERNEL, "KernelSpecification")
 
-  local self = { kernel = data.KernelSpecification, params = {}, sizes = {}, size_names = {}, launch_names = {}, doubts = {} }
+  local self = { kernel = data.KernelSpecification, params = {}, sizes = {}, size_names = {}, launch_names = {},
+    doubts = {} }
   setmetatable(self, Problem)
   for _, given in ipairs(data.ConfigurationSpace.TuningParameters) do
     self:add_param(given)
