@@ -42,6 +42,16 @@ function files.is_folder(path)
   return lfs.attributes(path, "mode") == "directory"
 end
 
+---@param folders string[]
+---@param name string
+---@return string? # the real path of that file, in the first of the folders that has it
+function files.find_in(folders, name)
+  for _, folder in ipairs(folders) do
+    local path = files.join(folder, name)
+    if files.is_file(path) then return uv.fs_realpath(path) end
+  end
+end
+
 ---@param name string
 ---@param patterns string[]
 ---@return boolean

@@ -5,7 +5,6 @@ local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local reads = require("kscript.compilers.reads")
 local util = require("kscript.base.util")
-local uv = require("luv")
 
 ---@class ks.NvccSurvey
 ---@field paths string[] real ones, from the module's source on
@@ -13,16 +12,6 @@ local uv = require("luv")
 ---@field hashes table<string, string> by path
 ---@field own { paths: string[], texts: string[] } those that are not from a library's folder
 ---@field foreign string[] the headers that those include from a library or from the system, by the names they use
-
----@param folders string[]
----@param name string
----@return string?
-local function resolve(folders, name)
-  for _, folder in ipairs(folders) do
-    local path = files.join(folder, name)
-    if files.is_file(path) then return uv.fs_realpath(path) end
-  end
-end
 
 ---@param roots string[] the sources, and the headers that flags include
 ---@param options ks.NvccOptions
@@ -48,9 +37,9 @@ return function(roots, options)
     util.extend(tested, cpp_text.tested_headers(code))
     for _, opening, name in code:gmatch(cpp_text.INCLUDE) do
       if opening ~= "" then
-        local beside = opening == '"' and resolve({ files.parent(path) }, name)
-        local found = beside or resolve(own_folders, name)
-        local in_library = not found and resolve(options.system_folders, name)
+        local beside = opening == '"' and files.find_in({ files.parent(path) }, name)
+        local found = beside or files.find_in(own_folders, name)
+        local in_library = not found and files.find_in(options.system_folders, name)
         if is_own and not found then is_foreign[name] = true end
         if found or in_library then visit(found or in_library --[[@as string]], is_own and not in_library) end
       end

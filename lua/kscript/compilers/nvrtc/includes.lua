@@ -7,7 +7,6 @@ local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local toolkit = require("kscript.toolchain.toolkit")
 local util = require("kscript.base.util")
-local uv = require("luv")
 
 local includes = {}
 
@@ -39,16 +38,6 @@ end)
 ---@return string
 function includes.shield_name(header)
   return "kscript-shield-" .. header:gsub("/", "+")
-end
-
----@param folders string[]
----@param name string
----@return string?
-local function resolve(folders, name)
-  for _, folder in ipairs(folders) do
-    local path = files.join(folder, name)
-    if files.is_file(path) then return uv.fs_realpath(path) end
-  end
 end
 
 ---@param source ks.CudaSource
@@ -98,10 +87,10 @@ local function add_include(source, folder, opening, name, is_leading)
     source.computed = true
     return nil
   end
-  local beside = opening == '"' and resolve({ folder }, name)
-  local own = beside or resolve(source.folders, name)
+  local beside = opening == '"' and files.find_in({ folder }, name)
+  local own = beside or files.find_in(source.folders, name)
   if own then return ('#include "%s"'):format(add_header(source, own)) end
-  local is_in_toolkit = includes.compat()[name] or resolve(toolkit.compiler().includes, name)
+  local is_in_toolkit = includes.compat()[name] or files.find_in(toolkit.compiler().includes, name)
   if not is_in_toolkit then return nil end
   if is_leading then
     table.insert(source.prelude, name)
@@ -144,7 +133,7 @@ end
 ---@param folder? string of the file that names it
 ---@return boolean # whether there is such a file, and it was not there yet
 function includes.add_by_name(source, name, folder)
-  local path = resolve(util.extend({ folder }, source.folders), name)
+  local path = files.find_in(util.extend({ folder }, source.folders), name)
   if not path or source.headers[name] then return false end
   source.headers[name] = keep(source, ('#include "%s"\n'):format(add_header(source, path)))
   return true
