@@ -68,6 +68,13 @@ t.test("the module in the docs compiles", function()
   t.contains(t.compile(folder).stdout, "15 configs (0 failed)")
 end)
 
+t.test_once("the host function in the docs builds", function()
+  t.need_nvcc()
+  local source = "#include <cublas_v2.h>\n" .. files.read("docs/cuda.md"):match("```cpp\n(.-)```")
+  local module = 'local ks = require("kscript") return ' .. examples_in("cuda.md")
+  t.expect(t.compile(t.folder({ ["module.lua"] = module, ["scale.cpp"] = source })), { "compiled" })
+end)
+
 t.test("the recipe in the docs picks the best config of a recording", function()
   local recipe = t.folder({ ["best.lua"] = examples_in("lua.md") }) .. "/best.lua"
   local run = t.recipe(recipe, { "examples/reduction/recording.json" })

@@ -83,7 +83,7 @@ t.test_once("the page plots each variant's time against the size, and a roofline
     t.assertEquals(t.each(points, 1), { 1, 2, 4 })
     t.assertAlmostEquals(points[3][2], 4 * us, 10)
   end
-  t.contains(seen.text, "of baseline, %")
+  t.contains(seen.text, "of baseline, %", "compiled by nvrtc")
   local roofline, ceiling = seen.plots.Roofline, run.kernel.ceiling
   t.assertEquals(#roofline.kernels, 12)
   t.assertAlmostEquals(roofline.kernels[1][1], 1000, 0.001)

@@ -30,6 +30,7 @@ local compilers = {}
 ---@field texts string[] what it is compiled from, with no path in them
 ---@field variant? string which of its compiler's identities applies; the compiler's name by default
 ---@field uncached? boolean not all that it is compiled from is known
+---@field may_read_more? boolean than its texts, as when a macro names a header
 ---@field is_local? boolean it reads this machine's files
 ---@field is_query? boolean it only asks the worker something, and so is not counted as a compile
 

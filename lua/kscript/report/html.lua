@@ -98,6 +98,7 @@ local function notes_of(kernel)
   local lines = util.extend({}, kernel.notes or {})
   if kernel.unsupported then table.insert(lines, "not run: " .. kernel.unsupported) end
   lines[#lines + 1] = kernel.error
+  lines[#lines + 1] = notes.about_compiler(kernel.meta.compiler, (kernel.finish or {}).compiler)
   lines[#lines + 1] = notes.CHECKS[kernel.check]
   if kernel.bytes_upper_bound then table.insert(lines, "its bytes, and so its GB/s, are an upper bound") end
   return lines

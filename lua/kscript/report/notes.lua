@@ -68,11 +68,10 @@ local function about_flags(session)
   end)
 end
 
----@param session ks.Session
+---@param own? string a kernel's compiler
+---@param final? string that of its final rounds
 ---@return string?
-local function about_compiler(session)
-  local own = session.kernel.meta.compiler
-  local final = session.verdict and session.verdict.compiler
+function notes.about_compiler(own, final)
   if final and final ~= own then
     return ("searched under %s; the final rounds were compiled by %s"):format(own, final)
   end
@@ -85,7 +84,7 @@ function notes.for_print(session)
   if session.kernel.unsupported then return { "not run: " .. session.kernel.unsupported } end
   local lines = about_recording(session.evaluator.conditions)
   local names_other_baseline = table.concat(session.notes, "\n"):find("checked against")
-  lines[#lines + 1] = about_compiler(session)
+  lines[#lines + 1] = notes.about_compiler(session.kernel.meta.compiler, (session.verdict or {}).compiler)
   if session.kernel.meta.work_varies and not session.runner.options.objective then table.insert(lines, UNEQUAL_WORK) end
   if not names_other_baseline then lines[#lines + 1] = notes.CHECKS[session.check] end
   util.extend(lines, notes.for_file(session))

@@ -79,7 +79,8 @@ function builds.new(inputs, options, defines, arch, names)
     arch = arch,
     names = names,
   }
-  return { request = request, blobs = {}, texts = inputs.survey.texts, is_local = true }
+  local survey = inputs.survey
+  return { request = request, blobs = {}, texts = survey.texts, is_local = true, may_read_more = survey.computed }
 end
 
 ---@param build ks.Build

@@ -11,6 +11,7 @@ local util = require("kscript.base.util")
 ---@field texts string[] of each of those
 ---@field hashes table<string, string> by path
 ---@field own { paths: string[], texts: string[] } those that are not from a library's folder
+---@field computed? boolean one of the user's own has `#include MACRO`
 ---@field foreign string[] the headers that those include from a library or from the system, by the names they use
 
 ---@param roots string[] the sources, and the headers that flags include
@@ -36,7 +37,9 @@ return function(roots, options)
     local code = cpp_text.without_comments(text)
     util.extend(tested, cpp_text.tested_headers(code))
     for _, opening, name in code:gmatch(cpp_text.INCLUDE) do
-      if opening ~= "" then
+      if opening == "" then
+        survey.computed = survey.computed or is_own
+      else
         local beside = opening == '"' and files.find_in({ files.parent(path) }, name)
         local found = beside or files.find_in(own_folders, name)
         local in_library = not found and files.find_in(options.system_folders, name)

@@ -10,6 +10,8 @@ local uv = require("luv")
 
 local cuda = {}
 
+local MISSING_HEADER = 'not open source file "(.-)"'
+
 cuda.COMMON_ARCH = "sm_75" -- the oldest that both CUDA 12 and 13 compile for
 
 local BUILDING_FILES = { "nvrtc/run.lua", "facts.lua", "nvrtc/includes.lua", "nvrtc/link.lua", "cpp/dwarf.lua",
@@ -116,6 +118,7 @@ function cuda.build(source, defines, flags, arch, names)
   local build = { request = request, blobs = source.blobs, texts = source.texts }
   if source.computed or table.concat(flags, " "):find("%-include") then
     build.is_local = true
+    build.may_read_more = true
     build.uncached = may_name_absolute_path(source, macros, flags) or nil
     request.finds_headers = not build.uncached
   end
@@ -159,7 +162,7 @@ function cuda.hint(build, log)
   local request = build.request
   if log:find("invalid value for --gpu-architecture", 1, true) then return toolkit.explain_arch(request.arch) end
   if log:find("JIT mode") then return 'NVRTC compiles no host code, and nvcc does: add compiler = "nvcc"' end
-  local header = log:match('not open source file "(.-)"')
+  local header = log:match(MISSING_HEADER)
   if header then
     local folders = table.concat(util.extend(util.plain(request.folders), request.toolkit.includes), ", ")
     return toolkit.explain_header(header) or ('looked in %s; add a folder with options = { "-I..." }'):format(folders)
@@ -182,6 +185,8 @@ local SIGNS_OF_HOST_CODE = { "not open source file", "JIT mode", "is undefined",
 ---@return boolean # whether nvcc might take what NVRTC refused with this
 function cuda.may_need_nvcc(log)
   if log:find("^__nv_name_map") then return false end
+  local header = log:match(MISSING_HEADER)
+  if header and toolkit.explain_header(header) then return false end -- it is this installation that lacks it
   for _, sign in ipairs(SIGNS_OF_HOST_CODE) do
     if log:find(sign, 1, true) then return true end
   end

@@ -4,7 +4,7 @@ local errors = require("kscript.base.errors")
 local Evaluator = require("kscript.runner.evaluators.evaluator")
 local Stored = require("kscript.runner.evaluators.stored")
 
-local NEVER_STORED = "; a source whose imports fail, or with a header that only a compile finds, is never stored"
+local NEVER_STORED = "; a source whose imports fail, or that names its own header by a macro, is never stored"
 
 ---@class ks.StoreOnly: ks.Stored
 local StoreOnly = Evaluator.kind(Stored)
@@ -28,13 +28,14 @@ end
 
 ---@private
 ---@param what string
+---@param may_read_more? boolean its build
 ---@return any # never
-function StoreOnly:miss(what)
+function StoreOnly:miss(what, may_read_more)
   local kernel = self.session.kernel
   local stored = self:twins().stored
   local others = stored:other_conditions()
   local hint = ""
-  if not self.is_keyed then
+  if not self.is_keyed or may_read_more and not others[1] then
     hint = NEVER_STORED
   elseif others[1] then
     hint = "; it has that kernel with " .. table.concat(others, ", ")
@@ -49,8 +50,8 @@ end
 
 ---@param job ks.Job
 function StoreOnly:begin(job)
-  self:plan(job)
-  if not self:recall(job) then self:miss("the config " .. config.format(job.config)) end
+  local build = self:plan(job).builds[1]
+  if not self:recall(job) then self:miss("the config " .. config.format(job.config), build.may_read_more) end
 end
 
 ---@param finalists ks.Job[]
