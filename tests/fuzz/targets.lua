@@ -72,6 +72,12 @@ local RESULTS = [[{"format": "kscript-results", "version": 1, "device": {"name":
 "finish": {"outcome": "better", "rounds": 9, "results": [{"config": {"A": 2, "B": "x"}, "status": "ok", "time_us": 2}]},
 "results": [{"config": {"A": 1, "B": "x"}, "status": "crash", "message": "error: m", "regs": 8},
 {"config": {"A": 2, "B": "x"}, "status": "ok", "time_us": 2.5, "interval_us": [2, 3], "flags": ["noisy"]}]}]}]]
+local VARIANT = [[{"name": "j/%s", "key": "a", "shape": {"n": %d, "t": "x"}, "bytes": 8, "flops": 9, "best": {},
+"meta": {"job": "j", "variant": "%s", "baseline": "a", "compiler": "nvcc", "work_varies": true},
+"ceiling": {"time_us": 1, "tflops": 2, "unit": "f32"},
+"results": [{"config": {}, "status": "ok", "time_us": 2.5, "gb": 1, "tflops": 3}]}]]
+local VARIANTS = ('{"format": "kscript-results", "version": 1, "device": {"name": "G"}, "kernels": [%s, %s, %s]}')
+  :format(VARIANT:format("a", 1, "a"), VARIANT:format("b", 1, "b"), VARIANT:format("b", 2, "b"))
 local KERNEL_TUNER = [[{"device_name": "G", "kernel_name": "k", "tune_params_keys": ["a", "b"],
 "default_config": {"a": 1},
 "cache": {"1,2": {"a": 1, "b": [2, 3], "time": 0.5, "times": [0.4, NaN]},
@@ -93,7 +99,7 @@ namespace a::b { template <class T, int B = 2> __global__ void __launch_bounds__
 extern "C" { __global__ void e(void) {} }]]
 
 return {
-  recording = { seeds = { RESULTS, KERNEL_TUNER, T4, GZIPPED }, run = replay },
+  recording = { seeds = { RESULTS, VARIANTS, KERNEL_TUNER, T4, GZIPPED }, run = replay },
   npy = {
     seeds = { "\x93NUMPY\1\0" .. ("<s2"):pack("{'descr': '<i2', 'fortran_order': True, 'shape': (2, 3), }")
       .. ("ab"):rep(6) },
@@ -121,7 +127,8 @@ return {
     end,
   },
   store = {
-    seeds = { [[{"shape": {"n": 1}, "default": {"A": 1}, "calls": 2, "meta": {"category": "cuda"}, "check": "weak",
+    seeds = { [[{"shape": {"n": 1}, "default": {"A": 1}, "calls": 2, "check": "weak",
+      "meta": {"category": "cuda", "job": "j", "variant": "a", "baseline": "a", "compiler": "nvcc"},
       "notes": ["n"], "config": {"A": 1}, "status": "ok", "time_us": 2, "samples": 3, "limits": {"timeout": 1},
       "best": {"A": 1}, "finish": {"outcome": "tie", "rounds": 1,
       "results": [{"config": {"A": 1}, "status": "ok"}]}}]] },

@@ -98,7 +98,8 @@ local function notes_of(kernel)
   local lines = util.extend({}, kernel.notes or {})
   if kernel.unsupported then table.insert(lines, "not run: " .. kernel.unsupported) end
   lines[#lines + 1] = kernel.error
-  lines[#lines + 1] = notes.about_compiler(kernel.meta.compiler, (kernel.finish or {}).compiler)
+  local meta = kernel.meta ~= json.null and kernel.meta or {}
+  lines[#lines + 1] = notes.about_compiler(meta.compiler, (kernel.finish or {}).compiler)
   lines[#lines + 1] = notes.CHECKS[kernel.check]
   if kernel.bytes_upper_bound then table.insert(lines, "its bytes, and so its GB/s, are an upper bound") end
   return lines
@@ -168,7 +169,7 @@ local function ceilings_of(report)
   local rates = {}
   for _, kernel in ipairs(report.kernels) do
     local ceiling = kernel.ceiling or {}
-    if ceiling.unit then rates[ceiling.unit] = ceiling.tflops end
+    if type(ceiling.unit) == "string" and type(ceiling.tflops) == "number" then rates[ceiling.unit] = ceiling.tflops end
   end
   return util.map(util.sorted_keys(rates), function(unit)
     return { unit = unit, tflops = rates[unit] }

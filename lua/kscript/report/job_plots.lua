@@ -1,13 +1,20 @@
 -- What the page plots for each job with variants: a line for each variant, of its best time against the size.
 local config = require("kscript.data.config")
+local rules = require("kscript.base.rules")
 local util = require("kscript.base.util")
+
+-- A file or a store may hold anything in a kernel's `meta`, or have none.
+local is_variant = rules.record({
+  shape = rules.a("table"),
+  meta = rules.record({ job = rules.a("string"), variant = rules.a("string"), baseline = rules.a("string") }),
+})
 
 ---@param kernels table[] entries of a report
 ---@return table[][] # the variants of each job, at all its shapes
 local function by_job(kernels)
   local jobs, found = {}, {}
   for _, kernel in ipairs(kernels) do
-    if kernel.meta.job then
+    if is_variant(kernel) then
       local module = (kernel.modules or {})[1] or {}
       local key = config.key({ kernel.meta.job, module.path })
       if not found[key] then
