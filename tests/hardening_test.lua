@@ -29,7 +29,7 @@ end
 t.test_once("any one field of a recording can be absent or of any type: it is read, or refused with a cause", function()
   local odd, tried = { json.null, false, 0, -1, 1.5, 1e308, math.maxinteger, "", "%s", {}, { 1 }, { "a", "b" },
     { a = {} }, { {} } }, 0
-  for i = 1, 3 do
+  for i = 1, 4 do
     local seed = targets.recording.seeds[i]:gsub("NaN", "1"):gsub(",$", "}}")
     local whole = json.decode(seed)
     local function vary(parent)

@@ -99,7 +99,7 @@ namespace a::b { template <class T, int B = 2> __global__ void __launch_bounds__
 extern "C" { __global__ void e(void) {} }]]
 
 return {
-  recording = { seeds = { RESULTS, VARIANTS, KERNEL_TUNER, T4, GZIPPED }, run = replay },
+  recording = { seeds = { RESULTS, KERNEL_TUNER, T4, VARIANTS, GZIPPED }, run = replay },
   npy = {
     seeds = { "\x93NUMPY\1\0" .. ("<s2"):pack("{'descr': '<i2', 'fortran_order': True, 'shape': (2, 3), }")
       .. ("ab"):rep(6) },

@@ -216,9 +216,11 @@ function PublicRunner:verdict_columns()
   if objective and objective.name ~= "time_us" then fields.add_new(shown, { objective }) end
   local columns = {}
   for _, session in ipairs(self.inner:own_sessions()) do
-    columns[1] = columns[1] or session.kernel.meta.job and share_column(function(verdict)
-      return self:of_baseline(verdict.kernel, verdict.pick_us)
-    end)
+    if session.kernel.meta.job then
+      columns[1] = share_column(function(verdict)
+        return self:of_baseline(verdict.kernel, verdict.pick_us)
+      end)
+    end
   end
   for _, field in ipairs(shown) do
     util.extend(columns, { tabulate.verdict_column(field, "default"), tabulate.verdict_column(field, "pick") })

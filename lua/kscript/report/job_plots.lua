@@ -3,7 +3,7 @@ local config = require("kscript.data.config")
 local rules = require("kscript.base.rules")
 local util = require("kscript.base.util")
 
--- A file or a store may hold anything in a kernel's `meta`, or have none.
+-- A store's kernel may lack any of these.
 local is_variant = rules.record({
   shape = rules.a("table"),
   meta = rules.record({ job = rules.a("string"), variant = rules.a("string"), baseline = rules.a("string") }),

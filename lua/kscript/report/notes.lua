@@ -75,7 +75,7 @@ function notes.about_compiler(own, final)
   if final and final ~= own then
     return ("searched under %s; the final rounds were compiled by %s"):format(own, final)
   end
-  return own and ("compiled by %s"):format(own)
+  if own then return ("compiled by %s"):format(own) end
 end
 
 ---@param session ks.Session

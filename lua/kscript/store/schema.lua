@@ -29,7 +29,7 @@ schema.KERNEL = {
   flops = number,
   calls = number,
   in_model_us = number,
-  meta = optional(a("table")),
+  meta = optional(rules.record({ compiler = text, job = text, variant = text, baseline = text })),
   unsupported = text,
   modules = optional(list_of(rules.record({ path = a("string"), name = a("string"), calls = rules.amount }))),
 }
