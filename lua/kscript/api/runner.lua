@@ -220,6 +220,7 @@ function PublicRunner:verdict_columns()
       columns[1] = share_column(function(verdict)
         return self:of_baseline(verdict.kernel, verdict.pick_us)
       end)
+      break
     end
   end
   for _, field in ipairs(shown) do

@@ -18,11 +18,12 @@ end
 
 ---@param results table[]
 ---@param c any a config, or null
----@return number? time_us
-local function time_of(results, c)
+---@return table # its result; empty if it has none
+local function result_of(results, c)
   for _, r in ipairs(results) do
-    if has_config(r, c) then return r.time_us end
+    if has_config(r, c) then return r end
   end
+  return {}
 end
 
 ---@param kernel table
@@ -39,8 +40,8 @@ end
 ---@return table
 local function standing(kernel)
   local finish = kernel.finish or {}
-  local best_us = finish.pick_us or time_of(kernel.results, kernel.best)
-  local now_us = finish.default_us or time_of(kernel.results, kernel.default) or best_us
+  local best_us = finish.pick_us or result_of(kernel.results, kernel.best).time_us
+  local now_us = finish.default_us or result_of(kernel.results, kernel.default).time_us or best_us
   local limit_us = limit_of(kernel)
   local times = { now_us = now_us, best_us = best_us, limit_us = limit_us }
   if not now_us then return times end
@@ -108,9 +109,8 @@ end
 ---@param kernel table
 ---@return { gbps: number, tflops: number }? # of its best config
 local function rates_of(kernel)
-  for _, r in ipairs(kernel.results) do
-    if has_config(r, kernel.best) and r.gbps and r.tflops then return { gbps = r.gbps, tflops = r.tflops } end
-  end
+  local best = result_of(kernel.results, kernel.best)
+  if best.gbps and best.tflops then return { gbps = best.gbps, tflops = best.tflops } end
 end
 
 ---@param kernel table
@@ -169,7 +169,7 @@ local function ceilings_of(report)
   local rates = {}
   for _, kernel in ipairs(report.kernels) do
     local ceiling = kernel.ceiling or {}
-    if type(ceiling.unit) == "string" and type(ceiling.tflops) == "number" then rates[ceiling.unit] = ceiling.tflops end
+    if ceiling.unit then rates[ceiling.unit] = ceiling.tflops end
   end
   return util.map(util.sorted_keys(rates), function(unit)
     return { unit = unit, tflops = rates[unit] }

@@ -10,8 +10,6 @@ local uv = require("luv")
 
 local cuda = {}
 
-local MISSING_HEADER = 'not open source file "(.-)"'
-
 cuda.COMMON_ARCH = "sm_75" -- the oldest that both CUDA 12 and 13 compile for
 
 local BUILDING_FILES = { "nvrtc/run.lua", "facts.lua", "nvrtc/includes.lua", "nvrtc/link.lua", "cpp/dwarf.lua",
@@ -162,7 +160,7 @@ function cuda.hint(build, log)
   local request = build.request
   if log:find("invalid value for --gpu-architecture", 1, true) then return toolkit.explain_arch(request.arch) end
   if log:find("JIT mode") then return 'NVRTC compiles no host code, and nvcc does: add compiler = "nvcc"' end
-  local header = log:match(MISSING_HEADER)
+  local header = includes.missing_header(log)
   if header then
     local folders = table.concat(util.extend(util.plain(request.folders), request.toolkit.includes), ", ")
     return toolkit.explain_header(header) or ('looked in %s; add a folder with options = { "-I..." }'):format(folders)
@@ -185,7 +183,7 @@ local SIGNS_OF_HOST_CODE = { "not open source file", "JIT mode", "is undefined",
 ---@return boolean # whether nvcc might take what NVRTC refused with this
 function cuda.may_need_nvcc(log)
   if log:find("^__nv_name_map") then return false end
-  local header = log:match(MISSING_HEADER)
+  local header = includes.missing_header(log)
   if header and toolkit.explain_header(header) then return false end -- it is this installation that lacks it
   for _, sign in ipairs(SIGNS_OF_HOST_CODE) do
     if log:find(sign, 1, true) then return true end

@@ -127,6 +127,12 @@ function rewrite(source, text, folder, is_main)
   return table.concat(parts) .. text:sub(copy_from)
 end
 
+---@param log string NVRTC's
+---@return string? # the header that it could not find
+function includes.missing_header(log)
+  return log:match('not open source file "(.-)"')
+end
+
 ---Adds one of the user's headers under the very name that the compiler will ask for.
 ---@param source ks.CudaSource
 ---@param name string

@@ -118,7 +118,7 @@ local function compile(request, blobs, first_options, folder)
   while true do
     local result = compile_once(source, blobs, first_options, folder)
     result.added = source.paths
-    result.missing = result.log:match('not open source file "(.-)"')
+    result.missing = includes.missing_header(result.log)
     local includer = result.log:match("([^\n]*)%(%d+%): catastrophic error")
     local beside = includer and files.parent(includer)
     local is_added = result.missing and includes.add_by_name(source, result.missing, beside)

@@ -18,7 +18,7 @@ local ENTRY = util.merge(schema.KERNEL, { best = optional(rules.config), check =
 local PIN = { name = a("string"), code = a("string"), is_autotuned = a("boolean"), key = rules.config,
   sizes = rules.config, triton = a("string"),
   grids = rules.list_of(rules.record({ config = rules.config, grid = rules.list_of(rules.amount) })) }
-local LIMIT = { time_us = rules.amount }
+local LIMIT = { time_us = rules.amount, tflops = rules.number, unit = rules.text }
 local POINT = { time_us = rules.amount, bytes = rules.amount }
 
 ---@param list table[]

@@ -4,7 +4,8 @@ local errors = require("kscript.base.errors")
 local Evaluator = require("kscript.runner.evaluators.evaluator")
 local Stored = require("kscript.runner.evaluators.stored")
 
-local NEVER_STORED = "; a source whose imports fail, or that names its own header by a macro, is never stored"
+local NEVER_STORED = "; a source is never stored if its imports fail, or if only a compile finds one of its headers,"
+  .. " such as one that is named by a macro"
 
 ---@class ks.StoreOnly: ks.Stored
 local StoreOnly = Evaluator.kind(Stored)
