@@ -10,10 +10,10 @@ local opts = ks.options({
 })
 opts.search.space = opts.space
 local strategy = ks.strategy(opts.strategy)
-local kernels = ks.open(opts.modules, { match = opts.kernel })
 
 -- For a goal that --objective cannot say, set opts.runner.objective or opts.runner.filter here: see docs/tuning.md.
-local runner <close> = ks.runner(opts.runner)
+local runner <close> = ks.runner(opts.runner) -- first, so that its workers start while the modules are read
+local kernels = ks.open(opts.modules, { match = opts.kernel })
 
 runner:each(ks.groups(kernels), function(group)
   runner:search(group, strategy, opts.search)

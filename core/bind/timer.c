@@ -57,6 +57,35 @@ static ks_cache_mode read_cache(lua_State *L, int table) {
   return (ks_cache_mode)ks_option_field(L, table, "cache", caches);
 }
 
+static ks_access read_access(lua_State *L, int table) {
+  ks_access access = {.bytes = (size_t)ks_integer_field(L, table, "bytes", 0),
+                      .is_written = ks_boolean_field(L, table, "is_written"),
+                      .step = (int)ks_integer_field(L, table, "step", 0)};
+  if (lua_getfield(L, table, "buffer") != LUA_TNIL) {
+    const ks_buffer *buffer = ks_check_buffer(L, -1);
+    if (buffer->on_host || !ks_view_is_dense(&buffer->view))
+      ks_raise(L, "a history needs dense GPU buffers");
+    access.address = buffer->view.address;
+    access.bytes = (size_t)(buffer->view.count * ks_size_of(buffer->view.dtype));
+  }
+  lua_pop(L, 1);
+  return access;
+}
+
+// Returns `history`, or NULL if the settings have none.
+static const ks_history *read_history(lua_State *L, int table, ks_history *history) {
+  const bool is_given = lua_getfield(L, table, "history") != LUA_TNIL;
+  const lua_Integer count = is_given ? luaL_len(L, -1) : 0;
+  if (count > KS_MAX_TOUCHES) ks_raise(L, "a history has at most %d accesses", KS_MAX_TOUCHES);
+  for (history->count = 0; history->count < count; history->count++) {
+    lua_geti(L, -1, history->count + 1);
+    history->accesses[history->count] = read_access(L, lua_gettop(L));
+    lua_pop(L, 1);
+  }
+  lua_pop(L, 1);
+  return is_given ? history : NULL;
+}
+
 static ks_timing read_settings(lua_State *L, int table) {
   static const char *const timers[] = {"cupti", "events", "batch", NULL};
   const lua_Integer fewest = ks_integer_field(L, table, "min_samples", 0);
@@ -78,6 +107,8 @@ static ks_timing read_settings(lua_State *L, int table) {
 static int time_launches(lua_State *L) {
   for (int i = 1; i <= 3; i++) luaL_checktype(L, i, LUA_TTABLE);
   ks_timing timing = read_settings(L, 3);
+  ks_history history;
+  timing.history = read_history(L, 3, &history);
   timing.review = ks_optional_review(L, 4);
   read_launches(L, 1, &timing);
   read_restores(L, 2, &timing);
@@ -101,7 +132,8 @@ static int read_counters(lua_State *L) {
   static const char *const failures[] = {"failed", "denied", "unknown"};
   for (int i = 1; i <= 4; i++) luaL_checktype(L, i, LUA_TTABLE);
   const char *cupti = luaL_checkstring(L, 5);
-  ks_timing run = {.cache = read_cache(L, 3)};
+  ks_history history;
+  ks_timing run = {.cache = read_cache(L, 3), .history = read_history(L, 3, &history)};
   read_launches(L, 1, &run);
   read_restores(L, 2, &run);
   ks_metrics metrics = {.count = lua_rawlen(L, 4)};
@@ -159,4 +191,5 @@ void ks_bind_timer(lua_State *L) {
                                        {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
   ks_set_number(L, "tick_us", KS_TICK_US);
+  ks_set_integer(L, "most_accesses", KS_MAX_TOUCHES);
 }

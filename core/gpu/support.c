@@ -12,6 +12,7 @@ static const char *const names[KS_SUPPORT_KERNELS] = {
     [KS_FILL_REGIONS] = "ks_fill_regions",
     [KS_SPOIL_SHARED] = "ks_spoil_shared",
     [KS_FLUSH] = "ks_flush",
+    [KS_REPLAY_TRAFFIC] = "ks_replay_traffic",
     [KS_HOLD] = "ks_hold",
     [KS_READ_CLOCK] = "ks_read_clock",
 };
@@ -22,8 +23,15 @@ bool ks_support_load(const char *cubin) {
   CUmodule module = NULL;
   KS_TRY(ks_module_load(cubin, &module));
   // Getting a function loads its code, which must not be left until a stream is held.
-  for (int i = 0; i < KS_SUPPORT_KERNELS; i++)
-    KS_TRY(KS_CUDA(cuModuleGetFunction, &functions[i], module, names[i]));
+  int found = 0;
+  for (int i = 0; i < KS_SUPPORT_KERNELS; i++) {
+    const CUresult result =
+        functions[i] ? CUDA_SUCCESS : cuda.cuModuleGetFunction(&functions[i], module, names[i]);
+    if (result == CUDA_ERROR_NOT_FOUND) continue;
+    KS_TRY(ks_driver_check(result, "cuModuleGetFunction"));
+    found++;
+  }
+  if (found < KS_SUPPORT_KERNELS || answer_memory) return true;
   KS_TRY(KS_CUDA(cuFuncSetAttribute, functions[KS_SPOIL_SHARED],
                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                  ks_device_current()->max_shared_per_block));

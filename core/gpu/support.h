@@ -15,11 +15,13 @@ typedef enum {
   KS_FILL_REGIONS,
   KS_SPOIL_SHARED,
   KS_FLUSH,
+  KS_REPLAY_TRAFFIC,
   KS_HOLD,
   KS_READ_CLOCK,
   KS_SUPPORT_KERNELS,
 } ks_support_kernel;
 
+// Loads one of the cubins that hold them. They can be launched once all have been found.
 bool ks_support_load(const char *cubin);
 // Launches enough threads for `items` pieces of work, up to what fills the GPU.
 bool ks_support_launch(ks_support_kernel kernel, ks_i64 items, void **arguments);

@@ -110,11 +110,10 @@ static bool queue_demotion(ks_cache_mode cache) {
          ks_driver_check(result, "cuCtxResetPersistingL2Cache");
 }
 
-static bool queue_flush(ks_cache_mode cache) {
-  if (cache == KS_CACHE_HOT) return true;
-  if (cache == KS_CACHE_DIRTY) return KS_CUDA(cuMemsetD8Async, kept.zeros, 0, l2_bytes(), NULL);
-  ks_i64 vectors = (ks_i64)(2 * l2_bytes() / 16);
-  return ks_support_launch(KS_FLUSH, vectors, (void *[]){&kept.zeros, &vectors});
+static bool queue_flush(const ks_timing *t) {
+  if (t->cache == KS_CACHE_HOT) return true;
+  if (t->cache == KS_CACHE_DIRTY) return KS_CUDA(cuMemsetD8Async, kept.zeros, 0, l2_bytes(), NULL);
+  return ks_history_queue(t->history, kept.zeros, 2 * l2_bytes());
 }
 
 bool ks_timing_launch(const ks_timing *t) {
@@ -124,7 +123,7 @@ bool ks_timing_launch(const ks_timing *t) {
 
 bool ks_timing_prepare(const ks_timing *t) {
   return make_resources(t) && ks_timing_restore(t, NULL) && queue_demotion(t->cache) &&
-         queue_flush(t->cache) && ks_device_synchronize();
+         queue_flush(t) && ks_device_synchronize();
 }
 
 // The samples that are queued before the host waits for the GPU.
@@ -167,7 +166,7 @@ static bool queue_calls(const ks_timing *t) {
 
 static bool queue_timed_part(const ks_timing *t, batch *b, int i) {
   if (is_held(t)) KS_TRY(queue_hold(t));
-  bool queued = queue_flush(t->cache);
+  bool queued = queue_flush(t);
   queued = queued && (!uses_events(t) || KS_CUDA(cuEventRecord, kept.events[i][0], NULL));
   b->marks[i][0] = ks_activity_launches();
   queued = queued && queue_calls(t);
@@ -200,11 +199,11 @@ static bool sample_by_events(const ks_timing *t, batch *b, double *samples) {
   return true;
 }
 
-// The most kernels that one sample launches: its own twice, a hold, a flush, and for each output
-// a comparison and two resets.
+// The most kernels that one sample launches: its own twice, a hold, a flush, a history, and for
+// each output a comparison and two resets.
 static size_t most_launches(const ks_timing *t) {
   const int outputs = t->review ? t->review->count : 0;
-  return 2 * (size_t)t->launch_count + 2 + 3 * (size_t)outputs;
+  return 2 * (size_t)t->launch_count + 3 + 3 * (size_t)outputs;
 }
 
 static bool read_spans(const batch *b, ks_span *spans, double *samples) {

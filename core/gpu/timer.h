@@ -2,6 +2,7 @@
 #ifndef KS_TIMER_H
 #define KS_TIMER_H
 
+#include "history.h"
 #include "median.h"
 #include "review.h"
 
@@ -26,6 +27,7 @@ typedef struct {
   int launch_count, restore_count;
   ks_timer timer;
   ks_cache_mode cache;
+  const ks_history *history; // is replayed into a cold L2; or NULL
   int min_samples, max_samples;
   double precision;   // stop once the interval is within this share of the median, each way
   double max_seconds; // or after this long, even short of min_samples

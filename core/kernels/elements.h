@@ -103,6 +103,23 @@ typedef struct {
   ks_u64 digest;             // a sum of hashes of each element's place and bits
 } ks_summary;
 
+typedef enum { KS_READ, KS_REWRITE, KS_WRITE_ZEROS } ks_touch_kind;
+
+// Memory that is swept once, 16 bytes to a vector. Time is counted in slices, and touches with the
+// same slices go side by side, as the arguments of one kernel do.
+typedef struct {
+  ks_u64 address;
+  ks_i64 vectors, vectors_per_slice;
+  int first_slice, end_slice;
+  ks_touch_kind kind;
+} ks_touch;
+
+enum { KS_MAX_TOUCHES = 48 };
+typedef struct {
+  ks_touch touches[KS_MAX_TOUCHES];
+  int count, slices;
+} ks_traffic;
+
 KS_INLINE bool ks_is_float(ks_dtype dtype) {
   return dtype <= KS_F8E5M2;
 }

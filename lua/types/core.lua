@@ -99,7 +99,7 @@
 ---@field device_count fun(): integer
 ---@field device_properties fun(index: integer): ks.Device
 ---@field device_open fun(index: integer)
----@field load_support fun(cubin: string)
+---@field load_support fun(cubin: string) one of those with kscript's own kernels
 ---@field synchronize fun()
 ---@field free_memory fun(): integer
 ---@field buffer fun(dtype: string, shape: integer[], strides: integer[]?, on_host: boolean?): ks.RawBuffer
@@ -127,6 +127,7 @@
 ---@field event fun(): ks.Event
 ---@field has_happened fun(event: ks.Event): boolean it does not wait
 ---@field queue_restores fun(restores: ks.RawBuffer[][], stream: ks.Stream?)
+---@field most_accesses integer in the `history` of a timer's settings
 ---@field open_cupti fun(path: string)
 ---@field start_monitor fun()
 ---@field time fun(launches: table[], restores: ks.RawBuffer[][], settings: table, review: ks.Review?): table

@@ -19,6 +19,12 @@
 ---@field positive? boolean fill with positive values from the start
 ---@field reads_nothing? boolean so an output that is all one value says nothing against the inputs
 
+---Bytes that a kernel before this one reads or writes: some of an argument, or else memory that this one does not use.
+---@alias ks.Access { argument: string?, offset: integer?, bytes: integer, is_written: boolean }
+
+---What a program does just before a launch: a list of accesses for each earlier kernel, the latest first.
+---@alias ks.History ks.Access[][]
+
 ---One of: a scalar's bytes in hex; a pointer; a tensor map or a texture of one; an array of pointers; a struct.
 ---@class ks.Param
 ---@field hex? string

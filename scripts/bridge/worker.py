@@ -19,6 +19,10 @@ def answer(request: Message, known: Blobs) -> tuple[Message, Blobs]:
         from .triton_compile import compiler
 
         return compiler.survey_source(request, known), {}
+    if request["op"] == "warm_up":
+        from .triton_compile import compiler
+
+        return compiler.warm_up(), {}
     from .inductor import describe, resizing
 
     if request["op"] == "resize":

@@ -15,6 +15,9 @@
 template <typename T> static T __ldcs(const T *p) {
   return *p;
 }
+template <typename T> static void __stcg(T *p, T value) {
+  *p = value;
+}
 static void __syncthreads() {}
 static void __trap() {
   throw Trap{};
@@ -40,8 +43,13 @@ static long long clock64() {
 }
 
 // NOLINTBEGIN(bugprone-suspicious-include)
+#include "../../core/kernels/compare.cu"
+#include "../../core/kernels/fill.cu"
+#include "../../core/kernels/review.cu"
 #include "../../core/kernels/roofline.cu"
-#include "../../core/kernels/support.cu"
+#include "../../core/kernels/sketch.cu"
+#include "../../core/kernels/summarize.cu"
+#include "../../core/kernels/timing.cu"
 #include "../../examples/scale/scale.cu"
 #include "../modules/cases.cu"
 // NOLINTEND(bugprone-suspicious-include)
@@ -85,6 +93,7 @@ const Kernel *find_kernel(const std::string &name) {
       ENTRY(ks_fill_regions),
       ENTRY(ks_spoil_shared),
       ENTRY(ks_flush),
+      ENTRY(ks_replay_traffic),
       ENTRY(ks_read_clock),
       {"ks_hold", wrap("ks_hold", hold)},
       ENTRY(ks_stream_1),

@@ -34,7 +34,8 @@ function open.context(shape)
   local function warn(path, text)
     log.warn("%s: %s", path, text)
   end
-  return { shape = shape, deadline = command_line.get().deadline, compile = PublicRunner.compile, warn = warn }
+  return { shape = shape, deadline = command_line.get().deadline, compile = PublicRunner.compile,
+    warm_up = PublicRunner.warm_up, warn = warn }
 end
 
 ---@param modules any

@@ -332,7 +332,7 @@ function Program.counters(launches, options)
   local names = counters.names(options.metrics)
   local l2 = l2_state(options)
   local reading = measure_and_restore(launches, options.restore, function(prepared, restores)
-    return counters.read(prepared, restores, l2, names)
+    return counters.read(prepared, restores, { cache = l2 }, names)
   end)
   return counters.accept(reading)
 end

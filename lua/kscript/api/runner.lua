@@ -58,6 +58,11 @@ function PublicRunner.compile(builds)
   return open_runners[#open_runners].inner:build(builds)
 end
 
+---@param builds ks.Build[]
+function PublicRunner.warm_up(builds)
+  if open_runners[1] then open_runners[#open_runners].inner:warm_up(builds) end
+end
+
 ---Closes the runners that were stopped, for a program that goes on after that.
 ---@return boolean # whether there were any
 function PublicRunner.close_stopped()

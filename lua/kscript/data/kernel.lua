@@ -33,6 +33,7 @@ local util = require("kscript.base.util")
 ---@field plan fun(config: ks.Config, device: table): ks.Plan
 ---@field parameters fun(): table<any, any> its views and numbers, by position and by name
 ---@field reference? ks.Reference
+---@field history? ks.History if the launches before it in its program are known
 ---@field anchor? ks.Config stands for any default in the store's keys; a plan's outline then holds all of the setup
 ---@field traced_as? fun(): string?, integer[]? the default config's name and grid in a trace, as far as they are known
 ---@field advice? ks.Advice
@@ -169,6 +170,13 @@ end
 function kernel.standing_for(of, c)
   local stands_for = kernel.runnable(of).stands_for
   return stands_for and stands_for(c) or of.default
+end
+
+---@param of ks.Kernel
+---@return ks.History?
+function kernel.history(of)
+  local runnable = state_of(of).parts.runnable
+  return runnable and runnable.history
 end
 
 ---@param of ks.Kernel

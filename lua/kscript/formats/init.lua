@@ -25,6 +25,7 @@ local formats = {}
 ---@field shape table<string, any> the sizes that will be set
 ---@field deadline number for the module's own code, by Stopwatch.now
 ---@field compile ks.Compile
+---@field warm_up fun(builds: ks.Build[]) gets an open runner's workers going while the reader works; each does one
 ---@field compiler? string for the sources that it can compile, whatever their modules say
 ---@field warn fun(path: string, text: string)
 ---@field is_shared? boolean another format has kernels in the same folder

@@ -99,7 +99,7 @@ end
 ---When the chip lacks a usual counter's metric, this tries again with that counter's next one.
 ---@param launches table[] for core.launch
 ---@param restores ks.RawBuffer[][]
----@param l2? string the state of L2 before each run
+---@param l2 { cache: string?, history: ks.RawAccess[]? } its state before each run
 ---@param names string[]
 ---@return ks.Reading
 function counters.read(launches, restores, l2, names)
@@ -108,7 +108,7 @@ function counters.read(launches, restores, l2, names)
   while true do
     local metrics = metrics_of(names)
     if not metrics[1] then return reading_of(names, {}) end
-    local raw, reason, kind, unknown = core.counters(launches, restores, { cache = l2 }, metrics, path)
+    local raw, reason, kind, unknown = core.counters(launches, restores, l2, metrics, path)
     if raw then return reading_of(names, raw) end
     local was_named = util.find(names, unknown) ~= nil
     if kind ~= "unknown" or was_named then return { reason = REASONS[kind]:format(reason), kind = kind } end

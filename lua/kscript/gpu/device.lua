@@ -1,10 +1,7 @@
 -- The GPU that this process uses, opened on first need.
-local cache = require("kscript.base.cache")
 local core = require("kscript.core")
-local cuda = require("kscript.compilers.nvrtc.build")
 local errors = require("kscript.base.errors")
-local nvrtc = require("kscript.compilers.nvrtc.run")
-local toolkit = require("kscript.toolchain.toolkit")
+local support = require("kscript.gpu.support")
 local util = require("kscript.base.util")
 
 local device = {}
@@ -74,25 +71,11 @@ function device.arch()
   return gpu and gpu.arch
 end
 
----@param arch string
----@return string # the cubin of the kernels that fill, compare and flush
-function device.support_cubin(arch)
-  local build = cuda.own_build("support.cu", arch)
-  local key = cache.key(build.request)
-  local facts, made = cache.get("builds", key)
-  if not (facts and made) then
-    facts, made = nvrtc.run(build.request, build.blobs)
-    if facts.failed then errors.missing("NVRTC cannot compile kscript's own kernels:\n%s", facts.log) end
-    cache.put("builds", key, facts, { cubin = made.cubin })
-  end
-  return made.cubin
-end
-
 ---Opens the device and loads kscript's own kernels.
 device.need_support = util.once(function()
-  local arch = device.open().arch
-  toolkit.need_runnable(arch)
-  core.load_support(device.support_cubin(arch))
+  for _, cubin in ipairs(support.cubins(device.open().arch)) do
+    core.load_support(cubin)
+  end
   return true
 end)
 

@@ -14,13 +14,13 @@ local MOST_IN_GRAPH = 200 -- calls
 ---@field steps { grid: integer[]?, block: integer[]?, shared: integer }[] a host function has no grid or block
 ---@field flags string[] for the result, about what has been measured
 ---@field private loaded ks.LoadedLaunch
----@field private l2 string
+---@field private l2 table
 local MetricLaunch = {}
 MetricLaunch.__index = MetricLaunch
 
 ---@param loaded ks.LoadedLaunch
 ---@param time_us number
----@param l2 string its state before each reading of counters
+---@param l2 table the timer's settings, which give its state before each reading of counters
 ---@return ks.MetricLaunch
 function MetricLaunch.new(loaded, time_us, l2)
   local steps = util.map(loaded.steps, function(step)

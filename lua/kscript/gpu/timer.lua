@@ -17,6 +17,7 @@ local timer = {}
 
 timer.TIMERS = { "cupti", "events", "batch" }
 timer.L2_STATES = { "cold", "hot", "dirty" }
+timer.L2_STATES_OF_KERNELS = { "cold", "hot", "dirty", "model" } -- a bare launch has no model around it
 
 local DEFAULTS = { timer = "cupti", cache = "cold", min_samples = 12, max_samples = 400, precision = 0.012,
   max_seconds = 0.25, give_up_us = 0 }

@@ -167,7 +167,7 @@ end
 function GpuQueue:prepare(gpu)
   local setup, data = self:setup()
   local blobs = util.merge(data)
-  local message = { op = "prepare", setup = setup }
+  local message = { op = "prepare", setup = setup, history = self.session.history }
   local baselines = self:baselines()
   local baseline = baselines:current()
   if baseline then

@@ -339,6 +339,14 @@ function Runner:build(builds)
   return all
 end
 
+---Starts this machine's workers ahead of their work, and does not wait for them.
+---@param builds ks.Build[] that each make a compile worker ready
+function Runner:warm_up(builds)
+  if self.cluster or self.options.store_only then return end
+  if not self.options.compile_only then self.gpus:open() end
+  self.compile_queue:warm_up(builds)
+end
+
 ---Compiles, checks and measures the configs.
 ---@param kernel ks.Kernel
 ---@param configs ks.Config[]

@@ -60,6 +60,8 @@ local util = require("kscript.base.util")
 ---@field kernel ks.Kernel
 ---@field role ks.Role
 ---@field evaluator ks.Evaluator
+---@field l2 string the state of L2 that it is timed in
+---@field history? ks.History if that is "model"
 ---@field metrics ks.Metric[] that the run asked for
 ---@field extra_fields ks.MetricField[] theirs, and a recording's
 ---@field objective_field? ks.MetricField
@@ -95,6 +97,11 @@ function Session.new(runner, kernel, role, inspection)
   setmetatable(self, Session)
   self.metrics = role == "helper" and {} or runner.metrics
   self.extra_fields = metrics.fields_of(self.metrics)
+  self.l2 = runner.options.l2
+  if self.l2 == "model" then
+    self.history = kernel_type.history(kernel)
+    if not self.history then self.l2 = "cold" end
+  end
   self.evaluator = evaluators.choose(self, inspection)
   self:set_scoring()
   return self

@@ -23,7 +23,7 @@ local settings = {}
 ---@field store_only? boolean
 ---@field timer "cupti"|"events"|"batch"
 ---@field final_compiler? string for the final rounds
----@field l2 "cold"|"hot"|"dirty"
+---@field l2 "cold"|"hot"|"dirty"|"model"
 ---@field precision? number
 ---@field bitwise? boolean
 ---@field sanitize? boolean
@@ -114,7 +114,8 @@ local function check_values(options)
     need(name, options[name] == nil or is_text, "some text")
   end
   need("timer", util.find(timer.TIMERS, options.timer), table.concat(timer.TIMERS, " or "))
-  need("l2", options.l2 == nil or util.find(timer.L2_STATES, options.l2), table.concat(timer.L2_STATES, " or "))
+  local states = timer.L2_STATES_OF_KERNELS
+  need("l2", options.l2 == nil or util.find(states, options.l2), table.concat(states, " or "))
   if options.final_compiler then
     local choices = compilers.choices()
     need("final_compiler", util.find(choices, options.final_compiler), table.concat(choices, " or "))

@@ -22,6 +22,7 @@ local HOUR = 3600
 ---@field compiler string
 ---@field timer string
 ---@field cache string
+---@field history? string a hash of what is replayed into L2. It is a condition that has no column
 ---@field settings string
 ---@field name string
 ---@field key string

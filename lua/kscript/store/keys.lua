@@ -20,6 +20,7 @@ keys.CONDITIONS = { "gpu", "compiler", "timer", "cache", "settings" }
 ---@field target table the GPU as modules see it, which --arch can change
 ---@field timer string
 ---@field l2 string
+---@field history? ks.History that puts L2 in that state
 ---@field precision? number
 ---@field bitwise? boolean
 ---@field metrics ks.Metric[] that are measured besides time
@@ -107,7 +108,8 @@ local function with_hash(subject, gpu)
   local conditions = util.map(keys.CONDITIONS, function(name)
     return subject[name]
   end)
-  return util.merge(subject, { subject = cache.key({ subject.work, device.model_of(gpu), conditions }) })
+  local hash = cache.key({ subject.work, device.model_of(gpu), conditions, subject.history })
+  return util.merge(subject, { subject = hash })
 end
 
 ---@param subject ks.Subject
@@ -167,6 +169,7 @@ function keys.subject(kernel, setup, method)
     compiler = table.concat(util.sorted_keys(identities), ", "),
     timer = method.timer,
     cache = method.l2,
+    history = method.history and cache.key(method.history),
     settings = settings_of(method),
   }, method.device)
   return subject, not util.find(codes, "")

@@ -102,6 +102,15 @@ function CompileQueue:submit_all(builds, deliver)
   end
 end
 
+---Gives one build each to the workers that have not started, and drops the rest and all the answers.
+---@param builds ks.Build[]
+function CompileQueue:warm_up(builds)
+  for i = 1, math.min(#builds, #self.own.free) do
+    self:submit(builds[i], function() end)
+  end
+  self.own:step(Stopwatch.now())
+end
+
 ---@package
 ---@param task ks.CompileTask
 ---@param facts ks.Facts

@@ -10,7 +10,9 @@ local LaunchCheck = require("kscript.gpu.launch_check")
 local LoadedLaunch = require("kscript.gpu.loaded_launch")
 local measurement = require("kscript.workers.measurement")
 local OutputCheck = require("kscript.gpu.output_check")
+local replayed = require("kscript.gpu.history")
 local sanitizer = require("kscript.workers.sanitizer")
+local support = require("kscript.gpu.support")
 local timer = require("kscript.gpu.timer")
 local util = require("kscript.base.util")
 local uv = require("luv")
@@ -29,7 +31,7 @@ local Workspace = require("kscript.gpu.workspace")
 local Worker = {}
 Worker.__index = Worker
 
----@param request { setup: ks.Setup, baseline: { launch: ks.Launch, cubins: string[] }? }
+---@param request { setup: ks.Setup, history: ks.History?, baseline: { launch: ks.Launch, cubins: string[] }? }
 ---@param blobs table<string, string>
 ---@return table reply
 function Worker:prepare(request, blobs)
@@ -45,6 +47,7 @@ function Worker:prepare(request, blobs)
   local is_checked = request.setup.check ~= "off"
   local workspace = Workspace.new(request.setup, { expects = is_checked, isolates = true })
   self.workspace = workspace
+  self.settings.history = request.history and replayed(workspace, request.history, device.open().l2_bytes)
   workspace:fill(blobs, request.setup.positive)
   if not is_checked then return {} end
   local output_check = OutputCheck.new(workspace, request.setup.reads_nothing)
@@ -144,7 +147,7 @@ function Worker:counters(request, blobs)
   local loaded <close> = LoadedLaunch.new(self.workspace, request.launch)
   self:load(request, blobs, loaded)
   loaded:run()
-  local reading = counters.read(loaded.steps, loaded:restores(), self.settings.cache, request.metrics)
+  local reading = counters.read(loaded.steps, loaded:restores(), self.settings, request.metrics)
   return { status = "ok", reading = reading }
 end
 
@@ -161,7 +164,9 @@ end
 ---@return table reply
 function Worker:start(request)
   self.settings = request.settings
-  if request.settings.timer == "cupti" then timer.open_cupti(device.describe(request.index).arch) end
+  local arch = device.describe(request.index).arch
+  support.start(arch) -- they compile while the context is made
+  if request.settings.timer == "cupti" then timer.open_cupti(arch) end
   device.open(request.index)
   core.start_monitor()
   device.need_support()

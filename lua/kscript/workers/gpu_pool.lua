@@ -100,6 +100,12 @@ function GpuPool:warm_up()
   self.is_wanted = true
 end
 
+---Has this machine's GPUs made ready at once, before the runner has any work.
+function GpuPool:open()
+  self:expect(false)
+  util.map(self.usable, GpuWorker.open)
+end
+
 ---Ends this machine's workers, unless something is to be measured. CUDA takes a tenth of a second or more to let a
 ---process go, which a run that only reads the store would otherwise wait for at its end.
 function GpuPool:rest()

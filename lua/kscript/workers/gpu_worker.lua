@@ -97,7 +97,8 @@ function GpuWorker:open()
   self:start()
   if self.is_opening or not self.process then return end
   local options = self.options
-  local settings = { timer = options.timer, cache = options.l2, precision = options.precision }
+  local l2 = options.l2 == "model" and "cold" or options.l2 -- a kernel's history comes with its arguments
+  local settings = { timer = options.timer, cache = l2, precision = options.precision }
   settings.max_seconds = math.min(MOST_TIMING_SECONDS, options.timeout / 4)
   self.is_opening = true
   self:send({

@@ -128,7 +128,7 @@ function measurement.take(request, loaded, timer_settings, check)
   if problem then return wrong(problem) end
   local reply = util.merge(timed, { status = "ok", digest = digest })
   if not request.metrics then return reply end
-  return with_metrics(request.metrics, MetricLaunch.new(loaded, timed.time_us, timer_settings.cache), reply)
+  return with_metrics(request.metrics, MetricLaunch.new(loaded, timed.time_us, timer_settings), reply)
 end
 
 return measurement

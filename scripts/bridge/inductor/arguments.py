@@ -46,7 +46,7 @@ def literal_constants(kernel: Kernel) -> dict[str, Any]:
     return constants
 
 
-def _size_of(kind: str) -> int:
+def size_of(kind: str) -> int:
     return math.ceil(int(re.findall(r"\d+", kind)[0]) / 8)
 
 
@@ -81,7 +81,7 @@ def _tensor(name: str, kind: str, value: Any, storages: list[Storage]) -> Messag
         "storage": storages.index(value.storage) + 1,
         "shape": layout[0],
         "strides": layout[1],
-        "offset": value.start + value.offset * _size_of(kind),
+        "offset": value.start + value.offset * size_of(kind),
     }
 
 
@@ -149,7 +149,7 @@ class Arguments:
         tensor = self.tensors[name]
         if tensor["type"][0] in "iu":  # a sum that is rounded or compared can land on either side
             return {"widen": 1, "mismatches": FLIPPED_SHARE} if self.flow.calls & SUMS else None
-        if _size_of(tensor["type"]) > 2 or "atomic" not in self.flow.kinds(name):
+        if size_of(tensor["type"]) > 2 or "atomic" not in self.flow.kinds(name):
             return None
         elements = max(extent(tensor), 1)
         own = [access for access in self.flow.accesses if name in access.address.pointers]
@@ -164,7 +164,7 @@ class Arguments:
             return {}
         data = self.recorded.find(numbers_in(self.named), tensors, self.notes)
         stored_through = [name for name in data if "period" in guessed.get(name, ())]
-        if has_repeats([(data[name], _size_of(tensors[name]["type"])) for name in stored_through]):
+        if has_repeats([(data[name], size_of(tensors[name]["type"])) for name in stored_through]):
             self.notes.append("its recorded inputs are not used: its stores would race with them")
             return {}
         return {name: self.recorded.fill(one) for name, one in data.items()}
@@ -196,7 +196,8 @@ class Arguments:
             self.tensors[name]["fill"] = fill
 
     def traffic(self) -> Message:
-        """The bytes of the distinct elements that it reads, and of those that it writes."""
+        """The bytes of the distinct elements that it reads, and of those that it writes. Each
+        tensor is given the `shares` of its elements that those are."""
         names: dict[str, list[str]] = {}  # of the arguments that are the same tensor
         for name, tensor in self.tensors.items():
             if tensor["role"] != "scratch":
@@ -208,8 +209,9 @@ class Arguments:
             most = min(extent(tensor), math.prod(size for size, stride in dimensions if stride))
             own = [a for a in self.flow.accesses if a.address.pointers.intersection(same)]
             counts = footprint.read_and_written(own, most)
-            read += counts[0].elements * _size_of(tensor["type"])
-            written += counts[1].elements * _size_of(tensor["type"])
+            read += counts[0].elements * size_of(tensor["type"])
+            written += counts[1].elements * size_of(tensor["type"])
+            tensor["shares"] = [count.elements / max(most, 1) for count in counts]
             is_whole = self.parameters[same[0]].use == "partials"
             is_exact = is_exact and (is_whole or counts[0].is_exact and counts[1].is_exact)
         return {"read": read, "written": written, "is_upper_bound": not is_exact}

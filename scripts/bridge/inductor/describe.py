@@ -42,6 +42,7 @@ def describe(files: list[str], root: str, as_recorded: bool) -> tuple[Message, B
     chosen = kernels or lone
     describer = Describer(warnings)
     entries = [entry for kernel in chosen.values() for entry in describer.entries_of(kernel)]
+    describer.add_histories()
     if standin.given_up_because:
         warnings.append(
             "each worker imports the real PyTorch, which takes seconds, because kscript's quick "

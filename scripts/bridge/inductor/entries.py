@@ -10,7 +10,7 @@ from .. import description
 from ..description import Kernel, Unsupported
 from ..frames import Blobs, Message
 from ..releases import dry_run, jit, kernels, naming, standin, versions
-from . import arguments, captured, defaults, grids, sizes, spaces, templates
+from . import arguments, captured, defaults, grids, history, sizes, spaces, templates
 from .launches import Found, Launch
 from .recorded_inputs import RecordedInputs
 
@@ -68,6 +68,8 @@ class Describer:
         self.blobs: Blobs = {}
         # Kernels with the same code are all built from the first, so that they share their builds.
         self.first_with_code: dict[str, str] = {}
+        self.tensors: history.Tensors = {}
+        self.typical: list[tuple[Message, Launch]] = []  # an entry, and one of its launches
 
     def _describe(self, found: Found) -> tuple[Kernel, str | None]:
         """With the hash by which Inductor knows its configs, unless a capture described it."""
@@ -95,6 +97,7 @@ class Describer:
         for given in tries:
             try:
                 taken = arguments.Arguments(kernel, arguments.by_name(kernel, given), recorded)
+                self.tensors.setdefault(found.key, list(map(taken.tensors.get, taken.named)))
                 return launch_fields(kernel, taken, has_compiled_sizes)
             except Unsupported as error:
                 reason = str(error)
@@ -119,7 +122,15 @@ class Describer:
             fields = self._at_size(found, kernel, same, is_only=len(groups) == 1)
             fields["notes"] = fields.get("notes", []) + notes
             entries.append(_entry(common, same, fields | {"space": space}))
+            if same and "arguments" in fields:
+                self.typical.append((entries[-1], sizes.typical(kernel, same)))
         return entries
+
+    def add_histories(self) -> None:
+        """This comes last, since it needs to know what the other kernels read and write."""
+        for entry, launch in self.typical:
+            run = launch.follow()
+            entry["history"] = history.describe(run, entry["key"], launch.position, self.tensors)
 
     def entries_of(self, found: Found) -> list[Message]:
         self.blobs[found.key] = found.source.encode()

@@ -1,8 +1,11 @@
 """The kernels of a set of modules with their launches, from a dry run or from a capture."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from ..releases.dry_run import DryRun
 
 
 @dataclass
@@ -10,6 +13,7 @@ class Launch:
     module: int  # its place among the files that were given, from 1
     position: int  # among the launches of one call of that module, from 1
     arguments: tuple[Any, ...]
+    follow: Callable[[], DryRun]  # follows its module, at the sizes that it was launched with
     count: int = 1
     symbols: dict[str, int] = field(default_factory=dict)  # those that it depends on
     is_resized: bool = False  # they are not the values that the module was compiled with

@@ -1,5 +1,6 @@
 """Reads one compiled module: the kernels that it defines, and how it launches them."""
 
+import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -35,14 +36,24 @@ def _symbols_by_position(module: dry_run.Module, run: DryRun) -> dict[int, dict[
 
 class _Reader:
     def __init__(self, module: dry_run.Module, number: int) -> None:
+        self.module = module
         self.number = number
         self.run = module.follow()
         self.symbols = _symbols_by_position(module, self.run)
         self.followed = {(one.kernel.key, one.position): one for one in self.run.launches}
+        self.runs = {repr(self.run.symbols): self.run}
+
+    def _run_with(self, module_inputs: dict[str, int]) -> DryRun:
+        inputs = self.run.symbol_inputs
+        given = {name: module_inputs.get(str(position)) for name, position in inputs.items()}
+        sizes = {name: given.get(name) or size for name, size in self.run.symbols.items()}
+        if repr(sizes) not in self.runs:
+            self.runs[repr(sizes)] = self.module.follow(sizes)
+        return self.runs[repr(sizes)]
 
     def from_dry_run(self, launch: dry_run.Launch) -> Launch:
         symbols = self.symbols[launch.position]
-        return Launch(self.number, launch.position, launch.arguments, symbols=symbols)
+        return Launch(self.number, launch.position, launch.arguments, lambda: self.run, 1, symbols)
 
     def from_capture(self, recorded: description.Launch) -> Launch:
         """The dry run adds what a capture cannot see, where it came to the same launch."""
@@ -53,7 +64,8 @@ class _Reader:
             if isinstance(value, Tensor) and not value.storage.is_zeroed
         }
         arguments = captured.as_placeholders(recorded, unzeroed)
-        launch = Launch(self.number, recorded.position, arguments, recorded.count)
+        follow = functools.partial(self._run_with, recorded.module_inputs)
+        launch = Launch(self.number, recorded.position, arguments, follow, recorded.count)
         compiled_with = self.symbols[recorded.position] if followed else {}
         inputs = {name: str(self.run.symbol_inputs.get(name)) for name in compiled_with}
         if all(position in recorded.module_inputs for position in inputs.values()):

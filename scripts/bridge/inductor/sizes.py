@@ -35,6 +35,14 @@ def _by_powers_of_two(groups: list[list[Launch]]) -> list[list[Launch]]:
     return [merged[power] for power in sorted(merged)]
 
 
+def typical(kernel: Kernel, same: list[Launch]) -> Launch:
+    """The middle one of a group's launches at the size that stands for it. In a model whose layers
+    repeat, that one has the same launches before it as most."""
+    work = _work(kernel, same[0].arguments)
+    alike = [launch for launch in same if _work(kernel, launch.arguments) == work]
+    return alike[len(alike) // 2]
+
+
 def group(kernel: Kernel, found: Found, notes: list[str]) -> list[list[Launch]]:
     """The first launch of each group stands for it. A kernel with no launch has one empty group."""
     by_work: dict[str, list[Launch]] = {}

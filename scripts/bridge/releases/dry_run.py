@@ -12,7 +12,7 @@ from typing import Any
 from . import module_source, placeholders, versions
 from .inert import Inert
 from .module_source import Definition
-from .placeholders import Tensor
+from .placeholders import OperatorCall, Tensor
 
 REPLACED = ("torch", "triton", "sympy")
 SYMBOL = re.compile(r"s\d+")
@@ -28,11 +28,13 @@ class Launch:
     kernel: Definition
     position: int  # among the module's launches, from 1
     arguments: tuple[Any, ...]
+    step: int  # its index among the run's steps
 
 
 @dataclass
 class DryRun:
     launches: list[Launch] = field(default_factory=list)
+    steps: list[Launch | OperatorCall] = field(default_factory=list)  # up to the last launch
     symbols: dict[str, int] = field(default_factory=dict)  # the symbolic sizes, with their values
     symbol_inputs: dict[str, int] = field(default_factory=dict)  # which input of `call` each is
     warnings: list[str] = field(default_factory=list)
@@ -90,11 +92,14 @@ class _Follower:
         return value
 
     def kernel(self, number: int) -> SimpleNamespace:
-        definition, launches = self.kernels[number], self.run.launches
+        definition, launches, steps = self.kernels[number], self.run.launches, self.run.steps
 
         def run(*args: Any, **kwargs: Any) -> None:
+            steps.extend(placeholders.operator_calls)
+            placeholders.operator_calls.clear()
             if definition.variable not in self.ignored:
-                launches.append(Launch(definition, len(launches) + 1, args))
+                launches.append(Launch(definition, len(launches) + 1, args, len(steps)))
+                steps.append(launches[-1])
 
         return SimpleNamespace(run=run)
 
@@ -118,7 +123,9 @@ class _Follower:
         if type(given) is int:
             given = _Input(given)
             given.position = position
-        return Tensor() if self.sizes and isinstance(given, Tensor) else given
+        if self.sizes and isinstance(given, Tensor):
+            return Tensor(element_bytes=given.element_bytes)
+        return given
 
     def follow(self, code: CodeType, most_branches: int) -> None:
         scope = _new_scope()
@@ -140,6 +147,7 @@ class _Follower:
 
 def _call(scope: dict[str, Any], pass_number: int) -> None:
     placeholders.branches.start(pass_number)
+    placeholders.operator_calls.clear()
     if "get_args" in scope:
         scope["call"](scope["get_args"]())
     else:  # up to PyTorch 2.10, a module makes its inputs where it benchmarks

@@ -1,5 +1,6 @@
 """What a compiled module's `call` is run on: tensors that hold no data."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -74,9 +75,14 @@ class Tensor:
     """A place in a storage. An operator's result has no layout until the module asserts one."""
 
     def __init__(
-        self, shape: Sequence[Any] | None = None, strides: Sequence[Any] | None = None
+        self,
+        shape: Sequence[Any] | None = None,
+        strides: Sequence[Any] | None = None,
+        element_bytes: int | None = None,
     ) -> None:
         self.known_shape, self.known_strides = shape, strides
+        self.element_bytes = element_bytes
+        self.parts: list[Tensor] = []  # if it stands for several results of an operator
         self.storage = Storage()
         self.start: Any = 0  # in bytes, where a pool gave it room
         self.offset: Any = 0  # in elements, from there
@@ -111,7 +117,8 @@ class Tensor:
         return branches.answer()
 
     def __getitem__(self, index: object) -> "Tensor":
-        return Tensor()
+        self.parts.append(Tensor())
+        return self.parts[-1]
 
     def __iter__(self) -> Iterator["Tensor"]:
         raise TypeError("the number of an operator's results is not known")
@@ -122,12 +129,20 @@ class Tensor:
         return lambda *args, **kwargs: self if name.endswith("_") else Tensor()
 
 
+def _element_bytes(dtype: object) -> int | None:
+    if not isinstance(dtype, Inert):
+        return None
+    bits = re.search(r"\d+", dtype.inert_name)  # torch.bool has none
+    return max(int(bits[0]) // 8, 1) if bits else 1
+
+
 def empty(shape: Sequence[int], strides: Sequence[int], *args: Any, **kwargs: Any) -> Tensor:
-    return Tensor(shape, strides)
+    dtype = kwargs.get("dtype", args[0] if args else None)
+    return Tensor(shape, strides, _element_bytes(dtype))
 
 
 def reinterpret(base: Tensor, shape: Sequence[int], strides: Sequence[int], offset: int = 0) -> Any:
-    view = Tensor(shape, strides)
+    view = Tensor(shape, strides, base.element_bytes)
     view.storage, view.start, view.offset = base.storage, base.start, base.offset + offset
     return view
 
@@ -137,6 +152,7 @@ def from_pool(
 ) -> Any:
     view = reinterpret(pool, shape, strides)
     view.start += start
+    view.element_bytes = _element_bytes(dtype)
     return view
 
 
@@ -154,11 +170,23 @@ def unchanged(tensor: Tensor, *rest: Any) -> Tensor:
     return tensor
 
 
+@dataclass
+class OperatorCall:
+    inputs: list[Tensor]
+    result: Any
+
+
+operator_calls: list[OperatorCall] = []  # until whoever follows the module takes them
+
+
 class Operator(Inert):
     """Anything that PyTorch would compute."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return kwargs.get("out", Tensor())
+        result = kwargs.pop("out", Tensor())
+        inputs = [value for value in (*args, *kwargs.values()) if isinstance(value, Tensor)]
+        operator_calls.append(OperatorCall(inputs, result))
+        return result
 
 
 GUARDS = "torch._C._dynamo.guards."

@@ -9,8 +9,11 @@ from types import ModuleType
 from .. import description
 from ..description import Build
 from ..frames import Blobs, Message
-from ..releases import jit, runtime, standin
+from ..releases import jit, naming, runtime, standin
 from . import jobs, sources, survey
+
+EMPTY_KERNEL = "import triton\n@triton.jit\ndef empty():\n    pass\n"
+WARM_UP_ARCH = 90  # the GPU is not known yet, and any will do
 
 _users_modules: dict[str, ModuleType] = {}
 
@@ -52,6 +55,15 @@ def _job(request: Message, known: Blobs) -> jit.Job:
 
 def survey_source(request: Message, known: Blobs) -> Message:
     return survey.survey(request, _files(request, known))
+
+
+def warm_up() -> Message:
+    """Loads all that the first of Inductor's kernels would otherwise wait for."""
+    runtime.module(naming.HELPERS)
+    function = jit.load_text(EMPTY_KERNEL, "empty.py").empty
+    job = jit.Job(function, {}, {}, {}, {}, [], runtime.preferred_ptxas())
+    jit.compile_job(job, WARM_UP_ARCH, with_ptx=False)
+    return {}
 
 
 def _explain(error: BaseException, main: str) -> str:

@@ -13,12 +13,14 @@ local util = require("kscript.base.util")
 local describe = {}
 
 ---@param request table
+---@param meanwhile fun()
 ---@return table description
 ---@return table<string, string> sources
-local function ask_bridge(request)
+local function ask_bridge(request, meanwhile)
   local scratch <close> = files.scratch()
   local process <close> = python.start_worker(scratch.path)
   process:send(request)
+  meanwhile()
   while not core.interrupted() do
     Process.wait()
     local description, sources = process:receive()
@@ -28,13 +30,26 @@ local function ask_bridge(request)
   return errors.interrupted()
 end
 
+---@param count integer
+---@return ks.Build[] # that differ, so that each goes to another worker
+local function warm_up_builds(count)
+  local builds = {}
+  for number = 1, count do
+    local request = { op = "warm_up", compiler = "triton", number = number }
+    builds[number] = { request = request, blobs = {}, texts = {}, is_local = true, is_query = true, uncached = true }
+  end
+  return builds
+end
+
+---Files that have not been described before have seldom been compiled, so the workers start meanwhile.
 ---@param path string
 ---@param paths string[] its Python files
 ---@param root string the cache folder that it is, or may be in
----@param as_recorded boolean whether to take the launches that a capture saw, where it has them
+---@param context ks.ReadContext if it has no sizes, the launches are those that a capture saw, where it has them
 ---@return table description
 ---@return table<string, string> sources by kernel key
-function describe.files(path, paths, root, as_recorded)
+function describe.files(path, paths, root, context)
+  local as_recorded = next(context.shape) == nil
   local beside = files.is_folder(path) and root or files.parent(paths[1])
   local inputs = files.list(beside, table.unpack(folder.COMPANIONS))
   util.extend(inputs, folder.sorted_into(root, table.unpack(folder.COMPANIONS)))
@@ -49,7 +64,10 @@ function describe.files(path, paths, root, as_recorded)
     errors.missing("Inductor's output needs PyTorch's files, but %s has no torch; set KSCRIPT_PYTHON to the Python"
       .. " that runs your model", python.with_triton().executable)
   end
-  description, sources = ask_bridge({ op = "describe", files = paths, root = root, as_recorded = as_recorded })
+  local request = { op = "describe", files = paths, root = root, as_recorded = as_recorded }
+  description, sources = ask_bridge(request, function()
+    context.warm_up(warm_up_builds(#paths))
+  end)
   if description.failed then errors.input("cannot read %s: %s", path, description.log) end
   cache.put("modules", key, description, sources)
   return description, sources
@@ -90,6 +108,7 @@ function describe.at_sizes(described, texts, sizes, compile)
   resized.shape = util.merge(facts.shape, sizes)
   resized.flops = facts.flops or false
   resized.meta = util.merge(described.meta, facts.meta)
+  resized.history = nil
   resized.meta.kernel_num_gb = nil -- Inductor counted it at the sizes that it compiled with
   return resized
 end

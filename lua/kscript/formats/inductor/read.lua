@@ -132,6 +132,7 @@ local function runnable_of(described, place, build_for)
     parameters = function()
       return launch.parameters
     end,
+    history = described.history,
     anchor = described.space.candidates[1],
     traced_as = function()
       return nil, launch:grid(described.space.default)
@@ -193,7 +194,7 @@ return function(path, context)
   local is_folder = files.is_folder(real)
   local paths = is_folder and folder.python_files(real) or { real }
   local root = is_folder and real or files.parent(files.parent(real))
-  local description, sources = describe.files(path, paths, root, next(context.shape) == nil)
+  local description, sources = describe.files(path, paths, root, context)
   for _, warning in ipairs(description.warnings) do
     context.warn(path, warning)
   end
