@@ -56,6 +56,16 @@ function util.find(list, wanted)
   end
 end
 
+---@generic T: { name: string }
+---@param list T[]
+---@param name? string
+---@return T? # the first with that name
+function util.named(list, name)
+  for _, item in ipairs(list) do
+    if item.name == name then return item end
+  end
+end
+
 ---@param list any[]
 ---@param more any[]
 ---@return any[] list

@@ -78,7 +78,7 @@ function fields.declare(given, earlier)
   if not (is_short_text(name) and name:find("^[%a_][%w_]*$")) then
     return nil, "a field needs a name of letters, digits and _"
   end
-  local is_taken = fields.is_reserved(name) or fields.named(earlier, name)
+  local is_taken = fields.is_reserved(name) or util.named(earlier, name)
   if is_taken then return nil, ("a result has '%s' already; give the field another name"):format(name) end
   for key in pairs(given) do
     if not util.find(DECLARED_KEYS, key) then
@@ -114,21 +114,12 @@ function fields.describe(list)
   end)
 end
 
----@param list ks.MetricField[]
----@param name string
----@return ks.MetricField?
-function fields.named(list, name)
-  for _, field in ipairs(list) do
-    if field.name == name then return field end
-  end
-end
-
 ---@param list ks.MetricField[] receives those of `more` whose names it lacks
 ---@param more ks.MetricField[]
 ---@return ks.MetricField[] list
 function fields.add_new(list, more)
   for _, field in ipairs(more) do
-    if not fields.named(list, field.name) then table.insert(list, field) end
+    if not util.named(list, field.name) then table.insert(list, field) end
   end
   return list
 end

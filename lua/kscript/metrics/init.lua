@@ -66,7 +66,7 @@ local function checked(metric, step, values)
     errors.input("%s: %s must return a table of numbers by field, not %s", name, step, type(values))
   end
   for key, value in pairs(values) do
-    if not fields.named(metric.fields, key) then
+    if not util.named(metric.fields, key) then
       errors.input("%s: %s returned '%s', which is not among its fields", name, step, key)
     end
     if not fields.is_value(value) then
@@ -144,7 +144,7 @@ function metrics.find_field(name)
   for _, metric_name in ipairs(plugins.files("metrics")) do
     local own = plugins.load("metrics", metric_name).fields
     if metric_name == name then return metric_name, own[1].name end
-    if fields.named(own, name) then return metric_name, name end
+    if util.named(own, name) then return metric_name, name end
   end
   return nil, name
 end
@@ -161,7 +161,7 @@ function metrics.choose(names, objective)
     table.insert(chosen, metrics.load(source_of(name), metrics.fields_of(chosen)))
   end
   util.map(names, add)
-  if objective and not fields.named(metrics.fields_of(chosen), objective) then
+  if objective and not util.named(metrics.fields_of(chosen), objective) then
     local owner = metrics.find_field(objective)
     if owner then add(owner) end
   end
@@ -190,7 +190,7 @@ end
 ---@return string[] # of its fields that are from no standard metric
 function metrics.extra_names_in(result)
   return util.filter(util.sorted_keys(result), function(name)
-    return not (fields.is_reserved(name) or fields.named(metrics.standard_fields, name))
+    return not (fields.is_reserved(name) or util.named(metrics.standard_fields, name))
   end)
 end
 

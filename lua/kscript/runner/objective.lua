@@ -1,6 +1,5 @@
 -- --objective NAME: scoring a config by one of its fields.
 local errors = require("kscript.base.errors")
-local fields = require("kscript.data.fields")
 local metrics = require("kscript.metrics")
 local util = require("kscript.base.util")
 
@@ -14,7 +13,7 @@ function objective.field(name, known)
     return not field.ends
   end)
   local _, field_name = metrics.find_field(name)
-  local field = fields.named(numbers, name) or fields.named(numbers, field_name)
+  local field = util.named(numbers, name) or util.named(numbers, field_name)
   if field then return field end
   local names = util.map(numbers, function(one)
     return one.name

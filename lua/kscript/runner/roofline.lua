@@ -1,6 +1,6 @@
 -- How fast a kernel could be. Its floor is the time of a kernel that only moves its bytes, and its ceiling that of one
 -- which only does its flops.
-local config = require("kscript.data.config")
+local cache = require("kscript.base.cache")
 local roofline_kernels = require("kscript.runner.roofline_kernels")
 local util = require("kscript.base.util")
 
@@ -25,7 +25,7 @@ local CURVE = { least = 1 << 12, step = 2, times_l2 = 8 }
 ---@return ks.Result? fastest
 ---@return string? reason why there is none, unless the run was stopped
 local function measure_limit(runner, limit, make, ...)
-  local key = config.key({ limit, ... })
+  local key = cache.key({ limit, ... })
   runner.roofline_kernels[key] = runner.roofline_kernels[key] or make(...)
   local kernel = runner.roofline_kernels[key]
   local session = runner:session(kernel, "helper")
@@ -60,7 +60,7 @@ local function can_measure(session)
   return not (session.kernel.unsupported or session.evaluator:why_no("roofline"))
 end
 
----Times a kernel that only reads and writes as many bytes as this one does.
+---Times a kernel that only reads and writes as many bytes as this one does, with L2 in the same state.
 ---@param runner ks.Runner
 ---@param kernel ks.Kernel
 ---@return ks.Limit?
@@ -68,7 +68,8 @@ function roofline.floor(runner, kernel)
   local session = runner:session(kernel)
   local known = session.roofline
   if known.floor or not can_measure(session) or kernel.bytes == 0 then return known.floor end
-  local r = measure_for(session, "floor", roofline_kernels.stream, kernel.bytes_read, kernel.bytes_written)
+  local history = session.history and roofline_kernels.history_of_stream(session.history, session:setup().views)
+  local r = measure_for(session, "floor", roofline_kernels.stream, kernel.bytes_read, kernel.bytes_written, history)
   if r then known.floor = util.freeze({ time_us = r.time_us, interval_us = r.interval_us, gbps = r.gbps }) end
   return known.floor
 end

@@ -44,8 +44,9 @@ end
 ---@param configs ks.Config[]
 ---@param views ks.View[]
 ---@param plan fun(c: table<string, integer>, device: table): ks.Plan
+---@param history? ks.History
 ---@return ks.Kernel
-local function new_kernel(fields, configs, views, plan)
+local function new_kernel(fields, configs, views, plan, history)
   return kernel.new(util.merge(fields, { key = fields.name, space = Space.of(configs), default = configs[1] }), {
     candidates = function()
       return configs
@@ -58,6 +59,7 @@ local function new_kernel(fields, configs, views, plan)
         return views
       end,
       plan = plan,
+      history = history,
     },
   })
 end
@@ -75,10 +77,35 @@ local function cuda_plan(symbol, device, blocks, threads, params)
   end)
 end
 
+---Gives each argument a part of the stream's input or output. The latest to be used comes first, where the stream
+---has the best chance of finding it in L2.
+---@param history ks.History of a kernel
+---@param views ks.View[] its arguments
+---@return ks.History # as a stream of the same bytes meets it
+function roofline_kernels.history_of_stream(history, views)
+  local places = {} -- by the argument's name
+  local taken = { input = 0, output = 0 }
+  local function moved(access)
+    if not access.argument then return access end
+    if not places[access.argument] then
+      local view = util.named(views, access.argument)
+      local role = view.role == "output" and "output" or "input"
+      places[access.argument] = { argument = role, offset = taken[role] }
+      taken[role] = taken[role] + layout.bytes(view)
+    end
+    local place = places[access.argument]
+    return util.merge(access, { argument = place.argument, offset = place.offset + access.offset })
+  end
+  return util.map(history, function(step)
+    return util.map(step, moved)
+  end)
+end
+
 ---@param read number bytes
 ---@param written number
+---@param history? ks.History from `history_of_stream`
 ---@return ks.Kernel
-function roofline_kernels.stream(read, written)
+function roofline_kernels.stream(read, written, history)
   local counts = { math.ceil(read / VECTOR_BYTES), math.ceil(written / VECTOR_BYTES) }
   local views = { view_of("u64", "input", 2 * counts[1]), view_of("u64", "output", 2 * (counts[2] + 1)) }
   return new_kernel({ name = "stream", bytes = read + written }, STREAMS, views, function(c, device)
@@ -89,7 +116,7 @@ function roofline_kernels.stream(read, written)
       util.extend(params, { dtype.param("u32", count), dtype.param("u32", each) })
     end
     return cuda_plan("ks_stream_" .. c.vectors, device, blocks, c.threads, params)
-  end)
+  end, history)
 end
 
 ---@param unit "f32"|"f64"

@@ -3,7 +3,6 @@
 local config = require("kscript.data.config")
 local errors = require("kscript.base.errors")
 local evaluators = require("kscript.runner.evaluators")
-local fields = require("kscript.data.fields")
 local kernel_type = require("kscript.data.kernel")
 local log = require("kscript.base.log")
 local metrics = require("kscript.metrics")
@@ -125,7 +124,7 @@ end
 function Session:scores_by_metrics()
   if not (self.runner.options.objective or self.runner.options.combine) then return false end
   local field = self.objective_field
-  local is_standard = field and fields.named(metrics.standard_fields, field.name)
+  local is_standard = field and util.named(metrics.standard_fields, field.name)
   return not is_standard and metrics.measuring(self.metrics)[1] ~= nil
 end
 

@@ -17,7 +17,7 @@ function Replay.new(session, recorded)
   session.roofline = util.merge(recorded.roofline)
   fields.add_new(session.extra_fields, recorded.fields)
   for _, metric in ipairs(metrics.measuring(session.metrics)) do
-    if not fields.named(recorded.fields, metric.fields[1].name) then
+    if not util.named(recorded.fields, metric.fields[1].name) then
       session:warn(("%s was not measured: a recording runs nothing, and this one lacks it"):format(metric.source.name))
     end
   end
