@@ -6,6 +6,8 @@ local opts = ks.options({
   format = "kscript-results",
   { "--out", "a .py or .json file, or a header (default: kscript_picks.h, .py and .json)", value = "FILE",
     writes = true },
+  { "--all", "search every kernel to the end, however little it could gain", type = "flag" },
+  { "--strategy", "a .lua file or a shipped strategy, for every kernel (default: nearby or model)", value = "NAME" },
   { "--space", "what to search (default: listed for a kernel with a @triton.autotune, else full)",
     choices = { "listed", "full" } },
   { "--force", "replace a file that kscript did not write", type = "flag" },
@@ -44,8 +46,25 @@ local function usage_of(path)
   return "; turn it on, before any kernel is compiled, with: " .. statement
 end
 
+-- A module is tuned as tune.lua does it, so that what one has measured serves the other.
 opts.search.space = opts.space
-local strategy = ks.strategy(opts.strategy)
+if opts.timer ~= "batch" then opts.runner.l2 = opts.l2 or "model" end
+
+local MIN_GAIN = 0.0013 -- a kernel is left if it could save less than this share of the model's least time
+
+---The rule for Inductor's kernels: how many configs in a row may gain nothing before a kernel's search ends.
+---@param stake ks.Stake
+---@return number patience
+---@return string? reason why it has none
+local function patience(stake)
+  local above_floor_us = stake.time_us - 0.9 * stake.floor_us -- a good config can beat the floor by a little
+  local to_win_us = math.min(above_floor_us, stake.time_us / 2)
+  local worth = to_win_us / (MIN_GAIN * stake.total_us)
+  if worth >= 1 then return 2 * worth ^ 0.45 end
+  return 0, stake.time_us <= 1.05 * stake.floor_us and "at its floor" or "too little to win"
+end
+
+local strategy = opts.strategy and ks.strategy(opts.strategy)
 local kernels = ks.open(opts.modules, { match = opts.kernel })
 for _, kernel in ipairs(kernels) do
   if kernel.ranges then ks.warn("each size gets a pick; for a dispatch table, export the --json of profile_graph") end
@@ -63,15 +82,18 @@ end
 local runner <close> = ks.runner(opts.runner)
 
 -- Results hold their picks already, unless --objective asks for others. Any other module is tuned first.
-runner:each(ks.groups(kernels), function(group)
+local picked = {}
+local unpicked = {}
+for _, kernel in ipairs(kernels) do
+  table.insert(kernel.verdict and picked or unpicked, kernel)
+end
+runner:each(ks.groups(picked), function(group)
   for _, kernel in ipairs(group) do
-    local needs_replay = kernel.verdict and (opts.objective or next(opts.output))
-    if needs_replay then runner:measure(kernel, kernel.candidates) end
+    if opts.objective or next(opts.output) then runner:measure(kernel, kernel.candidates) end
   end
-  local has_pick = group[1].verdict ~= nil
-  if not has_pick then runner:search(group, strategy, opts.search) end
-  if opts.objective or not has_pick then runner:final_rounds(group) end
+  if opts.objective then runner:final_rounds(group) end
 end)
+ks.tune(runner, unpicked, { patience = not opts.all and patience or nil, strategy = strategy, search = opts.search })
 local verdicts = runner:verdicts(kernels)
 local report = runner:report()
 ks.save(report, opts.output)

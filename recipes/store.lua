@@ -1,8 +1,8 @@
 local ks = require("kscript")
 
 local opts = ks.options({
-  about = "List, export, merge or prune the store of times and picks.",
-  arguments = { "[list | export FILE | merge OTHER.sqlite... | prune]", "what to do (default: list)" },
+  about = "List, export, merge, add to or prune the store of times and picks.",
+  arguments = { "[list | export FILE | merge OTHER.sqlite... | import RECORDING... | prune]", "what to do (default: list)" },
   only = { "--store", "--kernel", "--json", "--csv", "--html", "--t4" },
   { "--gpu", "only GPUs whose name contains this", value = "TEXT" },
   { "--older-than", "only what no run has used for this many days", type = "number", min = 0, value = "DAYS" },
@@ -68,10 +68,19 @@ end
 function actions.merge()
   if not paths[1] then ks.fail("name the stores to take in: kscript store merge OTHER.sqlite") end
   for _, path in ipairs(paths) do
-    if RESULTS[extension(path)] then ks.fail("results lack the store's keys; export a store, such as OUT.sqlite") end
+    if RESULTS[extension(path)] or extension(path) == "gz" then
+      ks.fail("results lack the store's keys; export a store, such as OUT.sqlite, or use import to get hints from them")
+    end
     local count = store:merge(path, filter)
     print(("took %d measurements from %s"):format(count, path))
   end
+end
+
+function actions.import()
+  if not paths[1] then ks.fail("name the recordings to take in: kscript store import RECORDING.json") end
+  if opts.gpu or opts.older_than then ks.fail("of the filters, import takes only --kernel") end
+  local count = store:import(ks.open(paths, { match = opts.kernel }))
+  print(("took %d measurements; they give hints to searches, and are never hits"):format(count))
 end
 
 function actions.prune()
@@ -80,7 +89,7 @@ function actions.prune()
   print(("removed %d measurements from %s"):format(count, store.path))
 end
 
-if not actions[action] then ks.fail("there is no action '%s'; choose from list, export, merge, prune", action) end
+if not actions[action] then ks.fail("there is no action '%s'; choose from list, export, merge, import, prune", action) end
 if paths[1] and (action == "list" or action == "prune") then
   ks.fail("%s takes no file; to work on another store, use --store %s", action, paths[1])
 end

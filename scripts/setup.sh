@@ -177,7 +177,7 @@ peer_install() {
 }
 
 setup_bench() {
-  peer_install kernel_tuner kernel_tuner==1.4.0 'cuda-bindings==13.*'
+  peer_install kernel_tuner kernel_tuner==1.5.0 'cuda-bindings==13.*'
   peer_install diffusers diffusers==0.43.0 transformers==5.17.0
   peer_install fla fla-core==0.6.2
   peer_install cutlass_library --no-deps nvidia-cutlass==4.2.0.0

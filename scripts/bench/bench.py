@@ -13,6 +13,7 @@ from harness import ROOT
 from inputs import Inputs
 from libraries import fastops, fla
 from metrics import energy
+from models import in_model, quicker
 from observing import counters, trace
 from profiling import dispatch, graph, ray, store
 from reporting import bandwidth, coverage
@@ -20,10 +21,12 @@ from sweeping import against, faults, full, inductor, rmsnorm, spin, truth
 from tuning import tune
 
 ON_INDUCTOR = (inductor, truth, full, tune, bandwidth, coverage, gate, graph, against)
+ON_MODELS = (quicker, in_model)
 ON_THEIR_OWN = (rmsnorm, spin, faults, export, dispatch, store, ray, flux, trace, counters, energy)
 ON_LIBRARIES = (fla, fastops)
 ON_CUDA = (sgemm, layernorm, cutlass, cublaslt)
-PARTS = {part.__name__: part for part in (*ON_THEIR_OWN, *ON_LIBRARIES, *ON_CUDA, *ON_INDUCTOR)}
+ALL = (*ON_THEIR_OWN, *ON_LIBRARIES, *ON_CUDA, *ON_INDUCTOR, *ON_MODELS)
+PARTS = {part.__name__: part for part in ALL}
 
 
 def main() -> None:
@@ -31,7 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
     parser.add_argument("--inductor", type=Path, help="a TORCHINDUCTOR_CACHE_DIR to work on")
-    parser.add_argument("--earlier", type=Path, help="another build of kscript, for `against`")
+    parser.add_argument("--earlier", type=Path, help="another build of kscript, to compare with")
     parser.add_argument("--sources", type=Path, help="a folder with SGEMM_CUDA and llm.c in it")
     options = parser.parse_args()
     for name in set(options.parts) - set(PARTS):
@@ -40,7 +43,8 @@ def main() -> None:
         inputs = Inputs(Path(scratch), options.inductor, shared, options.earlier, options.sources)
         print(f"{inputs.gpu_name()}, {len(os.sched_getaffinity(0))} CPU cores", flush=True)
         for name in options.parts or PARTS:
-            if PARTS[name] in ON_INDUCTOR and not (inputs.given or inputs.samples.is_dir()):
+            needs_inductor = PARTS[name] in (*ON_INDUCTOR, *ON_MODELS)
+            if needs_inductor and not (inputs.given or inputs.samples.is_dir()):
                 print(f"{name}: skipped; give --inductor FOLDER")
             else:
                 PARTS[name](inputs)

@@ -1,6 +1,7 @@
 """What the benchmarks work on, and how they print a time."""
 
 import shutil
+import statistics
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from harness import KSCRIPT, Caches, Run
 
 HERE = Path(__file__).parent
 FLUX = Path("inductor", "flux")
+L2_STATES = ("model", "cold")
 LEADERS = 5  # of a full sweep, timed again; the fastest of them then is its best
 
 
@@ -52,6 +54,13 @@ class Inputs:
 
 def key_of(config: dict[str, Any]) -> str:
     return ",".join(f"{name}={config[name]}" for name in sorted(config))
+
+
+def differences(pairs: list[tuple[float, float]]) -> str:
+    """How far each kernel's time is from its true one."""
+    gaps = [abs(time / truth - 1) for time, truth in pairs]
+    median, worst = statistics.median(gaps), max(gaps)
+    return f"{len(gaps)} kernels differ by {median:.1%} (median), {worst:.1%} (worst)"
 
 
 def leaders(kernel: dict[str, Any]) -> list[dict[str, Any]]:

@@ -3,13 +3,12 @@
 import csv
 import json
 import re
-import statistics
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
 from harness import KSCRIPT, ROOT, Run
-from inputs import FLUX, HERE, Inputs, key_of, row
+from inputs import FLUX, HERE, L2_STATES, Inputs, differences, key_of, row
 
 MODULES = ROOT / "tests" / "modules"
 WARM_RUNS = 3
@@ -124,22 +123,22 @@ def against(inputs: Inputs) -> None:
 def compare(inputs: Inputs, label: str, truths: dict[str, tuple[str, float]]) -> None:
     listing = inputs.scratch / "configs.txt"
     listing.write_text("".join(f"{name} {config}\n" for name, (config, _) in truths.items()))
-    run = inputs.caches().kscript(HERE / "time_configs.lua", inputs.inductor, "--configs", listing)
-    gaps = []
-    for kernel in run.report["kernels"]:
-        truth = truths.get(kernel["name"]) or truths.get(kernel["key"][:10])
-        if truth and kernel["results"]:
-            gaps.append(abs(kernel["results"][0]["time_us"] / truth[1] - 1))
-    median, worst = statistics.median(gaps), max(gaps)
-    print(
-        f"  {len(gaps)} kernels differ from {label} by {median:.1%} (median), {worst:.1%} (worst)"
-    )
+    caches = inputs.caches()
+    for l2 in L2_STATES:
+        options = ("--configs", listing, "--l2", l2)
+        run = caches.kscript(HERE / "time_configs.lua", inputs.inductor, *options)
+        pairs = []
+        for kernel in run.report["kernels"]:
+            truth = truths.get(kernel["name"]) or truths.get(kernel["key"][:10])
+            if truth and kernel["results"]:
+                pairs.append((kernel["results"][0]["time_us"], truth[1]))
+        print(f"  --l2 {l2:6}against {label}: {differences(pairs)}")
 
 
 def truth(inputs: Inputs) -> None:
     print(f"{inputs.inductor}, against the kernels' times inside the running model")
     peer = inputs.caches().python(HERE / "profiler_peer.py", inputs.module())
-    profiled = json.loads(peer.stdout.splitlines()[-1])
+    profiled = json.loads(peer.stdout.splitlines()[-1])["kernels"]
     truths = {name: (key_of(k["config"]), k["time_us"]) for name, k in profiled.items()}
     compare(inputs, "PyTorch's profiler", truths)
     table = inputs.recorded / "flux.tsv"

@@ -3,9 +3,11 @@
 -- label and the time of each config that is in the kernel's space and works, and warns of any flags.
 local ks = require("kscript")
 
-local ROUNDS = 25
-
-local opts = ks.options({ about = "Time the listed configs in turns.", { "--configs", "the list", value = "FILE" } })
+local opts = ks.options({
+  about = "Time the listed configs in turns.",
+  { "--configs", "the list", value = "FILE" },
+  { "--rounds", "how many turns each gets", type = "integer", default = 25 },
+})
 local kernels, wanted = ks.open(opts.modules), {}
 for line in io.lines(opts.configs) do
   local position, label = line:match("(%d+) (%S+)")
@@ -23,7 +25,7 @@ end
 local runner <close> = ks.runner(opts.runner)
 runner:each(kernels, function(kernel)
   local listed = wanted[kernel]
-  for i, result in ipairs(listed and runner:time_interleaved(kernel, listed.configs, { rounds = ROUNDS }) or {}) do
+  for i, result in ipairs(listed and runner:time_interleaved(kernel, listed.configs, { rounds = opts.rounds }) or {}) do
     if result.time_us then print(listed.position, listed.labels[i], result.time_us) end
     if result.flags[1] then
       local flags = table.concat(result.flags, ", ")

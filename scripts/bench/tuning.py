@@ -6,7 +6,10 @@ from typing import Any
 
 from inputs import HERE, Inputs, key_of, leaders, row, time_together
 
-RECIPES = {"tune": ["tune"], "coordinate_descent": ["coordinate_descent", "--all-directions"]}
+RECIPES = {
+    "tune": ["tune", "--all", "--l2", "cold"],
+    "coordinate_descent": ["coordinate_descent", "--all-directions"],
+}
 
 
 def time_picks(inputs: Inputs, picks: dict[str, list[Any]]) -> list[dict[str, float]]:

@@ -52,6 +52,7 @@ local ks = {
   roofline = require("kscript.api.helpers.roofline"),
   time_defaults = require("kscript.api.helpers.time_defaults"),
   trace_tables = require("kscript.api.helpers.trace_tables"),
+  tune = require("kscript.api.helpers.tune"),
   triton_module = require("kscript.api.helpers.triton_module"),
 
   -- Programs

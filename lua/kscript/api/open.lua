@@ -135,8 +135,11 @@ function open.kernels(modules, options)
   local chosen = at_their_shapes(kept, wanted)
   local trace = options.trace or given.trace
   if type(trace) == "string" then claims.input(trace) end
+  if trace then
+    local _ <close> = PublicRunner.borrow() -- a reader may ask a compile worker about each size
+    chosen = join_trace(chosen, trace, others, next(wanted) == nil)
+  end
   destinations.reserve_numbered(given.writing["--t4"], #chosen)
-  if trace then return join_trace(chosen, trace, others) end
   return chosen
 end
 

@@ -1,5 +1,6 @@
 -- What ks.runner returns. Its methods check what a recipe gives them, and leave the work to runner/, search/ and
 -- report/. docs/lua.md describes them.
+local check = require("kscript.api.helpers.check")
 local config = require("kscript.data.config")
 local core = require("kscript.core")
 local dispatch = require("kscript.search.dispatch")
@@ -124,8 +125,11 @@ end
 ---@param options? ks.SearchOptions
 ---@return ks.Searched
 function PublicRunner:search(target, how, options)
-  errors.check_keys(options or {}, { "budget", "seed", "options", "space" }, "a search's options")
-  return tuning.search(self.inner, group.of(target), strategy.load(how), options or {})
+  options = options or {}
+  errors.check_keys(options, { "budget", "seed", "options", "space", "like", "patience" }, "a search's options")
+  if options.patience ~= nil then check.type(options.patience, "function", "a search's patience") end
+  if options.like ~= nil then check.kernels(options.like, "a search's like") end
+  return tuning.search(self.inner, group.of(target), strategy.load(how), options)
 end
 
 ---@param target ks.Kernel|ks.Kernel[]

@@ -56,6 +56,24 @@ function util.find(list, wanted)
   end
 end
 
+---@generic T
+---@param list T[]
+---@param number_of fun(item: T): number
+---@return T[] # a copy, from the lowest number up; equal ones keep their order
+function util.sorted_by(list, number_of)
+  local numbers = util.map(list, number_of)
+  local positions = util.map(list, function(_, position)
+    return position
+  end)
+  table.sort(positions, function(a, b)
+    if numbers[a] == numbers[b] then return a < b end
+    return numbers[a] < numbers[b]
+  end)
+  return util.map(positions, function(position)
+    return list[position]
+  end)
+end
+
 ---@generic T: { name: string }
 ---@param list T[]
 ---@param name? string

@@ -52,6 +52,7 @@ function entries.verdict(v, entry_of)
     outcome = v.outcome,
     rounds = v.rounds,
     compiler = v.compiler,
+    left = v.left,
     default_us = v.default_us,
     pick_us = v.pick_us,
     speedup = v.speedup,

@@ -80,7 +80,7 @@ local util = require("kscript.base.util")
 
 ---How a kernel is made at other sizes.
 ---@class ks.Resizing
----@field at? fun(shape: table): ks.Kernel
+---@field at? fun(shape: table, has_run: boolean?): ks.Kernel `has_run` says that its program was seen to run at them
 ---@field sizes? table<string, any> what `at` and --shape can set, if that is not its shape
 ---@field dimensions? table<string, ks.Dimension> the sizes that its module lets vary
 ---@field allows? fun(c: ks.Config, shape: table): any whether a config is valid at another shape

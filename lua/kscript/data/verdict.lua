@@ -18,6 +18,7 @@ verdict.OUTCOMES = { "better", "tie", "default", "no default", "failed", "not ru
 ---@field results ks.Result[] the default's and the finalists'
 ---@field rounds integer how often they were timed again
 ---@field tried integer
+---@field left? string why nothing but its default was tried
 ---@field same_as? string the name of the kernel whose times it shares
 ---@field compiler? string of CUDA C++: the one whose code these times are of
 ---@field dispatch? ks.Path[]

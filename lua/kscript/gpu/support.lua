@@ -9,7 +9,8 @@ local util = require("kscript.base.util")
 
 local support = {}
 
-local FILES = { "review.cu", "sketch.cu", "fill.cu", "compare.cu", "summarize.cu", "timing.cu" } -- the slowest first
+-- The runner launches those of roofline.cu, and finds them in the cache.
+local FILES = { "review.cu", "sketch.cu", "fill.cu", "compare.cu", "summarize.cu", "timing.cu", "roofline.cu" }
 
 ---One file: its code if the cache has that, and otherwise the process that is compiling it.
 ---@alias ks.SupportPart { key: string, cubin: string?, process: ks.Process? }

@@ -40,21 +40,12 @@ local function kernel_entry(session)
 end
 
 ---@param runner ks.Runner
----@return string # "model" only if some kernel has a history
-local function l2_state(runner)
-  for _, session in ipairs(runner:own_sessions()) do
-    if session.history then return "model" end
-  end
-  return runner.options.l2 == "model" and "cold" or runner.options.l2
-end
-
----@param runner ks.Runner
 ---@return table # this run's own, as a recording has them
 local function own_conditions(runner)
   local options = runner.options
   local device = runner:device_if_known() or { name = "no GPU" }
   if options.compile_only then device = { name = device.name, arch = device.arch } end
-  return { device = device, timer = options.timer, cache = l2_state(runner), method = result.METHOD }
+  return { device = device, timer = options.timer, cache = runner:l2_state(), method = result.METHOD }
 end
 
 ---A run that used no GPU gives the conditions of the recording that it replayed first.

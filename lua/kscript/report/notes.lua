@@ -18,6 +18,8 @@ local OUTDATED = "an earlier release measured this: it checked one launch of eac
   .. " what was loaded with evict_last"
 local UNEQUAL_WORK = "its configs do different amounts of work, and are ranked by time; --objective gbps or tflops"
   .. " ranks them by rate"
+local LEFT = "left at the default, as the rule says \"%s\"; --all searches every kernel"
+local COLD = "it was timed with a cold L2, since the launches before it in the model are not known"
 local FLAGS = {
   throttled = "the GPU's clocks were held down by power or heat",
   shared_gpu = "another process had the GPU open",
@@ -42,6 +44,8 @@ function notes.for_file(session)
     local _, standing = sanitize.standing(session, tuning.best(session))
     table.insert(found, standing)
   end
+  local is_odd_one_out = session.l2 ~= "model" and not session.evaluator.conditions and session.asked[1]
+  if is_odd_one_out and session.runner:l2_state() == "model" then table.insert(found, COLD) end
   return util.extend(util.plain(session.notes), found)
 end
 
@@ -87,6 +91,7 @@ function notes.for_print(session)
   lines[#lines + 1] = notes.about_compiler(session.kernel.meta.compiler, (session.verdict or {}).compiler)
   if session.kernel.meta.work_varies and not session.runner.options.objective then table.insert(lines, UNEQUAL_WORK) end
   if not names_other_baseline then lines[#lines + 1] = notes.CHECKS[session.check] end
+  if session.left then table.insert(lines, LEFT:format(session.left)) end
   util.extend(lines, notes.for_file(session))
   return util.extend(lines, about_flags(session))
 end

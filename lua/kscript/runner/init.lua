@@ -4,9 +4,11 @@ local Cluster = require("kscript.workers.ray")
 local CompileQueue = require("kscript.workers.compile_queue")
 local core = require("kscript.core")
 local errors = require("kscript.base.errors")
+local files = require("kscript.base.files")
 local GpuPool = require("kscript.workers.gpu_pool")
 local kernel_type = require("kscript.data.kernel")
 local log = require("kscript.base.log")
+local Namesakes = require("kscript.store.namesakes")
 local Process = require("kscript.base.process")
 local Progress = require("kscript.runner.progress")
 local Queue = require("kscript.base.queue")
@@ -32,6 +34,7 @@ local SHARE_RESERVED = 0.25
 ---@field compile_queue ks.CompileQueue
 ---@field gpus ks.GpuPool
 ---@field store fun(): ks.RunStore opens it on first use
+---@field namesakes fun(): ks.Namesakes|false those in the store at the first call; false if there is no store
 ---@field twins table<string, ks.Twins> by the store's subject
 ---@field progress ks.Progress
 ---@field sessions ks.Session[]
@@ -73,6 +76,9 @@ function Runner.new(given)
     self.open_store = self.open_store or Store.open(options.store, options.store_only)
     return self.open_store
   end
+  self.namesakes = util.once(function()
+    return files.is_file(options.store or Store.default_path()) and Namesakes.new(self.store())
+  end)
   self.cluster = options.ray and Cluster.new(options.ray)
   self.compile_queue = CompileQueue.new(options, self.cluster)
   self.gpus = GpuPool.new(options, self.cluster, self.store)
@@ -101,6 +107,14 @@ function Runner:own_sessions()
   return util.filter(self.sessions, function(session)
     return session.role == "own"
   end)
+end
+
+---@return string # the one that reports name: "model" only if some kernel has a history
+function Runner:l2_state()
+  for _, session in ipairs(self.sessions) do
+    if session.history then return "model" end
+  end
+  return self.options.l2 == "model" and "cold" or self.options.l2
 end
 
 ---@return table? # the device that configs are planned for

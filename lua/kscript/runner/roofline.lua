@@ -1,7 +1,9 @@
 -- How fast a kernel could be. Its floor is the time of a kernel that only moves its bytes, and its ceiling that of one
 -- which only does its flops.
 local cache = require("kscript.base.cache")
+local json = require("kscript.json")
 local roofline_kernels = require("kscript.runner.roofline_kernels")
+local schema = require("kscript.store.schema")
 local util = require("kscript.base.util")
 
 ---The least time that a kernel's bytes, or its flops, can take.
@@ -89,6 +91,28 @@ function roofline.ceiling(runner, kernel)
   local r = measure_for(session, "ceiling", roofline_kernels.arithmetic, unit, device.sm_count)
   if r then known.ceiling = util.freeze({ time_us = kernel.flops / r.tflops / 1e6, tflops = r.tflops, unit = unit }) end
   return known.ceiling
+end
+
+---The least time that one call can take, which steers a search. So it is remembered beside the kernel's times.
+---@param runner ks.Runner
+---@param kernel ks.Kernel
+---@return number? # 0 if neither its bytes nor its flops are known; nil if it has not been measured, and cannot be
+function roofline.least_us(runner, kernel)
+  local session = runner:session(kernel)
+  local known = session.roofline
+  local remembered = session.evaluator:remembered("roofline")
+  if schema.is_roofline(remembered) then
+    known.floor = known.floor or util.freeze(remembered.floor)
+    known.ceiling = known.ceiling or util.freeze(remembered.ceiling)
+  elseif can_measure(session) then
+    local measured = { floor = roofline.floor(runner, kernel), ceiling = roofline.ceiling(runner, kernel) }
+    if runner.stopped then return nil end
+    session.evaluator:remember("roofline", json.object(util.plain(measured)))
+  elseif not (known.floor or known.ceiling) then
+    return nil
+  end
+  local floor_us = known.floor and not kernel.bytes_upper_bound and known.floor.time_us or 0
+  return math.max(floor_us, known.ceiling and known.ceiling.time_us or 0)
 end
 
 ---@param runner ks.Runner

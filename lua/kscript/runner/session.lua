@@ -75,6 +75,7 @@ local util = require("kscript.base.util")
 ---@field positive? boolean checking refilled the inputs with positive values
 ---@field failure? ks.Error a mistake in the module or in a metric, which ends the session
 ---@field group? ks.Kernel[] the kernels that it was searched with
+---@field left? string why its search tried only the default, as the recipe put it
 ---@field verdict? ks.Verdict
 ---@field roofline { floor: ks.Limit?, ceiling: ks.Limit?, curve: ks.Limit[]? }
 ---@field sanitized table<string, { obstacle: string? }> by config: those that --sanitize has not rejected

@@ -78,6 +78,7 @@ local function judge(runner, kernels, finalists, rounds)
       results = results,
       rounds = rounds,
       tried = tried,
+      left = session.left,
       device = session.evaluator:device(),
       same_as = twin and twin.name,
       pin = session:pin(),

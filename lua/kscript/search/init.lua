@@ -3,6 +3,7 @@ local config = require("kscript.data.config")
 local core = require("kscript.core")
 local errors = require("kscript.base.errors")
 local group = require("kscript.search.group")
+local Hints = require("kscript.search.hints")
 local kernel_type = require("kscript.data.kernel")
 local Random = require("kscript.base.random")
 local Space = require("kscript.data.space")
@@ -13,6 +14,7 @@ local watchdog = require("kscript.base.watchdog")
 
 local MOST_IDLE_CALLS = 1000 -- to `measure` in a row, that ask for nothing new
 local CHUNK = 256 -- configs measured between two looks at the clock
+local WORTHWHILE = 0.01 -- the least gain that renews a search's patience
 local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by then, the default is measured for it
 
 ---What a strategy is given. Its methods work with . or :
@@ -24,6 +26,8 @@ local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by
 ---@field options table<string, ks.Value>
 ---@field remaining fun(): number
 ---@field measure fun(self, configs: ks.Config[]): ks.Result[]
+---@field hints fun(self, count: integer): ks.Config[]
+---@field patience fun(): number?, integer
 ---@field best fun(): ks.Result?
 ---@field results fun(): ks.Result[]
 ---@field settings fun(self, defaults: table): table
@@ -32,7 +36,8 @@ local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by
 ---@class ks.Searched
 ---@field results ks.Result[] in the order they were first asked for
 ---@field best? ks.Result
----@field ended "done"|"budget"|"time limit"|"space used up"|"nothing new"|"stopped"|"error"
+---@field ended "done"|"budget"|"patience"|"time limit"|"space used up"|"nothing new"|"stopped"|"error"
+---@field reason? string why its patience ran out, if the recipe said
 ---@field seconds number the strategy's own
 
 ---@class ks.SearchOptions
@@ -40,6 +45,8 @@ local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by
 ---@field seed? integer
 ---@field options? table
 ---@field space? "listed"|"full" by default, the first if the kernel has a @triton.autotune
+---@field like? ks.Kernel[] others of this run, whose best configs can be hints
+---@field patience? fun(best: ks.Result): number, string? how many configs in a row may gain nothing; and why so few
 
 ---@class ks.Driver: ks.Searched
 ---@field runner ks.Runner
@@ -47,6 +54,10 @@ local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by
 ---@field space ks.Space
 ---@field budget number
 ---@field known table<any, ks.Result> by the config's id
+---@field options ks.SearchOptions
+---@field hints? ks.Hints
+---@field fruitless integer how many results have come since the last worthwhile gain
+---@field score_to_beat number
 ---@field idle integer
 ---@field thread thread
 ---@field measuring? boolean
@@ -78,11 +89,26 @@ function Driver:is_used_up()
   return true
 end
 
+---@return number? # nil without a rule, or until a config has worked
+---@return string? reason
+function Driver:patience()
+  local rule = self.options.patience
+  if not (rule and self.best) then return nil end
+  local patience, reason = rule(self.best)
+  if type(patience) ~= "number" then errors.blame("patience must return a number, not %s", type(patience)) end
+  return patience, reason and tostring(reason)
+end
+
 ---@return string? # why nothing more is to be measured
 function Driver:limit()
   if self.runner.stopped then return "stopped" end
   if self:is_used_up() then return "space used up" end
   if #self.results >= self.budget then return "budget" end
+  local patience, reason = self:patience()
+  if patience and self.fruitless >= patience then
+    self.reason = reason
+    return "patience"
+  end
   if self:is_out_of_time() then return "time limit" end
   if self.idle >= MOST_IDLE_CALLS then return "nothing new" end
 end
@@ -101,25 +127,30 @@ function Driver:new_among(configs)
   end)
 end
 
+---@param r ks.Result
+function Driver:add(r)
+  self.known[self.space:id(r.config)] = r
+  table.insert(self.results, r)
+  if r.score < (self.best and self.best.score or math.huge) then self.best = r end
+  self.fruitless = self.fruitless + 1
+  if r.score + WORTHWHILE * math.abs(r.score) < self.score_to_beat then
+    self.score_to_beat = r.score
+    self.fruitless = 0
+  end
+end
+
 ---@param configs ks.Config[] new ones
 function Driver:record(configs)
-  self.measuring = true
-  local started = uv.hrtime()
   local done = 0
   while done < #configs and not self:limit() do
     local count = math.min(#configs - done, CHUNK, self.budget - #self.results)
     local chunk = table.move(configs, done + 1, done + count, 1, {})
     for _, r in ipairs(group.measure(self.runner, self.kernels, chunk)) do
-      self.known[self.space:id(r.config)] = r
-      table.insert(self.results, r)
-      local best_score = self.best and self.best.score or math.huge
-      if r.score < best_score then self.best = r end
+      self:add(r)
     end
     done = done + count
   end
   self.ended = self.ended or self:limit()
-  self.measuring = false
-  self.seconds = self.seconds - (uv.hrtime() - started) / 1e9
 end
 
 ---@return boolean # false in a coroutine of the strategy's own, or a sort's comparison, where `run` is out of reach
@@ -127,17 +158,45 @@ function Driver:can_yield()
   return coroutine.running() == self.thread and coroutine.isyieldable()
 end
 
+---Does work that may wait for the runner, which the strategy's own coroutine cannot. It returns only if the search
+---goes on.
+---@param work fun()
+function Driver:serve(work)
+  local function apart()
+    self.measuring = true
+    local started = uv.hrtime()
+    work()
+    self.measuring = false
+    self.seconds = self.seconds - (uv.hrtime() - started) / 1e9
+  end
+  if self:can_yield() then return coroutine.yield(self, apart) end
+  apart()
+  if self.ended then error(ENDED) end
+end
+
+---@param count any
+---@return ks.Config[]
+function Driver:next_hints(count)
+  if (util.whole(count) or -1) < 0 then errors.blame("hints takes a whole number from 0, not %s", count) end
+  local function is_new(c)
+    return not self.known[self.space:id(c)]
+  end
+  local configs
+  self:serve(function()
+    self.hints = self.hints or Hints.new(self.runner, self.kernels, self.space, self.options.like or {})
+    configs = self.hints:next(math.floor(count), is_new, self.best and self.best.config)
+  end)
+  return util.plain(configs)
+end
+
 ---@param configs ks.Config[]
 ---@return ks.Result[]
 function Driver:measure(configs)
   local new = self:new_among(configs)
   self.idle = new[1] and 0 or self.idle + 1
-  if self:can_yield() then
-    coroutine.yield(self, new)
-  else
+  self:serve(function()
     self:record(new)
-    if self.ended then error(ENDED) end
-  end
+  end)
   return util.map(configs, function(c)
     return self.known[self.space:id(c)]
   end)
@@ -163,9 +222,9 @@ local function settings_from(options, defaults)
   return util.merge(defaults, options)
 end
 
----@param options ks.SearchOptions
 ---@return ks.Search
-function Driver:interface(options)
+function Driver:interface()
+  local options = self.options
   local rng = Random.new(options.seed or 0)
   local given = util.plain(options.options or {})
   ---@type table<string, any>
@@ -175,6 +234,8 @@ function Driver:interface(options)
   for name, method in pairs({
     remaining = function() return self.budget - #self.results end,
     measure = function(configs) return self:measure(configs) end,
+    hints = function(count) return self:next_hints(count) end,
+    patience = function() return self:patience(), self.fruitless end,
     best = function() return self.best end,
     results = function() return util.merge(self.results) end,
     settings = function(defaults) return settings_from(given, defaults) end,
@@ -242,7 +303,7 @@ function Driver:run(strategy, search)
   while not self.ended do
     local _, first, second = self:resume(watch)
     if first == self and second then
-      self:record(second)
+      second()
     elseif first == self then
       self:pause()
     elseif coroutine.status(self.thread) == "dead" then
@@ -278,9 +339,10 @@ return function(runner, kernels, strategy, options)
   end
   local space = space_to_search(kernels[1], options.space)
   local self = { runner = runner, kernels = kernels, space = space, budget = util.whole(budget) or budget,
-    results = {}, known = {}, idle = 0, seconds = 0, walked = 0, started = uv.hrtime() }
+    options = options, results = {}, known = {}, fruitless = 0, score_to_beat = math.huge, idle = 0, seconds = 0,
+    walked = 0, started = uv.hrtime() }
   setmetatable(self, Driver)
-  local ok, failure = pcall(self.run, self, strategy, self:interface(options))
+  local ok, failure = pcall(self.run, self, strategy, self:interface())
   if runner.watch.stuck then
     runner:stop_for_stuck_call()
     self.ended = "stopped"
@@ -288,5 +350,6 @@ return function(runner, kernels, strategy, options)
     error(failure, 0)
   end
   local seconds = self.seconds + (uv.hrtime() - self.started) / 1e9
-  return { results = self.results, best = self.best, ended = self.ended, seconds = seconds }, failure
+  return { results = self.results, best = self.best, ended = self.ended, reason = self.reason, seconds = seconds },
+    failure
 end

@@ -31,6 +31,9 @@ function tuning.search(runner, kernels, strategy, options)
   end
   if not runner:session(kernels[1]).evaluator.has_times then strategy = compile_start end
   local searched, failure = run_search(runner, kernels, strategy, options)
+  for _, kernel in ipairs(kernels) do
+    runner:session(kernel).left = not searched.results[2] and searched.reason or nil
+  end
   if failure then runner:report_failure(failure) end
   if searched.ended == "time limit" then log.say("searches were cut short, to finish within the time limit") end
   return searched

@@ -1,4 +1,4 @@
--- The store as a whole, for ks.store: listing, exporting, merging and pruning it.
+-- The store as a whole, for ks.store: listing, exporting, merging, importing and pruning.
 local cache = require("kscript.base.cache")
 local claims = require("kscript.base.claims")
 local database = require("kscript.store.database")
@@ -7,11 +7,14 @@ local errors = require("kscript.base.errors")
 local fields = require("kscript.data.fields")
 local files = require("kscript.base.files")
 local json = require("kscript.json")
+local kernel_type = require("kscript.data.kernel")
+local result = require("kscript.data.result")
 local schema = require("kscript.store.schema")
 local Store = require("kscript.store")
 local util = require("kscript.base.util")
 
 local DAY = 86400
+local IMPORTED = "recording" -- the compiler of a subject that came from one, which no run looks up
 
 ---@alias ks.StoreFilter { kernel: string?, gpu: string?, older_than: number? }
 
@@ -97,14 +100,15 @@ local function result_of(r)
 end
 
 ---@param db ks.Database
----@param subject string
+---@param subject { subject: string, compiler: string }
 ---@param extra_fields ks.MetricField[]
 ---@return table[] # the latest measurement of each config
 local function results_of(db, subject, extra_fields)
+  local is_whole = subject.compiler == IMPORTED and schema.is_result or schema.is_measurement
   local latest = {}
-  for _, row in ipairs(db:run("SELECT value FROM measurements WHERE subject = ? ORDER BY made", subject)) do
+  for _, row in ipairs(db:run("SELECT value FROM measurements WHERE subject = ? ORDER BY made", subject.subject)) do
     local r = Store.decode(row.value)
-    if r and schema.is_measurement(r, extra_fields) then latest[json.encode(r.config)] = result_of(r) end
+    if r and is_whole(r, extra_fields) then latest[json.encode(r.config)] = result_of(r) end
   end
   return util.map(util.sorted_keys(latest), function(key)
     return latest[key]
@@ -141,7 +145,7 @@ local function entry_of(db, row)
   local entry = kernel_of(row)
   local extra_fields = schema.read_fields((Store.decode(row.kernel) or {}).fields) or {}
   entry.fields = fields.describe(extra_fields)
-  entry.results = results_of(db, row.subject, extra_fields)
+  entry.results = results_of(db, row, extra_fields)
   entry.recorded = conditions_of(db, row)
   local checking = Store.decode(row.checking)
   if checking and schema.is_checking(checking) then
@@ -205,6 +209,48 @@ function Archive:merge(path, filter)
       end
     end)
     return changed.measurements
+  end)
+end
+
+---@param db ks.Database
+---@param kernel ks.Kernel
+---@param recorded ks.Recorded
+---@return integer # how many measurements it has
+local function import_kernel(db, kernel, recorded)
+  local conditions = recorded.conditions
+  local described = entries.kernel(kernel)
+  local subject = cache.key({ IMPORTED, conditions, kernel.name, kernel.key, described.shape })
+  local settings = ("method=%d"):format(conditions.method or result.METHOD) -- another tuner's has none to outdate
+  db:run("INSERT OR REPLACE INTO subjects VALUES (?1, ?1, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)", subject,
+    conditions.device.name, IMPORTED, conditions.timer or "unknown", conditions.cache or "unknown", settings,
+    kernel.name, kernel.key, json.encode(described), os.time())
+  local configs = kernel.candidates
+  for _, c in ipairs(configs) do
+    local row = util.merge(recorded.outcome_of(c), { config = entries.object(c) })
+    row.origin = nil
+    db:run("INSERT OR REPLACE INTO measurements VALUES (?, ?, ?, ?)", subject, cache.key(row.config), json.encode(row),
+      os.time())
+  end
+  return #configs
+end
+
+---Takes in recordings. They lack the store's keys, so their times are never hits, and only give hints to searches.
+---@param kernels ks.Kernel[]
+---@return integer # the measurements that were added or replaced
+function Archive:import(kernels)
+  if not util.is_list(kernels) then errors.blame("import takes a list of kernels from ks.open") end
+  for _, kernel in ipairs(kernels) do
+    if not kernel_type.recorded(kernel) then errors.input("%s is not from a recording", kernel.name) end
+  end
+  return with(self.path, true, function(db)
+    local count = 0
+    database.transaction(db, function()
+      for _, kernel in ipairs(kernels) do
+        local recorded = not kernel.unsupported and kernel_type.recorded(kernel)
+        if recorded then count = count + import_kernel(db, kernel, recorded) end
+      end
+    end)
+    return count
   end)
 end
 

@@ -169,6 +169,23 @@ function Store:others(work)
   return self:read("SELECT subject, gpu, compiler, timer, cache, settings FROM subjects WHERE work = ?", work)
 end
 
+---@return { subject: string, name: string }[] # all of them, the most recently used first
+function Store:subjects()
+  return self:read("SELECT subject, name FROM subjects ORDER BY used DESC, subject")
+end
+
+---@param subject string
+---@return { gpu: string, kernel: string }?
+function Store:subject(subject)
+  return self:read("SELECT gpu, kernel FROM subjects WHERE subject = ?", subject)[1]
+end
+
+---@param subject string
+---@return { value: string }[]
+function Store:measurements(subject)
+  return self:read("SELECT value FROM measurements WHERE subject = ? ORDER BY code", subject)
+end
+
 ---@param device ks.Device
 function Store:add_gpu(device)
   local properties = util.merge(device, { index = 0, pci_bus_id = "" })

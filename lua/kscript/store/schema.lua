@@ -51,6 +51,7 @@ for _, field in ipairs(metrics.standard_fields) do
   if not field.is_derived then RESULT[field.name] = field.ends and interval or number end
 end
 local is_result = rules.record(RESULT)
+schema.is_result = is_result
 
 ---@param extra_fields ks.MetricField[]
 ---@return table<string, ks.Rule> # for a result that may have those too
@@ -96,10 +97,14 @@ function schema.is_measurement(value, extra_fields)
 end
 
 schema.FINISH = { outcome = rules.one_of(verdict.OUTCOMES), rounds = a("number"), results = list_of(a("table")),
-  compiler = text }
+  compiler = text, left = text }
 
 local is_finish = rules.record(util.merge(schema.FINISH, { results = list_of(is_result), pick_us = number }))
 schema.is_pick = rules.record({ best = config, finish = is_finish })
+
+schema.LIMIT = { time_us = rules.amount, tflops = number, unit = text }
+local limit = optional(rules.record(schema.LIMIT))
+schema.is_roofline = rules.record({ floor = limit, ceiling = limit })
 
 schema.is_checking = rules.record({ check = a("string"), notes = texts, weak = text, positive = flag })
 

@@ -142,6 +142,18 @@ function StoredResults:put_rounds(key, configs, outcomes)
   self.store:put("rounds", self:added_under(timer), key, rows, true)
 end
 
+---@param name string which no hash of rounds can be
+---@return table?
+function StoredResults:get_steering(name)
+  return self.store:get("rounds", self.subject.subject, name)
+end
+
+---@param name string
+---@param value table
+function StoredResults:put_steering(name, value)
+  self.store:put("rounds", self:added_under(), name, value, true)
+end
+
 ---Keeps the latest pick, for listing and exporting the store. A run works its own out again, by its own goal.
 ---@param v ks.Verdict
 function StoredResults:put_pick(v)

@@ -7,9 +7,9 @@ local POOL_TRIES = 500000 -- draws to fill it with, where few combinations are v
 local LEADERS = 3 -- in a sampled space, variations on this many of the best configs are weighed too
 local MUTANTS = 150 -- variations on each of them
 local SMALL = 500 -- a space this small is searched in smaller batches, outwards from the start
+local HINTS, HINTS_IF_SMALL = 24, 4 -- the most configs to take from like kernels in the store
 local REMEMBERED = 250 -- results that the model is fitted to
 local RELEARN = 1.15 -- the growth in results after which its weights are learned again
-local WORTHWHILE = 0.01 -- the least gain that counts as progress
 local NEGLIGIBLE = 0.01 -- an expected gain in merit (see `merits`), which is about 0.5% in time
 
 -- How much each kind of feature is first expected to matter.
@@ -173,31 +173,17 @@ local function remembered(search)
   return table.move(shuffled, 1, half, half + 1, kept)
 end
 
----@param results ks.Result[]
----@return integer # how many have come since the last worthwhile gain
-local function since_progress(results)
-  local score_to_beat = math.huge
-  local last_gain = 0
-  for i, result in ipairs(results) do
-    local margin = WORTHWHILE * math.abs(result.score)
-    if result.score + margin < score_to_beat then
-      score_to_beat = result.score
-      last_gain = i
-    end
-  end
-  return #results - last_gain
-end
-
 ---A search stops after `patience` results without progress if the model expects no gain, and after many more
 ---whatever it expects.
----@param results ks.Result[]
+---@param search ks.Search
 ---@param gain number what the model expects of the next batch
 ---@param patience integer
 ---@param listed integer how many of the results the model did not choose
 ---@return boolean
-local function has_stalled(results, gain, patience, listed)
+local function has_stalled(search, gain, patience, listed)
+  local _, fruitless = search:patience()
   local limit = gain < NEGLIGIBLE and patience or 2 * patience + 30
-  return math.min(since_progress(results), #results - listed) >= limit
+  return math.min(fruitless, #search:results() - listed) >= limit
 end
 
 ---A kernel's own configs all come first, if the budget allows, so the pick is no worse than its autotuner's.
@@ -248,13 +234,14 @@ return function(search)
   end
 
   local first_count = math.min(#first, math.max(settings.batch, 4))
-  search:measure({ start, table.unpack(first, 1, first_count) })
+  local hints = search:hints(math.floor(math.min(is_small and HINTS_IF_SMALL or HINTS, search:remaining() / 2)))
+  search:measure({ start, table.unpack(table.move(first, 1, first_count, #hints + 1, hints)) })
   while true do
     local results = search:results()
     local chosen = {}
     local gain = math.huge
     if search:best() then chosen, gain = choose(results) end
-    if not spends_budget and has_stalled(results, gain, settings.patience, listed) then return end
+    if not spends_budget and has_stalled(search, gain, settings.patience, listed) then return end
     local batch = {}
     for i, point in ipairs(chosen) do
       batch[i] = configs[point]

@@ -4,6 +4,7 @@ local kernel_type = require("kscript.data.kernel")
 local names = require("kscript.external.trace.names")
 local recording = require("kscript.formats.recording.read")
 local rules = require("kscript.base.rules")
+local sizes = require("kscript.external.trace.sizes")
 local util = require("kscript.base.util")
 
 local is_launch = rules.record({ calls = rules.amount, median_us = rules.amount, grid = rules.list_of(rules.amount) })
@@ -37,15 +38,6 @@ local function read(given)
 end
 
 ---@param kernel ks.Kernel
----@param grid number[]
----@return boolean? # nil if its own is not known
-local function has_grid(kernel, grid)
-  local _, own = kernel_type.traced_as(kernel)
-  if not own then return nil end
-  return own[1] == grid[1] and (own[2] or 1) == grid[2] and (own[3] or 1) == grid[3]
-end
-
----@param kernel ks.Kernel
 ---@return integer
 local function weight_of(kernel)
   return math.max(kernel.calls, 1)
@@ -57,7 +49,7 @@ end
 local function assign(launch, namesakes, found)
   local fits = {}
   local fitting = util.filter(namesakes, function(kernel)
-    fits[kernel] = has_grid(kernel, launch.grid)
+    fits[kernel] = sizes.has_grid(kernel, launch.grid)
     return fits[kernel]
   end)
   local owners = fitting[1] and fitting or namesakes
@@ -93,18 +85,49 @@ local function with_trace(kernel, traced)
   return kernel_type.copy(kernel, fields, traced.note)
 end
 
+---@param kernel ks.Kernel
+---@return string
+local function name_of(kernel)
+  return names.stem((kernel_type.traced_as(kernel)))
+end
+
+---@param kernels ks.Kernel[]
+---@param others ks.Kernel[]
+---@return table<string, ks.Kernel[]>
+local function index_by_name(kernels, others)
+  local by_name = {}
+  for _, kernel in ipairs(util.extend(util.extend({}, kernels), others)) do
+    by_name[name_of(kernel)] = util.extend(by_name[name_of(kernel)] or {}, { kernel })
+  end
+  return by_name
+end
+
+---@param kernels ks.Kernel[]
+---@param trace table
+---@param others ks.Kernel[]
+---@return ks.Kernel[] # with the other sizes that the trace shows
+local function at_traced_sizes(kernels, trace, others)
+  local launches = {}
+  for _, row in ipairs(trace.rows) do
+    local name = names.stem(row.name)
+    launches[name] = util.extend(launches[name] or {}, row.launches or {})
+  end
+  local by_name = index_by_name(kernels, others)
+  return sizes.add(kernels, function(kernel)
+    if not by_name[name_of(kernel)][2] then return launches[name_of(kernel)] end
+  end)
+end
+
 ---Kernels are matched by name; those that share one, by their grids.
 ---@param kernels ks.Kernel[]
 ---@param given string|table a trace, or its file
 ---@param others ks.Kernel[] of the same modules, whose calls are not those of `kernels`
+---@param finds_sizes boolean whether to add the sizes that only the trace has
 ---@return ks.Kernel[]
-return function(kernels, given, others)
+return function(kernels, given, others, finds_sizes)
   local trace, title = read(given)
-  local by_name = {}
-  for _, kernel in ipairs(util.extend(util.extend({}, kernels), others)) do
-    local name = names.stem((kernel_type.traced_as(kernel)))
-    by_name[name] = util.extend(by_name[name] or {}, { kernel })
-  end
+  if finds_sizes then kernels = at_traced_sizes(kernels, trace, others) end
+  local by_name = index_by_name(kernels, others)
   local found = {}
   for _, row in ipairs(trace.rows) do
     local namesakes = by_name[names.stem(row.name)]

@@ -6,7 +6,8 @@ local TRITON = { poi = "pointwise", red = "reduction", per = "persistent", tem =
   bmm = "template", con = "template", fle = "template" }
 local LIBRARIES = { "^at::", "^at_cuda", "^c10::", "cublas", "cudnn", "cutlass", "cufft", "cusolver", "cusparse",
   "^nvjet", "^nccl", "%f[%w]cub::", "thrust::", "flash", "fmha", "^sm%d+_", "xmma", "^ampere_", "^turing_", "^volta_",
-  "^gemv", "^internal::gemv", "^gemmk1", "^splitKreduce", "winograd", "^implicit_convolve", "^magma" }
+  "^gemv", "^internal::gemv", "^gemmk1", "^splitKreduce", "winograd", "^implicit_convolve", "^magma",
+  "^conv2d_c1_k1_nhwc", "^convolve_common_engine_" }
 
 ---@param name string as C++ writes it
 ---@return string # without its return type, template arguments and parameters

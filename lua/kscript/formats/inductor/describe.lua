@@ -104,7 +104,7 @@ function describe.at_sizes(described, texts, sizes, compile)
   local blobs = { [request.module] = texts.module, [request.kernel] = texts.kernel }
   local facts = answer_to({ request = request, blobs = blobs, texts = {}, is_local = true, is_query = true }, compile)
   if facts.failed then errors.missing("cannot read %s at %s: %s", described.name, config.format(sizes), facts.log) end
-  local resized = util.merge(described, facts, { symbols = sizes, is_resized = true })
+  local resized = util.merge(described, facts, { symbols = sizes })
   resized.shape = util.merge(facts.shape, sizes)
   resized.flops = facts.flops or false
   resized.meta = util.merge(described.meta, facts.meta)

@@ -179,8 +179,8 @@ local function instantiate(described, place)
     return configs.candidates(space, build_for, place.compile)
   end
   if next(described.symbols) then
-    parts.resizing.at = function(shape)
-      return instantiate(resized(described, place, shape), place)
+    parts.resizing.at = function(shape, has_run)
+      return instantiate(util.merge(resized(described, place, shape), { is_resized = not has_run }), place)
     end
   end
   return kernel.new(fields, parts)

@@ -18,7 +18,6 @@ local ENTRY = util.merge(schema.KERNEL, { best = optional(rules.config), check =
 local PIN = { name = a("string"), code = a("string"), is_autotuned = a("boolean"), key = rules.config,
   sizes = rules.config, triton = a("string"),
   grids = rules.list_of(rules.record({ config = rules.config, grid = rules.list_of(rules.amount) })) }
-local LIMIT = { time_us = rules.amount, tflops = rules.number, unit = rules.text }
 local POINT = { time_us = rules.amount, bytes = rules.amount }
 
 ---@param list table[]
@@ -44,8 +43,8 @@ local function check_entry(entry, where)
     check_results(entry.finish.results, extra_fields, where .. "'s finish")
   end
   if entry.pin and type(entry.pin.why_none) ~= "string" then rules.check(entry.pin, PIN, where .. "'s pin") end
-  if entry.floor then rules.check(entry.floor, LIMIT, where .. "'s floor") end
-  if entry.ceiling then rules.check(entry.ceiling, LIMIT, where .. "'s ceiling") end
+  if entry.floor then rules.check(entry.floor, schema.LIMIT, where .. "'s floor") end
+  if entry.ceiling then rules.check(entry.ceiling, schema.LIMIT, where .. "'s ceiling") end
   return extra_fields
 end
 

@@ -56,6 +56,7 @@ return function(kernel, entry, outcome_of)
     fields.outcome = finish.outcome
     fields.rounds = finish.rounds
     fields.compiler = finish.compiler
+    fields.left = finish.left
   elseif best and default and both_have_times and best.time_us > default.time_us then -- by a goal other than time
     fields.pick = best.config
     fields.outcome = "better"

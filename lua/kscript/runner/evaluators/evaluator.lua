@@ -55,6 +55,15 @@ function Evaluator:keep_rejection(job, outcome) end
 ---@param verdict ks.Verdict
 function Evaluator:keep_pick(verdict) end
 
+---What steers a search is remembered, so that the next run goes the same way and finds every time in the store.
+---@param name string
+---@return table? # as `remember` was given it; it may be damaged
+function Evaluator:remembered(name) end
+
+---@param name string
+---@param value table
+function Evaluator:remember(name, value) end
+
 ---The session has ended, and its jobs will never be finished.
 function Evaluator:abandon() end
 

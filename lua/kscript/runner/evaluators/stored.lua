@@ -221,6 +221,29 @@ function Stored:keep_pick(verdict)
   if verdict.rounds > 0 and not self:earlier_twin() then self:twins().stored:put_pick(verdict) end
 end
 
+---@private
+---@return ks.StoredResults? # nil if nothing of this kernel can be stored, or the run was stopped
+function Stored:keyed_results()
+  local session = self.session
+  if not session.runner:device() then return nil end
+  session:guarded(self.twins, self)
+  if self.is_keyed and not session.is_kept_from_store then return self:twins().stored end
+end
+
+---@param name string
+---@return table?
+function Stored:remembered(name)
+  local stored = not self.session.runner.options.refresh and self:keyed_results()
+  return stored and stored:get_steering(name) or nil
+end
+
+---@param name string
+---@param value table
+function Stored:remember(name, value)
+  local stored = self:keyed_results()
+  if stored then stored:put_steering(name, value) end
+end
+
 ---Lets twins measure what this kernel now never will.
 function Stored:abandon()
   self.live:abandon()

@@ -1,0 +1,125 @@
+-- ks.tune: searches each kernel and picks its config. Inductor's kernels share out the effort by a recipe's rule.
+local check = require("kscript.api.helpers.check")
+local config = require("kscript.data.config")
+local errors = require("kscript.base.errors")
+local final_rounds = require("kscript.search.final_rounds")
+local group = require("kscript.search.group")
+local roofline = require("kscript.runner.roofline")
+local strategy = require("kscript.search.strategy")
+local util = require("kscript.base.util")
+
+local OPTIONS = { "strategy", "search", "finalists", "rounds", "patience" }
+-- Under a rule, the final rounds are for the configs within this share of the best, and there are fewer of them.
+local CLOSE = 0.03
+local FEWER_ROUNDS = 5
+
+---What a search of one kernel can win. Each time is for all of its calls.
+---@class ks.Stake
+---@field time_us number with the best config so far
+---@field floor_us number the least that it can take; 0 if that is not known
+---@field total_us number the least that all the kernels can take together
+
+---@class ks.TuneOptions
+---@field strategy? string|fun(search: ks.Search)
+---@field search? ks.SearchOptions
+---@field finalists? integer
+---@field rounds? integer
+---@field patience? fun(stake: ks.Stake): number, string?
+
+---@param runner ks.Runner
+---@param options ks.TuneOptions
+---@return boolean # whether the caller has said how to search, or has a goal that no floor bounds
+local function is_steered(runner, options)
+  local search = options.search or {}
+  local has_own_goal = runner.options.objective or runner.options.combine
+  return (options.strategy or search.budget or next(search.options or {}) or has_own_goal) ~= nil
+end
+
+---The defaults compile meanwhile, so the workers do not wait for the floors.
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@return table<ks.Kernel, number> floors for all of their calls, of those of Inductor's kernels that have one
+local function measure_floors(runner, kernels)
+  local floors = {}
+  local generated = util.filter(kernels, function(kernel)
+    return kernel.meta.fingerprint and kernel.default and not kernel.unsupported
+  end)
+  runner:run_tasks(generated, function(kernel)
+    local session = runner:session(kernel)
+    if not session:is_bitwise() then session:submit({ kernel.default }, { stored = true }) end
+    local least_us = roofline.least_us(runner, kernel)
+    floors[kernel] = least_us and least_us * kernel.calls
+  end)
+  return floors
+end
+
+---@param kernels ks.Kernel[]
+---@param number_of fun(kernel: ks.Kernel, position: integer): number?
+---@return number
+local function sum(kernels, number_of)
+  local total = 0
+  for position, kernel in ipairs(kernels) do
+    total = total + (number_of(kernel, position) or 0)
+  end
+  return total
+end
+
+---@param searched ks.Searched
+---@param default ks.Config
+---@return integer # how many configs beat the default, and are close to the best
+local function count_contenders(searched, default)
+  local count = 0
+  local default_score = math.huge
+  for _, r in ipairs(searched.results) do
+    if config.same(r.config, default) then default_score = r.score end
+  end
+  for _, r in ipairs(searched.results) do
+    if r.score < default_score and r.score <= (1 + CLOSE) * searched.best.score then count = count + 1 end
+  end
+  return count
+end
+
+---@param runner ks.PublicRunner
+---@param kernels ks.Kernel[]
+---@param options? ks.TuneOptions
+return function(runner, kernels, options)
+  check.runner(runner, "ks.tune")
+  check.kernels(kernels, "ks.tune")
+  options = options or {}
+  errors.check_keys(options, OPTIONS, "ks.tune's options")
+  if options.patience ~= nil then check.type(options.patience, "function", "patience") end
+  local rounds = final_rounds.settings({ finalists = options.finalists, rounds = options.rounds })
+  local how = strategy.load(options.strategy)
+  local nearby = strategy.load("nearby")
+
+  for _, kernel in ipairs(kernels) do
+    runner.inner:session(kernel) -- reports list them in this order
+  end
+  local rule = not is_steered(runner.inner, options) and options.patience
+  local floors = rule and measure_floors(runner.inner, kernels) or {}
+  local function floor_of(kernel)
+    return floors[kernel]
+  end
+  local total_us = sum(kernels, floor_of)
+
+  ---@param sharing ks.Kernel[]
+  local function tune_by_rule(sharing)
+    local floor_us = sum(sharing, floor_of)
+    local function patience(best)
+      local time_us = sum(sharing, function(kernel, i)
+        return kernel.calls * (best.parts and best.parts[i] or best).time_us
+      end)
+      return errors.guard(rule, { time_us = time_us, floor_us = floor_us, total_us = total_us })
+    end
+    local searched = runner:search(sharing, nearby, util.merge(options.search, { patience = patience, like = kernels }))
+    local finalists = math.min(count_contenders(searched, sharing[1].default), rounds.finalists)
+    if finalists == 0 then return end
+    runner:final_rounds(sharing, { finalists = finalists, rounds = options.rounds or FEWER_ROUNDS })
+  end
+
+  runner:each(group.sharing(kernels), function(sharing)
+    if total_us > 0 and floors[sharing[1]] then return tune_by_rule(sharing) end
+    runner:search(sharing, how, options.search)
+    runner:final_rounds(sharing, rounds)
+  end)
+end
