@@ -15,7 +15,7 @@ local NOTE = "its search began with configs that were fast for a kernel of the s
 ---@field private session ks.Session of the first of the kernels that are searched
 ---@field private space ks.Space
 ---@field private like ks.Session[] the nearest first
----@field private stored? ks.Config[][] the rankings of the store's nearest kernels
+---@field private stored? ks.Config[][] the faster configs of the store's nearest kernels, the fastest first
 ---@field private name? string under which the answers are remembered
 ---@field private answers { configs: ks.Config[], has_stored: boolean }[] of an earlier run, and then of this one
 ---@field private calls integer
@@ -101,7 +101,8 @@ function Hints:stored_rankings()
     local ranking = util.filter(namesakes:ranking(namesake), function(c)
       return self.space:contains(c)
     end)
-    if ranking[2] then table.insert(rankings, ranking) end
+    local better_half = table.move(ranking, 1, #ranking // 2, 1, {})
+    if better_half[1] then table.insert(rankings, better_half) end
   end
   return rankings
 end

@@ -7,7 +7,9 @@ local POOL_TRIES = 500000 -- draws to fill it with, where few combinations are v
 local LEADERS = 3 -- in a sampled space, variations on this many of the best configs are weighed too
 local MUTANTS = 150 -- variations on each of them
 local SMALL = 500 -- a space this small is searched in smaller batches, outwards from the start
-local HINTS, HINTS_IF_SMALL = 24, 4 -- the most configs to take from like kernels in the store
+local HINTED_SHARE = 0.1 -- of the pool: how many hints to ask for
+local FIRST_HINTS = 16 -- the most of them that a search begins with
+local HINTED_RESULTS = 50 -- until it has this many results, three in four of a batch are chosen among the hints
 local REMEMBERED = 250 -- results that the model is fitted to
 local RELEARN = 1.15 -- the growth in results after which its weights are learned again
 local NEGLIGIBLE = 0.01 -- an expected gain in merit (see `merits`), which is about 0.5% in time
@@ -20,8 +22,9 @@ local SIZE, SWITCH, IDENTITY, POWER_OF_TWO = 1, 0.3, 0.1, 0.1
 ---@field weight number
 ---@field of table<ks.Value, number>
 
----@param values ks.Value[]
----@param test fun(value: ks.Value): boolean
+---@generic T
+---@param values T[]
+---@param test fun(value: T): boolean
 ---@return boolean
 local function all(values, test)
   for _, value in ipairs(values) do
@@ -197,6 +200,30 @@ local function measure_listed(search)
   return best and best.config or search.start, #search:results()
 end
 
+---The best hints are often much alike, and this GPU or size may favour another kind of config. So after the first two,
+---a hint is taken only if over half of its params differ from those of each earlier one.
+---@param hints ks.Config[] the best first
+---@param space ks.Space
+---@return ks.Config[]
+local function spread_out(hints, space)
+  local varying = {}
+  for _, axis in ipairs(space.axes) do
+    if axis.values[2] ~= nil then table.insert(varying, axis.name) end
+  end
+  local taken = { hints[1], hints[2] }
+  for _, hint in ipairs(hints) do
+    local is_apart = all(taken, function(other)
+      local differing = 0
+      for _, name in ipairs(varying) do
+        if hint[name] ~= other[name] then differing = differing + 1 end
+      end
+      return differing > #varying / 2
+    end)
+    if is_apart and #taken < FIRST_HINTS then table.insert(taken, hint) end
+  end
+  return taken
+end
+
 ---@param search ks.Search
 return function(search)
   local space, rng = search.space, search.rng
@@ -213,6 +240,8 @@ return function(search)
   local first = is_small and rng:shuffle(space:neighbours(start)) or pool
   local model <close>, point_of, configs = model_of(space)
   local pooled = points_of(pool, point_of)
+  local hints = search:hints(math.ceil(HINTED_SHARE * #pool))
+  local hinted = points_of(hints, point_of)
   local learned_at = 0 -- how many results there were when the weights were last learned
 
   ---@param results ks.Result[] at least one of which worked
@@ -230,12 +259,16 @@ return function(search)
     local tried = points_of(results, point_of)
     local candidates = untried({ varied, pooled }, tried)
     local count = math.max(settings.batch, #results // 16)
-    return model:choose(points, values, candidates, count)
+    local hinted_count = #results < HINTED_RESULTS and 3 * count // 4 or 0
+    local chosen = model:choose(points, values, untried({ hinted }, tried), hinted_count)
+    local others, gain = model:choose(points, values, untried({ candidates }, chosen), count - #chosen)
+    return table.move(others, 1, #others, #chosen + 1, chosen), gain
   end
 
   local first_count = math.min(#first, math.max(settings.batch, 4))
-  local hints = search:hints(math.floor(math.min(is_small and HINTS_IF_SMALL or HINTS, search:remaining() / 2)))
-  search:measure({ start, table.unpack(table.move(first, 1, first_count, #hints + 1, hints)) })
+  local opening = spread_out(hints, space)
+  table.move(first, 1, first_count - #opening, #opening + 1, opening)
+  search:measure({ start, table.unpack(opening) })
   while true do
     local results = search:results()
     local chosen = {}
