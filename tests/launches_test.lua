@@ -2,6 +2,7 @@
 local files = require("kscript.base.files")
 local inductor = require("kscript.formats.inductor.folder")
 local json = require("kscript.json")
+local kernel_type = require("kscript.data.kernel")
 local ks = require("kscript")
 local python = require("kscript.toolchain.python")
 local releases = require("releases")
@@ -144,4 +145,41 @@ t.foreign_test("a capture counts the launches that a CUDA graph replays, as the 
   local traced = ks.open(folder, { trace = folder .. "/trace.json" })
   t.assertTrue(traced[1].calls >= 20)
   t.assertEquals(t.each(ks.open(folder), "calls"), t.each(traced, "calls"))
+end)
+
+--- The sizes and calls of the shared ConvNeXt's kernels under its trace, after `change` has seen each launch there.
+local function traced_sizes(change)
+  local folder = t.shared("captures/convnext_dynamic")
+  local trace = json.decode(files.read(folder .. "/trace.json"))
+  for _, row in ipairs(trace.rows) do
+    util.map(row.launches or {}, function(launch)
+      change(row.name, launch)
+    end)
+  end
+  local kernels = ks.open(folder, { trace = trace })
+  local calls = {}
+  for _, kernel in ipairs(kernels) do
+    local batch = kernel.meta.symbols:match("s77=(%d+)")
+    calls[batch] = (calls[batch] or 0) + kernel.calls
+  end
+  return calls, #ks.groups(kernels)
+end
+
+t.test_once("a trace's grids give the sizes that a released capture ran at, if every kernel bears them out", function()
+  t.assertEquals({ traced_sizes(function() end) }, { { ["8"] = 460, ["128"] = 460 }, 19 })
+  local calls = traced_sizes(function(name, launch)
+    if name:find("gelu_view_2$") and launch.grid[1] == 301056 then launch.grid[1] = 2 * 301056 end
+  end)
+  t.assertEquals(calls, { ["8"] = 920 })
+end)
+
+t.test("a symbolic module is listed at each size in a trace, with that size's calls", function()
+  local module = "tests/inductor/kinds/symbolic.py"
+  local trace = { format = "kscript-trace", version = 1, rows = {} }
+  for i, kernel in ipairs(ks.open(module, { match = "softmax" })) do
+    local _, grid = kernel_type.traced_as(kernel:at({ s77 = 4094 })) -- 4093 gives the first kernel the same grid
+    trace.rows[i] = { name = kernel.name, launches = { { grid = grid, calls = 7, median_us = 5 / i } } }
+  end
+  local group = ks.groups(ks.open(module, { trace = trace }))[1]
+  t.assertEquals({ t.each(group, "calls"), group[2].shape.xnumel }, { { 0, 7 }, 4094 })
 end)

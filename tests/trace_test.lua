@@ -191,6 +191,8 @@ t.test("names give stems and categories", function()
     { "triton_for_fused_4", "triton other" }, { "nvjet_tst_256x128_64x4", "library" },
     { "void at::native::(anonymous namespace)::fill<4, std::array<char*, 1ul> >(int)", "library", "at::native::fill" },
     { "void cutlass::Kernel2<x>(x::Params)", "library", "cutlass::Kernel2" }, { "mine(float*)", "other", "mine" },
+    { "conv2d_c1_k1_nhwc_specialized", "library" },
+    { "void convolve_common_engine_float_NHWC<__half, 128>(int)", "library", "convolve_common_engine_float_NHWC" },
   }
   for _, case in ipairs(cases) do
     t.assertEquals({ names.category(case[1], false), names.stem(case[1]) }, { case[2], case[3] or case[1] })

@@ -3,9 +3,9 @@ local files = require("kscript.base.files")
 local t = require("support")
 local util = require("kscript.base.util")
 
---- The tune recipe, with some Lua before its runner is made.
-local function tune_after(code)
-  local text = files.read("recipes/tune.lua"):gsub("\nlocal runner", function(found)
+--- The tune recipe, with some Lua before its runner is made, or before the line that starts as `line` does.
+local function tune_after(code, line)
+  local text = files.read("recipes/tune.lua"):gsub("\n" .. (line or "local runner"), function(found)
     return "\n" .. code .. found
   end)
   return t.folder({ ["mine.lua"] = text }) .. "/mine.lua"
@@ -74,7 +74,7 @@ t.test("rounds that disagree are flagged as noisy", function()
 end)
 
 t.device_test("each shape has its own pick, and they all tune at once", function(env)
-  local recipe = tune_after("kernels = { kernels[1]:at({ n = 1 }), kernels[1]:at({ n = 3 }) }")
+  local recipe = tune_after("kernels = { kernels[1]:at({ n = 1 }), kernels[1]:at({ n = 3 }) }", "ks.tune")
   local module = t.pauses("{ 2, 1, 3 }", "50 + 100 * math.abs(c.N - s.n)", "{ n = 2 }")
   local strategy = t.folder({ ["s.lua"] = [[return function(search)
     io.stderr:write("<") search:measure({ search.start }) io.stderr:write(">") search:measure(search.space:list())

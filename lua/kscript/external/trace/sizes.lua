@@ -72,6 +72,7 @@ end
 ---@param value integer
 ---@return table<ks.Sized, ks.Kernel> resized
 ---@return integer explained how many launches that no other size gave; 0 if the trace does not bear it out
+---@return ks.Sized? dissenter a kernel that has no such launch
 local function try_size(module, symbol, value)
   local resized = {}
   local explained = 0
@@ -81,11 +82,44 @@ local function try_size(module, symbol, value)
       local fitting = util.filter(sized.launches, function(launch)
         return sizes.has_grid(resized[sized], launch.grid)
       end)
-      if not fitting[1] then return {}, 0 end
+      if not fitting[1] then return {}, 0, sized end
       if not is_explained(sized.kernels, fitting[1]) then explained = explained + 1 end
     end
   end
   return resized, explained
+end
+
+---@param sized ks.Sized
+---@param symbol string
+---@param value integer
+---@return integer? # the least value above that one which gives it a grid that the trace has
+local function next_traced(sized, symbol, value)
+  local _, own = kernel_type.traced_as(at(sized.kernels[1], symbol, value))
+  local larger = util.filter(sized.launches, function(launch)
+    return own and layout.count(launch.grid) > layout.count(own)
+  end)
+  local nearest = util.sorted_by(larger, function(launch)
+    return layout.count(launch.grid)
+  end)[1]
+  return nearest and solve(sized.kernels[1], symbol, nearest.grid)
+end
+
+---A grid is rounded up, so several values give the same. This takes the least that suits every kernel.
+---@param module ks.Sized[]
+---@param kernel ks.Kernel
+---@param symbol string
+---@param grid number[] of one of its launches
+---@return table<ks.Sized, ks.Kernel> resized
+---@return integer explained
+local function try_symbol(module, kernel, symbol, grid)
+  local value = solve(kernel, symbol, grid)
+  while value and sizes.has_grid(at(kernel, symbol, value), grid) do
+    local resized, explained, dissenter = try_size(module, symbol, value)
+    if not dissenter then return resized, explained end
+    local larger = next_traced(dissenter, symbol, value)
+    value = larger and larger > value and larger or nil
+  end
+  return {}, 0
 end
 
 ---@param module ks.Sized[]
@@ -114,11 +148,8 @@ local function explain(module, kernel, launch)
   local best = {}
   local most = 0
   for _, symbol in ipairs(util.sorted_keys(kernel_type.resizing(kernel).sizes)) do
-    local value = solve(kernel, symbol, launch.grid)
-    if value then
-      local resized, explained = try_size(module, symbol, value)
-      if explained > most then best, most = resized, explained end
-    end
+    local resized, explained = try_symbol(module, kernel, symbol, launch.grid)
+    if explained > most then best, most = resized, explained end
   end
   for _, sized in ipairs(module) do
     local resized = best[sized]
