@@ -13,17 +13,16 @@ local opts = ks.options({
 opts.search.space = opts.space
 if opts.timer ~= "batch" then opts.runner.l2 = opts.l2 or "model" end
 
-local MIN_GAIN = 0.0013 -- a kernel is left if it could save less than this share of the model's least time
-
 ---The rule for Inductor's kernels: how many configs in a row may gain nothing before a kernel's search ends.
 ---@param stake ks.Stake
 ---@return number patience
 ---@return string? reason why it has none
 local function patience(stake)
-  local above_floor_us = stake.time_us - 0.9 * stake.floor_us -- a good config can beat the floor by a little
+  local above_floor_us = stake.time_us - 0.95 * stake.floor_us -- a good config can beat the floor by a little
   local to_win_us = math.min(above_floor_us, stake.time_us / 2)
-  local worth = to_win_us / (MIN_GAIN * stake.total_us)
-  if worth >= 1 then return 2 * worth ^ 0.45 end
+  local least_share = math.min(0.002, 0.06 / stake.kernels) -- of the whole, for a kernel to be searched
+  local worth = to_win_us / (least_share * stake.total_us)
+  if worth >= 1 then return 2.4 * worth ^ (1 / 3) end
   return 0, stake.time_us <= 1.05 * stake.floor_us and "at its floor" or "too little to win"
 end
 

@@ -48,7 +48,7 @@ end)
 t.test("a kernel that reaches its floor is searched no further", function()
   local far = t.recipe("tune", { t.results(generated("k", 900, 500, 300)) })
   local reached = t.recipe("tune", { t.results(generated("k", 900, 500, 700)) })
-  t.assertTrue(tried(reached)[1] < tried(far)[1] and reached.kernel.finish.pick_us <= 630)
+  t.assertTrue(tried(reached)[1] < tried(far)[1] and reached.kernel.finish.pick_us <= 665)
   t.assertEquals(left(reached), { false })
 end)
 
@@ -81,7 +81,7 @@ t.test("export has the same rule as tune", function()
   local function rule_in(recipe)
     return files.read("recipes/" .. recipe .. ".lua"):match("\nif opts.timer.-\nend\n")
   end
-  t.contains(rule_in("tune"), "MIN_GAIN", "too little to win")
+  t.contains(rule_in("tune"), "stake.floor_us", "too little to win")
   t.assertEquals(rule_in("export"), rule_in("tune"))
 end)
 

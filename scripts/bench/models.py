@@ -8,7 +8,7 @@ from harness import KSCRIPT, Run
 from inputs import HERE, L2_STATES, Inputs, differences, key_of, row, time_together
 
 SAMPLES = ("flux", "albert", "convnext_tiny")
-ROUNDS = 7
+ROUNDS = 5
 
 
 def _picks_apart(inputs: Inputs, folder: Path, earlier: Run, now: Run, caches: Any) -> None:
@@ -64,7 +64,7 @@ def in_model(inputs: Inputs) -> None:
     counts = (len(descent["kernels"]), descent["configs"])
     row("Inductor, the descent alone", descent["seconds"], counts)
     print(f"    its picks take {descent['total_us']:.1f} us")
-    for options in ((), ("--all",), ("--l2", "cold")):
+    for options in ((), ("--all", "--l2", "cold")):
         caches = inputs.caches()
         run = caches.kscript("tune", inputs.inductor, *options)
         row(" ".join(["tune", *options]), run.seconds, run.counts(), descent["seconds"])

@@ -20,6 +20,8 @@ local tabulate = require("kscript.report.table")
 local tuning = require("kscript.search.tuning")
 local util = require("kscript.base.util")
 
+local SEARCH_OPTIONS = { "budget", "seed", "options", "space", "floor", "like", "patience" }
+
 ---@class ks.PublicRunner
 ---@field inner ks.Runner
 local PublicRunner = { __name = "kscript.Runner" }
@@ -126,7 +128,8 @@ end
 ---@return ks.Searched
 function PublicRunner:search(target, how, options)
   options = options or {}
-  errors.check_keys(options, { "budget", "seed", "options", "space", "like", "patience" }, "a search's options")
+  errors.check_keys(options, SEARCH_OPTIONS, "a search's options")
+  if options.floor ~= nil then check.type(options.floor, "number", "a search's floor") end
   if options.patience ~= nil then check.type(options.patience, "function", "a search's patience") end
   if options.like ~= nil then check.kernels(options.like, "a search's like") end
   return tuning.search(self.inner, group.of(target), strategy.load(how), options)

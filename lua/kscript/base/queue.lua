@@ -17,6 +17,18 @@ function Queue:push(item)
   self[self.last] = item
 end
 
+---Puts an item ahead of those at the back that are less urgent.
+---@param item { urgency: number }
+function Queue:push_by_urgency(item)
+  local place = self.last + 1
+  while place > self.first and self[place - 1].urgency < item.urgency do
+    self[place] = self[place - 1]
+    place = place - 1
+  end
+  self[place] = item
+  self.last = self.last + 1
+end
+
 ---@param item any
 function Queue:push_front(item)
   self.first = self.first - 1

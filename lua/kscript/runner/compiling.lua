@@ -75,7 +75,7 @@ function compiling.start(session, plan, deliver)
     queue:submit_all({ opinion.build }, function(others)
       finish(not others[1].facts.failed and opinion.hint or nil)
     end)
-  end)
+  end, session.urgency)
 end
 
 ---Gives a job its code, and finishes it if there is none or the recipe's filter rules it out.

@@ -55,6 +55,11 @@ function GpuQueue:push(job)
   self.jobs:push(job)
 end
 
+---@return number
+function GpuQueue:urgency()
+  return self.session.urgency
+end
+
 function GpuQueue:clear()
   self.jobs = Queue.new()
 end

@@ -22,15 +22,17 @@ local CURVE = { least = 1 << 12, step = 2, times_l2 = 8 }
 
 ---Kernels that need the same floor or ceiling share one measurement of it.
 ---@param runner ks.Runner
+---@param urgency number
 ---@param limit "floor"|"ceiling"
 ---@param make fun(...): ks.Kernel
 ---@return ks.Result? fastest
 ---@return string? reason why there is none, unless the run was stopped
-local function measure_limit(runner, limit, make, ...)
+local function measure_limit(runner, urgency, limit, make, ...)
   local key = cache.key({ limit, ... })
   runner.roofline_kernels[key] = runner.roofline_kernels[key] or make(...)
   local kernel = runner.roofline_kernels[key]
   local session = runner:session(kernel, "helper")
+  session.urgency = urgency
   local ok, results = pcall(runner.measure, runner, kernel, kernel.candidates)
   if not ok then
     -- One that cannot be built, as without Triton, costs the user's kernel only this figure.
@@ -51,7 +53,8 @@ end
 ---@param make fun(...): ks.Kernel
 ---@return ks.Result?
 local function measure_for(session, limit, make, ...)
-  local fastest, reason = measure_limit(session.runner, limit, make, ...)
+  local urgency = 2 * session.urgency -- an urgent search waits for its floor
+  local fastest, reason = measure_limit(session.runner, urgency, limit, make, ...)
   if reason then session:note(("its %s was not measured: %s"):format(limit, reason:match("[^\n]*"))) end
   return fastest
 end
@@ -121,7 +124,7 @@ local function measure_curve(runner)
   local bytes = CURVE.least
   local most = CURVE.times_l2 * runner:device().l2_bytes
   while bytes <= most and not runner:is_short_of_time() do
-    local r = measure_limit(runner, "floor", roofline_kernels.stream, bytes // 2, bytes // 2)
+    local r = measure_limit(runner, 0, "floor", roofline_kernels.stream, bytes // 2, bytes // 2)
     if not r then return end
     table.insert(runner.floor_curve, { bytes = bytes, time_us = r.time_us, gbps = r.gbps })
     bytes = bytes * CURVE.step

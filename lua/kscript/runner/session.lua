@@ -68,6 +68,7 @@ local util = require("kscript.base.util")
 ---@field jobs table<string, ks.Job> the latest of each config
 ---@field results table<string, ks.Result>
 ---@field unfinished integer
+---@field urgency number its work goes ahead of that of sessions with less, on the compilers and the GPUs
 ---@field fastest_us? number
 ---@field digest? string of the default's outputs, for --bitwise
 ---@field notes string[]
@@ -93,7 +94,7 @@ Session.__index = Session
 ---@return ks.Session
 function Session.new(runner, kernel, role, inspection)
   local self = { runner = runner, kernel = kernel, role = role, notes = kernel_type.notes(kernel), unfinished = 0,
-    asked = {}, jobs = {}, results = {}, leaders = {}, sanitized = {}, roofline = {}, setups = {} }
+    urgency = 0, asked = {}, jobs = {}, results = {}, leaders = {}, sanitized = {}, roofline = {}, setups = {} }
   setmetatable(self, Session)
   self.metrics = role == "helper" and {} or runner.metrics
   self.extra_fields = metrics.fields_of(self.metrics)

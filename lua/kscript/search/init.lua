@@ -22,6 +22,7 @@ local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by
 ---@field space ks.Space
 ---@field start ks.Config
 ---@field listed ks.Config[] those of the kernel's own @triton.autotune, if it has one
+---@field floor? number the least score that a config can be expected to reach
 ---@field rng ks.Random
 ---@field options table<string, ks.Value>
 ---@field remaining fun(): number
@@ -45,6 +46,7 @@ local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by
 ---@field seed? integer
 ---@field options? table
 ---@field space? "listed"|"full" by default, the first if the kernel has a @triton.autotune
+---@field floor? number
 ---@field like? ks.Kernel[] others of this run, whose best configs can be hints
 ---@field patience? fun(best: ks.Result): number, string? how many configs in a row may gain nothing; and why so few
 
@@ -228,7 +230,7 @@ function Driver:interface()
   local rng = Random.new(options.seed or 0)
   local given = util.plain(options.options or {})
   ---@type table<string, any>
-  local search = { space = self.space:view(), rng = rng, options = given }
+  local search = { space = self.space:view(), rng = rng, options = given, floor = options.floor }
   search.start = util.plain(self.kernels[1].default or self.space:sample(1, rng)[1])
   search.listed = util.plain(kernel_type.authors_configs(self.kernels[1]))
   for name, method in pairs({

@@ -12,6 +12,7 @@ local STARTING_SECONDS = 120 -- for Ray to find room for a worker
 ---@field key string
 ---@field build ks.Build
 ---@field waiting fun(built: ks.Built)[]
+---@field urgency number
 ---@field kills? integer
 
 ---@class ks.CompileWorker

@@ -73,7 +73,8 @@ end
 ---@private
 ---@param build ks.Build
 ---@param deliver fun(built: ks.Built) called now on a hit, else from `step`
-function CompileQueue:submit(build, deliver)
+---@param urgency? number
+function CompileQueue:submit(build, deliver, urgency)
   local key = cache.key(build.request)
   if self.pending[key] then return table.insert(self.pending[key].waiting, deliver) end
   local facts = not build.uncached and cache.get("builds", key)
@@ -81,16 +82,17 @@ function CompileQueue:submit(build, deliver)
     facts.read = nil -- it can be long, and every job keeps its facts
     return deliver({ key = key, facts = facts })
   end
-  self.pending[key] = { key = key, build = build, waiting = { deliver } }
+  self.pending[key] = { key = key, build = build, waiting = { deliver }, urgency = urgency or 0 }
   if not build.is_query then self.unfinished = self.unfinished + 1 end
   local pool = self.remote or self.own
   if build.is_local then pool = self.own end
-  pool.queue:push(self.pending[key])
+  pool.queue:push_by_urgency(self.pending[key])
 end
 
 ---@param builds ks.Build[] at least one
 ---@param deliver fun(built: ks.Built[])
-function CompileQueue:submit_all(builds, deliver)
+---@param urgency? number they go ahead of builds with less; 0 without it
+function CompileQueue:submit_all(builds, deliver, urgency)
   local built = {}
   local waiting = #builds
   for i, build in ipairs(builds) do
@@ -98,7 +100,7 @@ function CompileQueue:submit_all(builds, deliver)
       built[i] = one
       waiting = waiting - 1
       if waiting == 0 then deliver(built) end
-    end)
+    end, urgency)
   end
 end
 

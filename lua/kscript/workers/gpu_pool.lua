@@ -10,6 +10,7 @@ local util = require("kscript.base.util")
 ---One kernel's work for the GPUs.
 ---@class ks.GpuClient
 ---@field is_prepared? boolean some GPU has set it up
+---@field urgency fun(self): number
 ---@field has_work fun(self, gpu: ks.GpuWorker): boolean whether that GPU can be given something
 ---@field send_next fun(self, gpu: ks.GpuWorker)
 
@@ -21,7 +22,7 @@ local util = require("kscript.base.util")
 ---@field private options ks.RunnerOptions
 ---@field private cluster? ks.Cluster
 ---@field private store fun(): ks.RunStore
----@field private clients ks.GpuClient[] the first gets a GPU first
+---@field private clients ks.GpuClient[] of the most urgent, the first gets a GPU first
 ---@field private is_wanted? boolean something is to be measured
 local GpuPool = {}
 GpuPool.__index = GpuPool
@@ -195,14 +196,20 @@ function GpuPool:next_for(gpu)
     local held = other.holding or other.suspect
     if held then is_held[held] = true end
   end
-  local shared
+  local chosen, shared
+  local urgency = -math.huge
   for _, client in ipairs(self.clients) do
-    if client:has_work(gpu) then
-      if not is_held[client] then return client end
-      if client.is_prepared and not shared then shared = client end
+    if client:urgency() > urgency and client:has_work(gpu) then
+      if not is_held[client] then
+        chosen = client
+        urgency = client:urgency()
+      elseif client.is_prepared then
+        shared = shared or client
+      end
     end
   end
-  if not gpu:is_busy() then return shared end
+  if chosen or gpu:is_busy() then return chosen end
+  return shared
 end
 
 ---Each GPU drains the kernel that it holds before it moves to another.

@@ -3,10 +3,34 @@
 from pathlib import Path
 
 from ..frames import Blobs, Message
-from ..releases import module_source, standin, versions
-from . import modules
-from .entries import Describer
+from ..releases import module_source, versions
+from . import forking, history, modules
+from .entries import Described
 from .launches import Found
+
+REAL_TORCH = (
+    "each worker imports the real PyTorch, which takes seconds, because kscript's quick stand-in "
+    "for it failed ({})"
+)
+
+
+def _add_histories(kernels: list[Found], described: list[Described]) -> None:
+    """This comes last, since it needs to know what each of the kernels reads and writes."""
+    pairs = list(zip(kernels, described, strict=True))
+    tensors = {kernel.key: one.tensors for kernel, one in pairs}
+    for kernel, one in pairs:
+        for entry, index in one.typical:
+            launch = kernel.launches[index]
+            run = launch.follow()
+            entry["history"] = history.describe(run, kernel.key, launch.position, tensors)
+
+
+def _share_sources(entries: list[Message]) -> None:
+    """Kernels with the same code are all built from the first, so that they share their builds."""
+    first_with_code: dict[str, str] = {}
+    for entry in entries:
+        if "code" in entry:
+            entry["source"] = first_with_code.setdefault(entry["code"], entry["key"])
 
 
 def describe(files: list[str], root: str, as_recorded: bool) -> tuple[Message, Blobs]:
@@ -40,18 +64,16 @@ def describe(files: list[str], root: str, as_recorded: bool) -> tuple[Message, B
                 known.launches += kernel.launches
 
     chosen = kernels or lone
-    describer = Describer(warnings)
-    entries = [entry for kernel in chosen.values() for entry in describer.entries_of(kernel)]
-    describer.add_histories()
-    if standin.given_up_because:
-        warnings.append(
-            "each worker imports the real PyTorch, which takes seconds, because kscript's quick "
-            f"stand-in for it failed ({standin.given_up_because})"
-        )
+    described = forking.map_side_by_side(Described, list(chosen.values()))
+    _add_histories(list(chosen.values()), described)
+    entries = [entry for one in described for entry in one.entries]
+    _share_sources(entries)
+    warnings += [warning for one in described for warning in one.warnings]
+    warnings += [REAL_TORCH.format(why) for one in described if (why := one.given_up_because)][:1]
     description: Message = {
         "kernels": entries,
         "graphs": graphs,
         "warnings": list(dict.fromkeys(warnings)),
         "unused": len(lone.keys() - chosen),
     }
-    return description, describer.blobs
+    return description, {name: blob for one in described for name, blob in one.blobs.items()}

@@ -10,7 +10,7 @@ from .. import description
 from ..description import Kernel, Unsupported
 from ..frames import Blobs, Message
 from ..releases import dry_run, jit, kernels, naming, standin, versions
-from . import arguments, captured, defaults, grids, history, sizes, spaces, templates
+from . import arguments, captured, defaults, grids, sizes, spaces, templates
 from .launches import Found, Launch
 from .recorded_inputs import RecordedInputs
 
@@ -60,16 +60,17 @@ def launch_fields(kernel: Kernel, taken: arguments.Arguments, has_compiled_sizes
     }
 
 
-class Describer:
-    def __init__(self, warnings: list[str]) -> None:
-        self.warnings = warnings
-        # Each kernel's source by its key, and its description by KEY.kernel; recorded inputs by
-        # their hashes.
-        self.blobs: Blobs = {}
-        # Kernels with the same code are all built from the first, so that they share their builds.
-        self.first_with_code: dict[str, str] = {}
-        self.tensors: history.Tensors = {}
-        self.typical: list[tuple[Message, Launch]] = []  # an entry, and one of its launches
+class Described:
+    """One kernel's entries, and what goes with them. It is plain data once it is made."""
+
+    def __init__(self, found: Found) -> None:
+        self.warnings: list[str] = []
+        # Its source by its key, and its description by KEY.kernel; recorded inputs by their hashes.
+        self.blobs: Blobs = {found.key: found.source.encode()}
+        self.tensors: list[Message | None] = []  # for each parameter, its entry if it is a tensor
+        self.typical: list[tuple[Message, int]] = []  # an entry, and the index of one of its launches
+        self.entries = self._all_entries(found)
+        self.given_up_because = standin.given_up_because
 
     def _describe(self, found: Found) -> tuple[Kernel, str | None]:
         """With the hash by which Inductor knows its configs, unless a capture described it."""
@@ -97,7 +98,7 @@ class Describer:
         for given in tries:
             try:
                 taken = arguments.Arguments(kernel, arguments.by_name(kernel, given), recorded)
-                self.tensors.setdefault(found.key, list(map(taken.tensors.get, taken.named)))
+                self.tensors = self.tensors or list(map(taken.tensors.get, taken.named))
                 return launch_fields(kernel, taken, has_compiled_sizes)
             except Unsupported as error:
                 reason = str(error)
@@ -110,7 +111,6 @@ class Describer:
         self.blobs[f"{found.key}.kernel"] = description.encode_kernel(portable)
         common["name"] = found.name or kernel.build.entry
         common["code"] = kernel.code
-        common["source"] = self.first_with_code.setdefault(kernel.code, found.key)
         common["meta"] |= kernel.facts | {"category": kernel.category}
         common["meta"]["fingerprint"] = kernel.fingerprint
         notes: list[str] = []
@@ -123,17 +123,11 @@ class Describer:
             fields["notes"] = fields.get("notes", []) + notes
             entries.append(_entry(common, same, fields | {"space": space}))
             if same and "arguments" in fields:
-                self.typical.append((entries[-1], sizes.typical(kernel, same)))
+                typical = found.launches.index(sizes.typical(kernel, same))
+                self.typical.append((entries[-1], typical))
         return entries
 
-    def add_histories(self) -> None:
-        """This comes last, since it needs to know what the other kernels read and write."""
-        for entry, launch in self.typical:
-            run = launch.follow()
-            entry["history"] = history.describe(run, entry["key"], launch.position, self.tensors)
-
-    def entries_of(self, found: Found) -> list[Message]:
-        self.blobs[found.key] = found.source.encode()
+    def _all_entries(self, found: Found) -> list[Message]:
         common: Message = {"name": found.name or found.key, "key": found.key, "file": found.file}
         common["meta"] = {
             "operators": " ".join(found.operators),

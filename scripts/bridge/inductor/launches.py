@@ -8,7 +8,7 @@ from typing import Any
 from ..releases.dry_run import DryRun
 
 
-@dataclass
+@dataclass(eq=False)
 class Launch:
     module: int  # its place among the files that were given, from 1
     position: int  # among the launches of one call of that module, from 1

@@ -12,12 +12,15 @@ local OPTIONS = { "strategy", "search", "finalists", "rounds", "patience" }
 -- Under a rule, the final rounds are for the configs within this share of the best, and there are fewer of them.
 local CLOSE = 0.03
 local FEWER_ROUNDS = 5
+-- The searches with the most patience take longest, so their work goes first. No search starts without its default.
+local URGENCY_OF_DEFAULTS = 1000
 
 ---What a search of one kernel can win. Each time is for all of its calls.
 ---@class ks.Stake
 ---@field time_us number with the best config so far
 ---@field floor_us number the least that it can take; 0 if that is not known
 ---@field total_us number the least that all the kernels can take together
+---@field kernels integer how many there are
 
 ---@class ks.TuneOptions
 ---@field strategy? string|fun(search: ks.Search)
@@ -44,8 +47,12 @@ local function measure_floors(runner, kernels)
   local generated = util.filter(kernels, function(kernel)
     return kernel.meta.fingerprint and kernel.default and not kernel.unsupported
   end)
-  runner:run_tasks(generated, function(kernel)
+  local heaviest_first = util.sorted_by(generated, function(kernel)
+    return -kernel.calls * (kernel.bytes or 0)
+  end)
+  runner:run_tasks(heaviest_first, function(kernel)
     local session = runner:session(kernel)
+    session.urgency = URGENCY_OF_DEFAULTS
     if not session:is_bitwise() then session:submit({ kernel.default }, { stored = true }) end
     local least_us = roofline.least_us(runner, kernel)
     floors[kernel] = least_us and least_us * kernel.calls
@@ -80,6 +87,32 @@ local function count_contenders(searched, default)
 end
 
 ---@param runner ks.PublicRunner
+---@param sharing ks.Kernel[] that share one config
+---@param stake { floor_us: number, total_us: number, kernels: integer }
+---@param options ks.TuneOptions with a rule, and the settings of the final rounds
+local function tune_by_rule(runner, sharing, stake, options)
+  local function set_urgency(urgency)
+    for _, kernel in ipairs(sharing) do
+      runner.inner:session(kernel).urgency = urgency
+    end
+  end
+  local function patience(best)
+    local time_us = sum(sharing, function(kernel, i)
+      return kernel.calls * (best.parts and best.parts[i] or best).time_us
+    end)
+    local configs, reason = errors.guard(options.patience, util.merge(stake, { time_us = time_us }))
+    if type(configs) == "number" then set_urgency(math.min(configs, URGENCY_OF_DEFAULTS)) end
+    return configs, reason
+  end
+  local floor = sharing[2] and stake.floor_us or stake.floor_us / math.max(sharing[1].calls, 1) -- as its scores count
+  local search = util.merge(options.search, { patience = patience, floor = floor > 0 and floor or nil })
+  local searched = runner:search(sharing, options.strategy, search)
+  set_urgency(0)
+  local finalists = math.min(count_contenders(searched, sharing[1].default), options.finalists)
+  if finalists > 0 then runner:final_rounds(sharing, { finalists = finalists, rounds = options.rounds }) end
+end
+
+---@param runner ks.PublicRunner
 ---@param kernels ks.Kernel[]
 ---@param options? ks.TuneOptions
 return function(runner, kernels, options)
@@ -90,35 +123,23 @@ return function(runner, kernels, options)
   if options.patience ~= nil then check.type(options.patience, "function", "patience") end
   local rounds = final_rounds.settings({ finalists = options.finalists, rounds = options.rounds })
   local how = strategy.load(options.strategy)
-  local nearby = strategy.load("nearby")
 
   for _, kernel in ipairs(kernels) do
     runner.inner:session(kernel) -- reports list them in this order
   end
-  local rule = not is_steered(runner.inner, options) and options.patience
-  local floors = rule and measure_floors(runner.inner, kernels) or {}
+  local has_rule = options.patience and not is_steered(runner.inner, options)
+  local floors = has_rule and measure_floors(runner.inner, kernels) or {}
   local function floor_of(kernel)
     return floors[kernel]
   end
-  local total_us = sum(kernels, floor_of)
-
-  ---@param sharing ks.Kernel[]
-  local function tune_by_rule(sharing)
-    local floor_us = sum(sharing, floor_of)
-    local function patience(best)
-      local time_us = sum(sharing, function(kernel, i)
-        return kernel.calls * (best.parts and best.parts[i] or best).time_us
-      end)
-      return errors.guard(rule, { time_us = time_us, floor_us = floor_us, total_us = total_us })
-    end
-    local searched = runner:search(sharing, nearby, util.merge(options.search, { patience = patience, like = kernels }))
-    local finalists = math.min(count_contenders(searched, sharing[1].default), rounds.finalists)
-    if finalists == 0 then return end
-    runner:final_rounds(sharing, { finalists = finalists, rounds = options.rounds or FEWER_ROUNDS })
-  end
+  local whole = { total_us = sum(kernels, floor_of), kernels = #util.filter(kernels, floor_of) }
+  local by_rule = { patience = options.patience, strategy = strategy.load("nearby"), finalists = rounds.finalists,
+    rounds = options.rounds or FEWER_ROUNDS, search = util.merge(options.search, { like = kernels }) }
 
   runner:each(group.sharing(kernels), function(sharing)
-    if total_us > 0 and floors[sharing[1]] then return tune_by_rule(sharing) end
+    if whole.total_us > 0 and floors[sharing[1]] then
+      return tune_by_rule(runner, sharing, util.merge(whole, { floor_us = sum(sharing, floor_of) }), by_rule)
+    end
     runner:search(sharing, how, options.search)
     runner:final_rounds(sharing, rounds)
   end)
