@@ -148,6 +148,7 @@ function MetricLaunch:counters(names) end
 ---@field pick_us? number # the pick's time
 ---@field speedup? number # the first over the second
 ---@field tried integer # how many configs
+---@field left? string # why a recipe's rule had nothing but its default tried
 ---@field same_as? string # the kernel whose times it shares, as they differ only in their names
 ---@field dispatch? ks.Path[] # its kernel's table, if its sizes vary
 ---@field compiler? string # of CUDA C++: the one that built the finalists
@@ -161,8 +162,34 @@ function MetricLaunch:counters(names) end
 ---@class ks.Searched
 ---@field results ks.Result[] # in the order they were first asked for
 ---@field best? ks.Result # the one with the lowest score
----@field ended string # done, budget, time limit, space used up, nothing new, stopped or error
+---@field ended string # done, budget, patience, time limit, space used up, nothing new, stopped or error
+---@field reason? string # what the patience function gave as its reason, if that ended it
 ---@field seconds number # the strategy's own
+
+---How to search.
+---@class ks.SearchOptions
+---@field budget? number # the most configs to try
+---@field seed? integer # for the strategy's random numbers
+---@field options? table # the strategy's settings
+---@field space? "listed"|"full" # as for --space
+---@field floor? number # the least score to expect, which the strategy is told
+---@field like? ks.Kernel[] # other kernels of the run, whose best configs can be hints
+---@field patience? fun(best: ks.Result): number, string? # how many configs in a row may gain nothing, and why
+
+---What a search of one of Inductor's kernels can win. Each time is for all the calls.
+---@class ks.Stake
+---@field time_us number # the kernel's, with the best config so far
+---@field floor_us number # the least that it can take; 0 if that is not known
+---@field total_us number # the sum of all the kernels' floors
+---@field kernels integer # how many those are
+
+---How ks.tune searches and picks.
+---@class ks.TuneOptions
+---@field patience? fun(stake: ks.Stake): number, string? # the rule for Inductor's kernels
+---@field strategy? string|fun(search: ks.Search) # for every kernel, in place of the rule
+---@field search? ks.SearchOptions # for each search
+---@field finalists? integer # the most configs to time again, besides the default
+---@field rounds? integer # how many turns each of those gets
 
 ---A set of configs.
 ---@class ks.Space
@@ -377,7 +404,7 @@ function Runner:notes(kernel) end
 ---Runs a strategy on a kernel or a group.
 ---@param kernel ks.Kernel|ks.Kernel[]
 ---@param strategy? string|fun(search: ks.Search)
----@param options? { budget: number?, seed: integer?, options: table?, space: ("listed"|"full")? }
+---@param options? ks.SearchOptions
 ---@return ks.Searched
 function Runner:search(kernel, strategy, options) end
 
@@ -474,6 +501,11 @@ function Store:report(filter) end
 ---@return integer
 function Store:merge(path, filter) end
 
+---Takes in recordings, whose times then give hints to searches, and returns how many measurements they had.
+---@param kernels ks.Kernel[]
+---@return integer
+function Store:import(kernels) end
+
 ---Removes what the filter takes, or everything, and returns how many measurements that was.
 ---@param filter? ks.StoreFilter
 ---@return integer
@@ -502,6 +534,7 @@ function Random:shuffle(list, count) end
 ---@field space ks.Space # the configs to choose from
 ---@field start ks.Config # the default, or else one that the seed picks
 ---@field listed ks.Config[] # those of a captured kernel's own @triton.autotune; else none
+---@field floor? number # the least score to expect, if the recipe knows one
 ---@field rng ks.Random # seeded by --seed
 ---@field options table<string, ks.Value> # what --set gave
 local Search = {}
@@ -516,6 +549,16 @@ function Search:settings(defaults) end
 ---@param configs ks.Config[]
 ---@return ks.Result[]
 function Search:measure(configs) end
+
+---Up to `count` configs that are not measured yet, and did well on like kernels; the most promising first.
+---@param count integer
+---@return ks.Config[]
+function Search:hints(count) end
+
+---How many configs in a row the recipe lets gain nothing, if it has a rule; and how many have.
+---@return number? patience
+---@return integer fruitless
+function Search:patience() end
 
 ---The result with the lowest score so far.
 ---@return ks.Result?
@@ -1005,6 +1048,12 @@ function ks.changes_markdown(changes, columns, heading) end
 ---@param options? ks.RooflineOptions
 ---@return ks.RooflineRows
 function ks.roofline(runner, kernels, options) end
+
+---Searches each kernel and picks its config. With a rule, Inductor's kernels get effort by what each can win.
+---@param runner ks.Runner
+---@param kernels ks.Kernel[]
+---@param options? ks.TuneOptions
+function ks.tune(runner, kernels, options) end
 
 ---Bisects between a tuned family's picks, and gives it its dispatch table.
 ---@param runner ks.Runner

@@ -2,7 +2,8 @@ local ks = require("kscript")
 
 local opts = ks.options({
   about = "List, export, merge, add to or prune the store of times and picks.",
-  arguments = { "[list | export FILE | merge OTHER.sqlite... | import RECORDING... | prune]", "what to do (default: list)" },
+  arguments = { "[list | export FILE | merge OTHER.sqlite... | import RECORDING... | prune]",
+    "what to do (default: list)" },
   only = { "--store", "--kernel", "--json", "--csv", "--html", "--t4" },
   { "--gpu", "only GPUs whose name contains this", value = "TEXT" },
   { "--older-than", "only what no run has used for this many days", type = "number", min = 0, value = "DAYS" },
@@ -89,7 +90,9 @@ function actions.prune()
   print(("removed %d measurements from %s"):format(count, store.path))
 end
 
-if not actions[action] then ks.fail("there is no action '%s'; choose from list, export, merge, import, prune", action) end
+if not actions[action] then
+  ks.fail("there is no action '%s'; choose from list, export, merge, import, prune", action)
+end
 if paths[1] and (action == "list" or action == "prune") then
   ks.fail("%s takes no file; to work on another store, use --store %s", action, paths[1])
 end

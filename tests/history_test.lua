@@ -67,8 +67,8 @@ t.device_test("replaying a history changes no argument, however long or odd it i
     local run = with_histories("sweep_configs", given, { module, "--l2=model", "--html", t.folder() .. "/r.html" }, env)
     t.expect(run, { "ok", "wrong_result", "ok" })
     t.assertEquals({ run.report.cache, run.kernel.floor.time_us > 0 }, { "model", true })
-    t.assertEquals(run.report.kernels[2].notes, { "it was timed with a cold L2, since the launches before it in the model"
-      .. " are not known" })
+    t.contains(run.report.kernels[2].notes[1], "it was timed with a cold L2")
+    t.assertEquals(run.kernel.notes, {})
   end
 end)
 
@@ -91,7 +91,8 @@ t.gpu_test("an input that was just written is found in L2, and one that was writ
     name = "twice", params = { N = { 1 } }, defines = {},
     args = function() return { ks.output("f32", { 1 << 18 }), ks.input("f32", { 1 << 18 }), ks.i32(1 << 18) } end,
     launch = function(_, _, _, a) return { grid = 16, block = 64, args = { a[1], a[2], a[3], ks.i32(0) } } end,]])
-  local written = ("{ { argument = %q, offset = 0, bytes = 1 << 20, is_written = true } }"):format(first_names(module)[2])
+  local input = first_names(module)[2]
+  local written = ("{ { argument = %q, offset = 0, bytes = 1 << 20, is_written = true } }"):format(input)
   local function time_after(steps)
     return with_histories("sweep_configs", "{ " .. steps .. " }", { module, "--l2=model" }, env).results[1].time_us
   end

@@ -2,7 +2,8 @@
 
 // A slice is what one block does at a time. It is small, so that the blocks which run together are
 // close to each other in the history.
-enum { VECTOR_BYTES = 16, LINE_VECTORS = 8, SLICE_VECTORS = 512, THREADS_PER_SLICE = 256 };
+enum { VECTOR_BYTES = 16, LINE_VECTORS = 8, LINE_BYTES = 128 };
+enum { SLICE_VECTORS = 512, THREADS_PER_SLICE = 256 };
 
 static ks_i64 divide_up(ks_i64 a, ks_i64 b) {
   return (a + b - 1) / b;
@@ -17,7 +18,7 @@ static ks_touch touch_of(const ks_access *access, CUdeviceptr zeros, ks_i64 *zer
                       .vectors = divide_up(bytes, VECTOR_BYTES),
                       .kind = access->is_written ? KS_REWRITE : KS_READ};
   }
-  const ks_i64 wanted = divide_up((ks_i64)access->bytes, VECTOR_BYTES * LINE_VECTORS) * LINE_VECTORS;
+  const ks_i64 wanted = divide_up((ks_i64)access->bytes, LINE_BYTES) * LINE_VECTORS;
   const ks_i64 vectors = wanted < *zero_vectors ? wanted : *zero_vectors;
   *zero_vectors -= vectors;
   return (ks_touch){.address = zeros + (CUdeviceptr)*zero_vectors * VECTOR_BYTES,

@@ -2,9 +2,11 @@
 #ifndef KS_GRID_H
 #define KS_GRID_H
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `i`.
 #define EACH(i, count)                                                                             \
   for (ks_i64 i = (ks_i64)blockIdx.x * blockDim.x + threadIdx.x; i < (count);                      \
        i += (ks_i64)gridDim.x * blockDim.x)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static __device__ bool same_vector(const uint4 x, const uint4 y) {
   return x.x == y.x && x.y == y.y && x.z == y.z && x.w == y.w;

@@ -4,14 +4,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from harness import KSCRIPT, Run
+from harness import KSCRIPT, Caches, Run
 from inputs import HERE, L2_STATES, Inputs, differences, key_of, row, time_together
 
 SAMPLES = ("flux", "albert", "convnext_tiny")
 ROUNDS = 5
 
 
-def _picks_apart(inputs: Inputs, folder: Path, earlier: Run, now: Run, caches: Any) -> None:
+def _picks_apart(inputs: Inputs, folder: Path, earlier: Run, now: Run, caches: Caches) -> None:
     """Where both picked the same config, one time serves both."""
     kernels = now.report["kernels"]
     listed = {}
@@ -60,22 +60,23 @@ def _profiled(inputs: Inputs, *tuner: object) -> Any:
 
 def in_model(inputs: Inputs) -> None:
     print(f"{inputs.inductor}, inside its running module, against Inductor's coordinate descent")
+    caches = inputs.caches()
+    run = caches.kscript("tune", inputs.inductor)
+    row("tune", run.seconds, run.counts())
+    picks = caches.folder / "picks.py"
+    caches.run(KSCRIPT, "export", caches.folder / "results.json", "--out", picks)
+    profiled = _profiled(inputs, picks)
+    pairs = [
+        (kernel["finish"]["pick_us"], profiled["kernels"][kernel["name"]]["time_us"])
+        for kernel in run.report["kernels"]
+        if kernel["name"] in profiled["kernels"]
+    ]
+    print(f"    its picks take {profiled['total_us']:.1f} us")
+    print(f"    against the profiler's times, {differences(pairs)}")
     descent = _profiled(inputs, "descent")
     counts = (len(descent["kernels"]), descent["configs"])
     row("Inductor, the descent alone", descent["seconds"], counts)
     print(f"    its picks take {descent['total_us']:.1f} us")
-    for options in ((), ("--all", "--l2", "cold")):
-        caches = inputs.caches()
-        run = caches.kscript("tune", inputs.inductor, *options)
-        row(" ".join(["tune", *options]), run.seconds, run.counts(), descent["seconds"])
-        picks = caches.folder / "picks.py"
-        caches.run(KSCRIPT, "export", caches.folder / "results.json", "--out", picks)
-        profiled = _profiled(inputs, picks)
-        pairs = [
-            (kernel["finish"]["pick_us"], profiled["kernels"][kernel["name"]]["time_us"])
-            for kernel in run.report["kernels"]
-            if kernel["name"] in profiled["kernels"]
-        ]
-        change = profiled["total_us"] / descent["total_us"] - 1
-        print(f"    its picks take {profiled['total_us']:.1f} us, {change:+.1%}")
-        print(f"    against the profiler's times, {differences(pairs)}")
+    change = profiled["total_us"] / descent["total_us"] - 1
+    ratio = descent["seconds"] / run.seconds
+    print(f"  tune is {ratio:.1f}x as quick, and its picks' time is {change:+.1%}")

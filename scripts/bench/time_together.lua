@@ -1,6 +1,6 @@
 -- Times the listed configs of each kernel in turns: kscript time_together.lua --configs FILE MODULE
 -- A line of the file has a kernel's position in the module, a label, and NAME=VALUE pairs. It prints the position, the
--- label and the time of each config that is in the kernel's space and works, and warns of any flags.
+-- label and the time of each config that is in the kernel's space and works, and warns of times that are unsure.
 local ks = require("kscript")
 
 local opts = ks.options({
@@ -27,8 +27,8 @@ runner:each(kernels, function(kernel)
   local listed = wanted[kernel]
   for i, result in ipairs(listed and runner:time_interleaved(kernel, listed.configs, { rounds = opts.rounds }) or {}) do
     if result.time_us then print(listed.position, listed.labels[i], result.time_us) end
-    if result.flags[1] then
-      local flags = table.concat(result.flags, ", ")
+    local flags = table.concat(result.flags, ", ")
+    if flags:find("noisy") or flags:find("throttled") or flags:find("shared_gpu") then
       io.stderr:write(("    %s, %s: %s\n"):format(ks.short_key(kernel.key), listed.labels[i], flags))
     end
   end

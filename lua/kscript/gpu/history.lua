@@ -14,7 +14,7 @@ local TIMES_L2 = 2 -- whatever lies further back than this much traffic has left
 local function last_part(workspace, access, share)
   local bytes = math.ceil(share * access.bytes)
   if not access.argument then return { bytes = bytes, is_written = access.is_written } end
-  local view = util.named(workspace.views, access.argument)
+  local view = assert(util.named(workspace.views, access.argument))
   local stop = math.min(view.offset + access.offset + access.bytes, layout.end_offset(view))
   local start = math.max(stop - bytes, view.offset)
   if start >= stop then return nil end

@@ -198,7 +198,7 @@ end
 function GpuQueue:measure_request(job)
   local session = self.session
   local batch = job.batch
-  local request = { op = "measure", brief = batch.rounds ~= nil, is_finalist = batch.is_first_round }
+  local request = { op = "measure", brief = batch.rounds ~= nil or batch.is_brief, is_finalist = batch.is_first_round }
   request.fastest_us = session.fastest_us
   if batch.give_up and session.fastest_us then request.give_up_us = batch.give_up * session.fastest_us end
   if session:is_bitwise() then request.digest = config.same(job.config, session.kernel.default) or session.digest end

@@ -22,7 +22,7 @@ local CURVE = { least = 1 << 12, step = 2, times_l2 = 8 }
 
 ---Kernels that need the same floor or ceiling share one measurement of it.
 ---@param runner ks.Runner
----@param urgency number
+---@param urgency number above 0 if a search waits for it, and it is then timed briefly
 ---@param limit "floor"|"ceiling"
 ---@param make fun(...): ks.Kernel
 ---@return ks.Result? fastest
@@ -33,7 +33,7 @@ local function measure_limit(runner, urgency, limit, make, ...)
   local kernel = runner.roofline_kernels[key]
   local session = runner:session(kernel, "helper")
   session.urgency = urgency
-  local ok, results = pcall(runner.measure, runner, kernel, kernel.candidates)
+  local ok, results = pcall(runner.measure, runner, kernel, kernel.candidates, { brief = urgency > 0 })
   if not ok then
     -- One that cannot be built, as without Triton, costs the user's kernel only this figure.
     if results ~= session.failure then error(results, 0) end
@@ -104,7 +104,7 @@ function roofline.least_us(runner, kernel)
   local session = runner:session(kernel)
   local known = session.roofline
   local remembered = session.evaluator:remembered("roofline")
-  if schema.is_roofline(remembered) then
+  if remembered and schema.is_roofline(remembered) then
     known.floor = known.floor or util.freeze(remembered.floor)
     known.ceiling = known.ceiling or util.freeze(remembered.ceiling)
   elseif can_measure(session) then

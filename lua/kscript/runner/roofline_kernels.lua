@@ -88,7 +88,7 @@ function roofline_kernels.history_of_stream(history, views)
   local function moved(access)
     if not access.argument then return access end
     if not places[access.argument] then
-      local view = util.named(views, access.argument)
+      local view = assert(util.named(views, access.argument))
       local role = view.role == "output" and "output" or "input"
       places[access.argument] = { argument = role, offset = taken[role] }
       taken[role] = taken[role] + layout.bytes(view)

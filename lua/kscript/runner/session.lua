@@ -36,6 +36,7 @@ local util = require("kscript.base.util")
 ---@class ks.Batch
 ---@field leaders table<string, ks.Job> by the hash of their code and launch
 ---@field give_up? number
+---@field is_brief? boolean
 ---@field reuses? boolean what is known already need not be measured
 ---@field rounds? ks.Rounds that it is one of. Those are brief, and replace no result
 ---@field is_first_round? boolean its configs get the hardest check
@@ -305,12 +306,13 @@ end
 ---@field fresh? boolean
 ---@field give_up? number
 ---@field stored? boolean
+---@field brief? boolean take the fewest samples; only for kscript's own kernels, whose times are not stored
 
 ---@param configs ks.Config[]
 ---@param options ks.MeasureOptions
 ---@return ks.Job[] # for each; one that was asked for before is not begun again, unless it is to be fresh
 function Session:submit(configs, options)
-  local batch = { leaders = options.fresh and {} or self.leaders, give_up = options.give_up }
+  local batch = { leaders = options.fresh and {} or self.leaders, give_up = options.give_up, is_brief = options.brief }
   batch.reuses = options.stored and not options.fresh
   return util.map(kernel_type.members(self.kernel, configs), function(c)
     local key = config.key(c)

@@ -5,7 +5,8 @@ local ks = require("kscript")
 local POOL = 5000 -- configs that can be chosen; a larger space is sampled, and the best's neighbours are added
 local STEPS = 2 -- along the axes, from the best config to a candidate
 local FRUITLESS_PER_STEP = 3 -- candidates lie one step further off for every this many configs without a gain
-local FAR = 3 -- a kernel that takes this many times its floor looks everywhere once a step gains nothing
+-- A kernel that takes this many times its floor looks everywhere once a step gains nothing, if it has the patience.
+local FAR, PATIENCE_TO_ROAM = 3, 5
 local FEWEST_IN_BATCH, MOST_IN_BATCH = 2, 6
 local MOST_PER_THREAD = 32 -- elements; beyond this a config seldom wins, and compiles slowly
 local STEP_WEIGHT = 0.25 -- how much one step of a param, or a doubling of the elements per thread, sets configs apart
@@ -84,7 +85,7 @@ local function near(spots, centre, steps)
   return found
 end
 
----With one result, a model has nothing to go by. Defaults tend to give a thread too little, so those with more go first.
+---With one result, a model has nothing to go by. Defaults tend to give a thread too little, so more goes first.
 ---@param candidates ks.Spot[]
 ---@param count integer
 ---@return ks.Spot[]
@@ -166,7 +167,7 @@ return function(search)
     local is_first = not (best and results[2])
     local steps = is_first and 1 or STEPS + fruitless / FRUITLESS_PER_STEP
     local is_far = best and search.floor and best.score > FAR * search.floor
-    if is_far and fruitless > 0 then steps = math.huge end
+    if is_far and fruitless > 0 and patience >= PATIENCE_TO_ROAM then steps = math.huge end
     local candidates = near(open_spots(centre, batch), spot_of(centre), steps)
     local chosen
     if best and not is_first then

@@ -68,7 +68,7 @@ class Described:
         # Its source by its key, and its description by KEY.kernel; recorded inputs by their hashes.
         self.blobs: Blobs = {found.key: found.source.encode()}
         self.tensors: list[Message | None] = []  # for each parameter, its entry if it is a tensor
-        self.typical: list[tuple[Message, int]] = []  # an entry, and the index of one of its launches
+        self.typical: list[tuple[Message, int]] = []  # an entry, and which launch stands for it
         self.entries = self._all_entries(found)
         self.given_up_because = standin.given_up_because
 

@@ -19,6 +19,7 @@ USUAL_ELEMENT_BYTES = 4  # for an operator none of whose tensors has a known typ
 
 # By a kernel's key, the bridge's entry for each of its parameters that is a tensor, and else None.
 Tensors = dict[str, list[Message | None]]
+Step = list[Message]  # its accesses, as lua/types/launch.lua has them
 
 
 @dataclass
@@ -70,13 +71,13 @@ def _of_launch(launch: dry_run.Launch, tensors: Tensors) -> list[Access | None]:
 def _own_spans(launch: dry_run.Launch, tensors: Tensors) -> dict[str, Span]:
     spans = {}
     for value, entry in zip(launch.arguments, tensors[launch.kernel.key], strict=False):
-        if entry and entry["role"] != "scratch":
-            if whole := _access(value, size_of(entry["type"]), 1, False):
-                spans[entry["name"]] = whole.span
+        whole = entry and _access(value, size_of(entry["type"]), 1, False)
+        if entry and whole and entry["role"] != "scratch":
+            spans[entry["name"]] = whole.span
     return spans
 
 
-class _Step:
+class _Traffic:
     def __init__(self) -> None:
         self.own: dict[tuple[str, int, int], bool] = {}  # whether each place is written
         self.others = {False: 0, True: 0}  # bytes, by whether they are written
@@ -97,27 +98,27 @@ class _Step:
     def size(self) -> int:
         return sum(count for _, _, count in self.own) + sum(self.others.values())
 
-    def describe(self) -> list[Message]:
-        own = [
+    def describe(self) -> Step:
+        own: list[Message] = [
             {"argument": name, "offset": offset, "bytes": count, "is_written": is_written}
             for (name, offset, count), is_written in self.own.items()
         ]
         others = [{"bytes": count, "is_written": kind} for kind, count in self.others.items()]
-        return [access for access in (*others, *own) if access["bytes"]]
+        return [access for access in others + own if access["bytes"]]
 
 
-def describe(run: dry_run.DryRun, key: str, position: int, tensors: Tensors) -> list[object] | None:
+def describe(run: dry_run.DryRun, key: str, position: int, tensors: Tensors) -> list[Step] | None:
     """None if following the module did not come to that launch."""
     if position > len(run.launches) or run.launches[position - 1].kernel.key != key:
         return None
     launch = run.launches[position - 1]
     own_spans = _own_spans(launch, tensors)
-    steps = [_Step()]
+    steps = [_Traffic()]
     for earlier in reversed(run.steps[max(launch.step - MOST_STEPS, 0) : launch.step]):
         if steps[-1].size() >= SMALL_STEP_BYTES:
             if sum(step.size() for step in steps) >= MOST_BYTES:
                 break
-            steps.append(_Step())
+            steps.append(_Traffic())
         if isinstance(earlier, OperatorCall):
             accesses = _of_operator(earlier)
         else:

@@ -78,6 +78,10 @@ def load_text(source: str, file_name: str) -> ModuleType:
     return module
 
 
+def empty_function() -> Any:
+    return load_text("import triton\n@triton.jit\ndef empty():\n    pass\n", "empty.py").empty
+
+
 def parameters(function: Any) -> list[Parameter]:
     return [
         Parameter(

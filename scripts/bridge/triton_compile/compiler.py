@@ -12,7 +12,6 @@ from ..frames import Blobs, Message
 from ..releases import jit, naming, runtime, standin
 from . import jobs, sources, survey
 
-EMPTY_KERNEL = "import triton\n@triton.jit\ndef empty():\n    pass\n"
 WARM_UP_ARCH = 90  # the GPU is not known yet, and any will do
 
 _users_modules: dict[str, ModuleType] = {}
@@ -60,7 +59,7 @@ def survey_source(request: Message, known: Blobs) -> Message:
 def warm_up() -> Message:
     """Loads all that the first of Inductor's kernels would otherwise wait for."""
     runtime.module(naming.HELPERS)
-    function = jit.load_text(EMPTY_KERNEL, "empty.py").empty
+    function = jit.empty_function()
     job = jit.Job(function, {}, {}, {}, {}, [], runtime.preferred_ptxas())
     jit.compile_job(job, WARM_UP_ARCH, with_ptx=False)
     return {}
