@@ -100,6 +100,13 @@ t.test("the kernels compile with no GPU, and a warm run starts no Python", funct
   t.assertNil(files.read(env.STARTS))
 end)
 
+t.test("the processes that read kernels keep their order, report a death, and end with their parent", function()
+  local usual, failure, have_ended = table.unpack(t.pythons({ { "tests/inductor/side_by_side.py" } })[1])
+  t.assertEquals(usual, { is_in_order = true, processes = 4 })
+  t.contains(failure, "has died")
+  t.assertTrue(have_ended)
+end)
+
 t.test("a module that cannot be followed, or is not Inductor's, says so", function()
   local run = t.compile(edited("args%.clear%(%)", "raise KeyError('odd')"), nil, "--kernel", "poi_fused_relu")
   t.contains(t.expect(run, { "compiled", "compiled" }).stderr, "was not followed to its end (KeyError: 'odd')")

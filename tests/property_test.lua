@@ -6,6 +6,7 @@ local json = require("kscript.json")
 local ks = require("kscript")
 local layout = require("kscript.data.layout")
 local Process = require("kscript.base.process")
+local Queue = require("kscript.base.queue")
 local Random = require("kscript.base.random")
 local Space = require("kscript.data.space")
 local t = require("support")
@@ -202,4 +203,21 @@ property("Python reads and writes the same frames", 2, function(rng)
     end
     t.assertEquals({ json.encode(message), blobs }, { json.encode(frame[1]), frame[2] })
   end
+end)
+
+property("a queue gives the most urgent first, and equals in the order that they came", 50, function(rng)
+  local queue = Queue.new()
+  local waiting = {}
+  for number = 1, 60 do
+    local item = { urgency = rng(0, 3), number = number }
+    queue:push_by_urgency(item)
+    table.insert(waiting, item)
+    while waiting[1] and rng(3) == 1 do
+      waiting = util.sorted_by(waiting, function(one)
+        return -one.urgency
+      end)
+      t.assertIs(queue:pop(), table.remove(waiting, 1))
+    end
+  end
+  t.assertEquals(queue:size(), #waiting)
 end)

@@ -17,7 +17,7 @@ PR_SET_PDEATHSIG = 1
 
 
 def follow(parent: int, signal_number: int) -> bool:
-    """Asks for this signal when the runner ends. Returns whether it is still there."""
+    """Asks for this signal when the parent ends. Returns whether it is still there."""
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal_number)
     return os.getppid() == parent
 

@@ -69,7 +69,8 @@ local RESULTS = [[{"format": "kscript-results", "version": 1, "device": {"name":
 "bytes": 800, "flops": 9, "default": {"A": 1, "B": "x"}, "best": {"A": 2, "B": "x"}, "check": "default", "notes": ["n"],
 "meta": {"category": "cuda"}, "floor": {"time_us": 1.0}, "modules": [{"path": "p", "name": "m", "calls": 2}],
 "dispatch": [{"ranges": {"n": {"min": 2, "max": 8, "step": 2}}, "config": {"A": 2, "B": "x"}}],
-"finish": {"outcome": "better", "rounds": 9, "results": [{"config": {"A": 2, "B": "x"}, "status": "ok", "time_us": 2}]},
+"finish": {"outcome": "better", "rounds": 9, "left": "at its floor",
+"results": [{"config": {"A": 2, "B": "x"}, "status": "ok", "time_us": 2}]},
 "results": [{"config": {"A": 1, "B": "x"}, "status": "crash", "message": "error: m", "regs": 8},
 {"config": {"A": 2, "B": "x"}, "status": "ok", "time_us": 2.5, "interval_us": [2, 3], "flags": ["noisy"]}]}]}]]
 local VARIANT = [[{"name": "j/%s", "key": "a", "shape": {"n": %d, "t": "x"}, "bytes": 8, "flops": 9, "best": {},

@@ -2,9 +2,12 @@
 
 import multiprocessing
 import os
+import signal
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
 from typing import TypeVar
+
+from .. import frames
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,8 +24,11 @@ def map_side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> l
     if count < 2:
         return results + [work(item) for item in rest]
 
+    parent = os.getpid()
+
     def do_share(number: int, pipe: Connection) -> None:
-        pipe.send([work(item) for item in rest[number::count]])
+        if frames.follow(parent, signal.SIGKILL):
+            pipe.send([work(item) for item in rest[number::count]])
 
     context = multiprocessing.get_context("fork")
     pipes = []
