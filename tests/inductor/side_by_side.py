@@ -16,7 +16,8 @@ os.sched_getaffinity = lambda _: range(3)
 
 
 def usual():
-    squares, pids = zip(*forking.map_side_by_side(lambda n: (n * n, os.getpid()), ITEMS))
+    answers = forking.map_side_by_side(lambda n: (n * n, os.getpid()), ITEMS)
+    squares, pids = zip(*answers, strict=True)
     return {"is_in_order": list(squares) == [n * n for n in ITEMS], "processes": len(set(pids))}
 
 

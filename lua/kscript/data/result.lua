@@ -105,15 +105,8 @@ end
 ---@param results ks.Result[]
 ---@return ks.Result[] # a new list: times in order, then the rest as they were
 function result.fastest_first(results)
-  local order = util.map(results, function(_, i)
-    return i
-  end)
-  table.sort(order, function(a, b)
-    if results[a].score ~= results[b].score then return results[a].score < results[b].score end
-    return a < b
-  end)
-  return util.map(order, function(i)
-    return results[i]
+  return util.sorted_by(results, function(r)
+    return r.score
   end)
 end
 
