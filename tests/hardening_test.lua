@@ -22,7 +22,8 @@ for _, name in ipairs(util.sorted_keys(targets)) do
     if lacks_atheris then t.skip("there is no atheris") end
     local run = t.run({ "tests/fuzz/run.lua", name, "-seed=1", "-runs=2000" })
     t.assertEquals(run.code, 0, run.stderr)
-    t.contains(run.stderr, "number_of_executed_units: 2000")
+    local executed = tonumber(run.stderr:match("number_of_executed_units: (%d+)")) or 0
+    t.assertTrue(executed >= 2000, run.stderr) -- libFuzzer runs an input again when it looks for a leak
   end)
 end
 

@@ -74,8 +74,8 @@ t.test_once("bash completes recipes, options and choices, and never runs a user'
   t.assertEquals(completed("com"), "compare compare_strategies")
   t.assertEquals(completed("recipes/sweep_configs.lua", "--s"),
     "--space --sample --shape --store --store-only --sanitize --seed")
-  t.assertEquals(completed("tune", "m/", "--cache", ""), "cold hot dirty")
-  t.assertEquals(completed("tune", "m/", "--l2", ""), "cold hot dirty")
+  t.assertEquals(completed("tune", "m/", "--cache", ""), "cold hot dirty model")
+  t.assertEquals(completed("tune", "m/", "--l2", ""), "cold hot dirty model")
   t.assertEquals({ completed("-i", "--ar"), completed("tune", "--json", ""), completed(own, "--") },
     { "--arch", "", "" })
 end)
