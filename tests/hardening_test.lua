@@ -20,10 +20,10 @@ for _, name in ipairs(util.sorted_keys(targets)) do
   t.test_once("the fuzzer finds nothing in a short run of " .. name, function()
     local lacks_atheris = targets[name].program and t.shell("build/venv/bin/python -c 'import atheris'").code ~= 0
     if lacks_atheris then t.skip("there is no atheris") end
-    local run = t.run({ "tests/fuzz/run.lua", name, "-seed=1", "-runs=2000" })
+    -- Each second, libFuzzer would read the corpus again, and that can take it past its count of runs.
+    local run = t.run({ "tests/fuzz/run.lua", name, "-seed=1", "-runs=2000", "-reload=0" })
     t.assertEquals(run.code, 0, run.stderr)
-    local executed = tonumber(run.stderr:match("number_of_executed_units: (%d+)")) or 0
-    t.assertTrue(executed >= 2000, run.stderr) -- libFuzzer runs an input again when it looks for a leak
+    t.contains(run.stderr, "number_of_executed_units: 2000")
   end)
 end
 
