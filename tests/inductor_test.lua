@@ -100,6 +100,12 @@ t.test("the kernels compile with no GPU, and a warm run starts no Python", funct
   t.assertNil(files.read(env.STARTS))
 end)
 
+t.test("Python workers get settings for malloc, and the user's own prevail", function()
+  local code = 'print(select(3, require("kscript.toolchain.python").worker_command(%q)).GLIBC_TUNABLES)'
+  local run = t.run({ "-e", code:format(t.folder()) }, { GLIBC_TUNABLES = "glibc.malloc.hugetlb=0" })
+  t.assertStrMatches(run.stdout, "glibc.malloc.hugetlb=1:.*:glibc.malloc.hugetlb=0\n")
+end)
+
 t.test("the processes that read kernels keep their order, report a death, and end with their parent", function()
   local usual, failure, have_ended = table.unpack(t.pythons({ { "tests/inductor/side_by_side.py" } })[1])
   t.assertEquals(usual, { is_in_order = true, processes = 4 })

@@ -21,6 +21,9 @@ local python = {}
 ---@field stamps table<string, string> of the watched files, by path
 
 local PACKAGE = "kscript_bridge" -- a name that no module of a captured program has
+-- A compile spends a tenth of its time on page faults, unless malloc keeps what is freed and asks for huge pages.
+local MALLOC_TUNABLES = "glibc.malloc.hugetlb=1:glibc.malloc.trim_threshold=536870912"
+  .. ":glibc.malloc.mmap_threshold=33554432:glibc.malloc.top_pad=16777216"
 local ENVIRONMENT = { "PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "VIRTUAL_ENV", "PYENV_VERSION" }
 
 ---@return table<string, string> # the bridge's files, by their paths in its package
@@ -205,6 +208,8 @@ function python.worker_command(folder)
   local executable = python.with_triton().executable
   local args = { python.script(folder, "worker"), ("%d"):format(uv.os_getpid()) }
   local environment = { TMPDIR = folder, TRITON_CACHE_DIR = folder .. "/triton" }
+  -- ptxas inherits this. The user's own settings come last, and so prevail.
+  environment.GLIBC_TUNABLES = table.concat({ MALLOC_TUNABLES, files.environment("GLIBC_TUNABLES") }, ":")
   return executable, args, environment
 end
 
