@@ -114,3 +114,29 @@ t.test("a list of GPUs is checked", function()
     t.assertEquals(run.code, 2)
   end
 end)
+
+t.test("a GPU takes a kernel whose configs have all compiled first, and any other only when it is idle", function()
+  local pool = require("kscript.workers.gpu_pool").new({})
+  local function yes()
+    return true
+  end
+  local taken = {}
+  local gpu = { has_room = yes }
+  pool.usable = { gpu }
+  for name, facts in pairs({ compiling = { 9, true }, light = { 1, false }, heavy = { 2, false } }) do
+    pool:add_client({
+      urgency = function() return facts[1] end,
+      expects_more = function() return facts[2] end,
+      has_work = function() return not util.find(taken, name) end,
+      send_next = function() table.insert(taken, name) end,
+    })
+  end
+  gpu.is_busy = yes
+  for _ = 1, 3 do
+    pool:hand_out_work()
+  end
+  t.assertEquals(taken, { "heavy", "light" })
+  gpu.is_busy = function() return false end
+  pool:hand_out_work()
+  t.assertEquals(taken, { "heavy", "light", "compiling" })
+end)

@@ -60,6 +60,11 @@ function GpuQueue:urgency()
   return self.session.urgency
 end
 
+---@return boolean
+function GpuQueue:expects_more()
+  return self.session.unfinished > self.jobs:size()
+end
+
 function GpuQueue:clear()
   self.jobs = Queue.new()
 end

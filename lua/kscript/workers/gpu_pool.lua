@@ -11,6 +11,7 @@ local util = require("kscript.base.util")
 ---@class ks.GpuClient
 ---@field is_prepared? boolean some GPU has set it up
 ---@field urgency fun(self): number
+---@field expects_more fun(self): boolean whether some of its configs have yet to compile
 ---@field has_work fun(self, gpu: ks.GpuWorker): boolean whether that GPU can be given something
 ---@field send_next fun(self, gpu: ks.GpuWorker)
 
@@ -186,6 +187,15 @@ function GpuPool:step(now)
   if self.device and self.usable[2] then self:drop_other_models() end
 end
 
+---Of two kernels, the one whose configs have all compiled goes first: the other would have to be set up twice.
+---@param client ks.GpuClient
+---@param other ks.GpuClient
+---@return boolean
+local function goes_before(client, other)
+  if client:expects_more() ~= other:expects_more() then return other:expects_more() end
+  return client:urgency() > other:urgency()
+end
+
 ---A kernel that no GPU holds comes first. Failing that, an idle GPU helps with one that another has set up.
 ---@private
 ---@param gpu ks.GpuWorker
@@ -197,19 +207,16 @@ function GpuPool:next_for(gpu)
     if held then is_held[held] = true end
   end
   local chosen, shared
-  local urgency = -math.huge
   for _, client in ipairs(self.clients) do
-    if client:urgency() > urgency and client:has_work(gpu) then
-      if not is_held[client] then
-        chosen = client
-        urgency = client:urgency()
-      elseif client.is_prepared then
-        shared = shared or client
-      end
+    local has_work = client:has_work(gpu)
+    if has_work and not is_held[client] then
+      if not chosen or goes_before(client, chosen) then chosen = client end
+    elseif has_work and client.is_prepared then
+      shared = shared or client
     end
   end
-  if chosen or gpu:is_busy() then return chosen end
-  return shared
+  if not gpu:is_busy() then return chosen or shared end
+  if chosen and not chosen:expects_more() then return chosen end
 end
 
 ---Each GPU drains the kernel that it holds before it moves to another.
