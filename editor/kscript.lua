@@ -531,6 +531,7 @@ function Random:shuffle(list, count) end
 
 ---What a strategy is given.
 ---@class ks.Search
+---@field kernel ks.Kernel # the one that is searched; of several that share a config, the first
 ---@field space ks.Space # the configs to choose from
 ---@field start ks.Config # the default, or else one that the seed picks
 ---@field listed ks.Config[] # those of a captured kernel's own @triton.autotune; else none

@@ -59,8 +59,9 @@ local function patience(stake)
   local to_win_us = math.min(above_floor_us, stake.time_us / 2)
   local least_share = math.min(0.002, 0.06 / stake.kernels) -- of the whole, for a kernel to be searched
   local worth = to_win_us / (least_share * stake.total_us)
-  if worth >= 1 then return 2.4 * worth ^ (1 / 3) end
-  return 0, stake.time_us <= 1.05 * stake.floor_us and "at its floor" or "too little to win"
+  if worth < 1 then return 0, stake.time_us <= 1.05 * stake.floor_us and "at its floor" or "too little to win" end
+  local is_far = stake.floor_us > 0 and stake.time_us > 3 * stake.floor_us -- its default may have the wrong shape
+  return (is_far and 4.8 or 2.4) * worth ^ (1 / 3)
 end
 
 local strategy = opts.strategy and ks.strategy(opts.strategy)

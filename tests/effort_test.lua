@@ -52,6 +52,14 @@ t.test("a kernel that reaches its floor is searched no further", function()
   t.assertEquals(left(reached), { false })
 end)
 
+t.test("a kernel at over three times its floor gets twice the patience", function()
+  local function tried_with(floor_us)
+    local run = t.recipe("tune", { t.results(generated("rest", 9e4, 9e4, 1e5), generated("k", 900, 900, floor_us)) })
+    return tried(run)[2]
+  end
+  t.assertEquals({ tried_with(310), tried_with(290) }, { 1 + 4, 1 + 7 })
+end)
+
 t.test("--all, or saying how to search, has every kernel searched", function()
   for _, option in ipairs({ "--all", "--strategy=model", "--budget=6", "--set=patience=3", "--objective=time_us" }) do
     local run = t.recipe("tune", { model(), option })
@@ -102,6 +110,22 @@ t.test("nearby works by itself, with a budget or with its own patience, on any k
   t.assertEquals(t.recipe("tune", { module, "--strategy=nearby" }).kernel.best, { MODE = "c", N = 4 })
   t.assertEquals(tried(t.recipe("tune", { module, "--strategy=nearby", "--budget=22" })), { 22 })
   t.assertEquals(tried(t.recipe("tune", { module, "--strategy=nearby", "--budget=99" })), { 24 })
+end)
+
+--- The most elements that nearby gave a thread, where a block holds `row` of them for each of XBLOCK.
+local function most_per_thread(kernel, row, option)
+  local most = 0
+  for _, r in ipairs(t.recipe("tune", { t.results(kernel), "--strategy=nearby", option }).kernel.results) do
+    most = math.max(most, row * r.config.XBLOCK / (32 * r.config.num_warps))
+  end
+  return most
+end
+
+t.test("nearby gives a thread many elements only while that helps, and counts a persistent reduction's rows", function()
+  t.assertEquals(most_per_thread(generated("k", 9, 9, 1), 1, "--set=patience=8"), 8)
+  t.assertEquals(most_per_thread(generated("k", 9, 5, 1), 1, "--set=patience=8"), 32)
+  local persistent = generated("k", 9, 5, 1, { meta = { category = "persistent_reduction", rnumel = 3 } })
+  t.assertEquals(most_per_thread(persistent, 4, "--budget=99"), 32)
 end)
 
 t.device_test("floors and hints are remembered, so the same tuning again measures nothing", function(env)

@@ -19,6 +19,7 @@ local SLOW_START_SECONDS = 0.25 -- if a strategy is still busy with the space by
 
 ---What a strategy is given. Its methods work with . or :
 ---@class ks.Search
+---@field kernel ks.Kernel of several that share a config, the first
 ---@field space ks.Space
 ---@field start ks.Config
 ---@field listed ks.Config[] those of the kernel's own @triton.autotune, if it has one
@@ -231,6 +232,7 @@ function Driver:interface()
   local given = util.plain(options.options or {})
   ---@type table<string, any>
   local search = { space = self.space:view(), rng = rng, options = given, floor = options.floor }
+  search.kernel = self.kernels[1]
   search.start = util.plain(self.kernels[1].default or self.space:sample(1, rng)[1])
   search.listed = util.plain(kernel_type.authors_configs(self.kernels[1]))
   for name, method in pairs({

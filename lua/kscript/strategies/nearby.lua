@@ -9,13 +9,24 @@ local FRUITLESS_PER_STEP = 3 -- candidates lie one step further off for every th
 local FAR, PATIENCE_TO_ROAM = 3, 5
 local FEWEST_IN_BATCH, MOST_IN_BATCH = 2, 6
 local MOST_PER_THREAD = 32 -- elements; beyond this a config seldom wins, and compiles slowly
+local FEW_PER_THREAD = 8 -- up to this many compile quickly, whatever the best config has
 local STEP_WEIGHT = 0.25 -- how much one step of a param, or a doubling of the elements per thread, sets configs apart
 local FEATURE_STEPS = 16 -- the model needs features from 0 to 1, so this many steps make 1
 
+---@param kernel ks.Kernel
+---@return number # the length of its rows, if it is a reduction whose blocks hold whole rows; else 1
+local function whole_row(kernel)
+  local meta = kernel.meta
+  local holds_rows = meta.category == "persistent_reduction" or meta.category == "mix_order_reduction"
+  if not (holds_rows and type(meta.rnumel) == "number" and meta.rnumel > 0) then return 1 end
+  return 2 ^ math.ceil(math.log(meta.rnumel, 2))
+end
+
+---@param kernel ks.Kernel
 ---@param config ks.Config
 ---@return number # the elements of a block for each of its threads; 1 if the config does not say
-local function per_thread(config)
-  local elements = 1
+local function per_thread(kernel, config)
+  local elements = whole_row(kernel)
   for name, value in pairs(config) do
     if name:find("BLOCK") and type(value) == "number" and value > 0 then elements = elements * value end
   end
@@ -26,10 +37,11 @@ end
 ---A config, with its position along each axis and its point in the model.
 ---@alias ks.Spot { config: ks.Config, positions: integer[], per_thread: number, point: integer }
 
+---@param kernel ks.Kernel
 ---@param space ks.Space
 ---@return ks.Model model
 ---@return fun(config: ks.Config): ks.Spot spot_of adds the config to the model if it is new
-local function model_of(space)
+local function model_of(kernel, space)
   local weight = STEP_WEIGHT * FEATURE_STEPS ^ 2
   local weights = { weight }
   local position_of = {}
@@ -45,7 +57,7 @@ local function model_of(space)
   local function spot_of(config)
     local id = space:id(config) --[[@as integer]]
     if spots[id] then return spots[id] end
-    local spot = { config = config, positions = {}, per_thread = per_thread(config) }
+    local spot = { config = config, positions = {}, per_thread = per_thread(kernel, config) }
     local features = { math.log(spot.per_thread, 2) / FEATURE_STEPS }
     for a, axis in ipairs(space.axes) do
       spot.positions[a] = position_of[a][config[axis.name]]
@@ -83,6 +95,19 @@ local function near(spots, centre, steps)
     if steps_between(spot, centre) <= math.max(steps, fewest) then table.insert(found, spot) end
   end
   return found
+end
+
+---A compile takes longer the more each thread is given, and a batch waits for its slowest.
+---@param spots ks.Spot[]
+---@param centre ks.Spot
+---@return ks.Spot[] # those that give a thread few elements, or at most twice the centre's; if there are none, all
+local function quick_to_compile(spots, centre)
+  local most = math.max(FEW_PER_THREAD, 2 * centre.per_thread)
+  local found = {}
+  for _, spot in ipairs(spots) do
+    if spot.per_thread <= most then table.insert(found, spot) end
+  end
+  return found[1] and found or spots
 end
 
 ---With one result, a model has nothing to go by. Defaults tend to give a thread too little, so more goes first.
@@ -127,9 +152,9 @@ return function(search)
   local space = search.space
   local settings = search:settings({ patience = 8 })
   search:measure({ search.start, table.unpack(search.listed) })
-  local model <close>, spot_of = model_of(space)
+  local model <close>, spot_of = model_of(search.kernel, space)
   local pool = space:sample(POOL, search.rng, 100 * POOL)
-  local most_per_thread = math.max(MOST_PER_THREAD, per_thread(search.start))
+  local most_per_thread = math.max(MOST_PER_THREAD, spot_of(search.start).per_thread)
   local spends_budget = search:remaining() < math.huge and not search.options.patience
 
   ---@param centre ks.Config
@@ -168,7 +193,8 @@ return function(search)
     local steps = is_first and 1 or STEPS + fruitless / FRUITLESS_PER_STEP
     local is_far = best and search.floor and best.score > FAR * search.floor
     if is_far and fruitless > 0 and patience >= PATIENCE_TO_ROAM then steps = math.huge end
-    local candidates = near(open_spots(centre, batch), spot_of(centre), steps)
+    local candidates = quick_to_compile(open_spots(centre, batch), spot_of(centre))
+    candidates = near(candidates, spot_of(centre), steps)
     local chosen
     if best and not is_first then
       chosen = most_promising(model, results, best, spot_of, candidates, count - #batch)
