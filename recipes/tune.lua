@@ -8,7 +8,7 @@ local opts = ks.options({
   { "--space", "what to search (default: listed for a kernel with a @triton.autotune, else full)",
     choices = { "listed", "full" } },
   { "--finalists", "the most of the best to time again, with the default", type = "integer", min = 1, default = 4 },
-  { "--rounds", "how many turns each of those gets (default: 9, or 5 under the rule)", type = "integer", min = 1 },
+  { "--rounds", "how many turns each of those gets (default: 9; fewer under the rule)", type = "integer", min = 1 },
 })
 opts.search.space = opts.space
 if opts.timer ~= "batch" then opts.runner.l2 = opts.l2 or "model" end

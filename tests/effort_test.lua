@@ -128,15 +128,18 @@ t.test("nearby gives a thread many elements only while that helps, and counts a 
   t.assertEquals(most_per_thread(persistent, 4, "--budget=99"), 32)
 end)
 
-t.device_test("floors and hints are remembered, so the same tuning again measures nothing", function(env)
-  local kernels = util.map({ 7, 8, 6 }, function(best)
-    return ([[name = "pause_for", params = { N = ks.range(1, 12) }, shape = { best = %d }, defines = {}, bytes = 4096,
-      args = function() return {} end,
-      launch = function(c, s)
-        return { grid = 1, block = 1, args = { ks.i64(20000 + 9000 * math.abs(c.N - s.best)) } }
-      end,]]):format(best)
-  end)
-  local recipe = t.folder({ ["mine.lua"] = [[
+--- A kernel that takes 20 us at N = best, and `step_ns` more for each step from there.
+local function pausing(best, step_ns)
+  return ([[name = "pause_for", params = { N = ks.range(1, 12) }, shape = { best = %d }, defines = {}, bytes = 4096,
+    args = function() return {} end,
+    launch = function(c, s)
+      return { grid = 1, block = 1, args = { ks.i64(20000 + %d * math.abs(c.N - s.best)) } }
+    end,]]):format(best, step_ns)
+end
+
+--- The recipe tune, made to take every kernel for one of Inductor's.
+local function tune_as_generated()
+  return t.folder({ ["mine.lua"] = [[
     local ks = require("kscript")
     local kernel_type, util = require("kscript.data.kernel"), require("kscript.base.util")
     local open = ks.open
@@ -146,11 +149,24 @@ t.device_test("floors and hints are remembered, so the same tuning again measure
       end)
     end
     return dofile("recipes/tune.lua")]] }) .. "/mine.lua"
-  local module = t.module(kernels)
+end
+
+t.device_test("a clear gain gets fewer final rounds than a close one, unless --rounds is given", function(env)
+  local module = t.module({ pausing(2, 9000), pausing(2, 600) })
+  local function rounds(...)
+    local run = t.recipe(tune_as_generated(), { module, ... }, t.fresh(env))
+    return t.each(t.each(run.report.kernels, "finish"), "rounds")
+  end
+  t.assertEquals({ rounds(), rounds("--rounds=4") }, { { 3, 5 }, { 4, 4 } })
+end)
+
+t.device_test("floors and hints are remembered, so the same tuning again measures nothing", function(env)
+  local recipe = tune_as_generated()
+  local module = t.module({ pausing(7, 9000), pausing(8, 9000), pausing(6, 9000) })
   env = t.fresh(env)
   local first = t.recipe(recipe, { module }, env)
   t.assertEquals(t.each(t.each(first.report.kernels, "best"), "N"), { 7, 8, 6 }, first.stderr)
-  t.assertEquals({ first.kernel.finish.rounds, first.kernel.floor.time_us > 0 }, { 5, true })
+  t.assertEquals({ first.kernel.finish.rounds, first.kernel.floor.time_us > 0 }, { 3, true })
   for _, option in ipairs({ "--seed=0", "--store-only" }) do
     local again = t.recipe(recipe, { module, option }, env)
     t.assertEquals({ tried(again), again.report.measured, again.kernel.floor }, { tried(first), 0, first.kernel.floor })

@@ -12,6 +12,8 @@ local OPTIONS = { "strategy", "search", "finalists", "rounds", "patience" }
 -- Under a rule, the final rounds are for the configs within this share of the best, and there are fewer of them.
 local CLOSE = 0.03
 local FEWER_ROUNDS = 5
+-- A gain of this share is far beyond noise, so fewer still confirm it.
+local CLEAR_GAIN, FEWEST_ROUNDS = 0.05, 3
 -- The searches with the most patience take longest, so their work goes first. No search starts without its default.
 local URGENCY_OF_DEFAULTS = 1000
 
@@ -72,14 +74,20 @@ local function sum(kernels, number_of)
 end
 
 ---@param searched ks.Searched
----@param default ks.Config
----@return integer # how many configs beat the default, and are close to the best
-local function count_contenders(searched, default)
-  local count = 0
-  local default_score = math.huge
+---@param wanted ks.Config
+---@return number
+local function score_of(searched, wanted)
   for _, r in ipairs(searched.results) do
-    if config.same(r.config, default) then default_score = r.score end
+    if config.same(r.config, wanted) then return r.score end
   end
+  return math.huge
+end
+
+---@param searched ks.Searched
+---@param default_score number
+---@return integer # how many configs beat the default, and are close to the best
+local function count_contenders(searched, default_score)
+  local count = 0
   for _, r in ipairs(searched.results) do
     if r.score < default_score and r.score <= (1 + CLOSE) * searched.best.score then count = count + 1 end
   end
@@ -108,8 +116,12 @@ local function tune_by_rule(runner, sharing, stake, options)
   local search = util.merge(options.search, { patience = patience, floor = floor > 0 and floor or nil })
   local searched = runner:search(sharing, options.strategy, search)
   set_urgency(0)
-  local finalists = math.min(count_contenders(searched, sharing[1].default), options.finalists)
-  if finalists > 0 then runner:final_rounds(sharing, { finalists = finalists, rounds = options.rounds }) end
+  local default_score = score_of(searched, sharing[1].default)
+  local finalists = math.min(count_contenders(searched, default_score), options.finalists)
+  if finalists == 0 then return end
+  local is_clear = (1 + CLEAR_GAIN) * searched.best.score < default_score
+  local rounds = options.rounds or (is_clear and FEWEST_ROUNDS or FEWER_ROUNDS)
+  runner:final_rounds(sharing, { finalists = finalists, rounds = rounds })
 end
 
 ---@param runner ks.PublicRunner
@@ -134,7 +146,7 @@ return function(runner, kernels, options)
   end
   local whole = { total_us = sum(kernels, floor_of), kernels = #util.filter(kernels, floor_of) }
   local by_rule = { patience = options.patience, strategy = strategy.load("nearby"), finalists = rounds.finalists,
-    rounds = options.rounds or FEWER_ROUNDS, search = util.merge(options.search, { like = kernels }) }
+    rounds = options.rounds, search = util.merge(options.search, { like = kernels }) }
 
   runner:each(group.sharing(kernels), function(sharing)
     if whole.total_us > 0 and floors[sharing[1]] then
