@@ -66,13 +66,14 @@ def in_model(inputs: Inputs) -> None:
     picks = caches.folder / "picks.py"
     caches.run(KSCRIPT, "export", caches.folder / "results.json", "--out", picks)
     profiled = _profiled(inputs, picks)
-    pairs = [
-        (kernel["finish"]["pick_us"], profiled["kernels"][kernel["name"]]["time_us"])
-        for kernel in run.report["kernels"]
-        if kernel["name"] in profiled["kernels"]
-    ]
     print(f"    its picks take {profiled['total_us']:.1f} us")
-    print(f"    against the profiler's times, {differences(pairs)}")
+    for field, label in (("time_us", "the profiler's times"), ("rested_us", "those with rests")):
+        pairs = [
+            (kernel["finish"]["pick_us"], profiled["kernels"][kernel["name"]][field])
+            for kernel in run.report["kernels"]
+            if kernel["name"] in profiled["kernels"]
+        ]
+        print(f"    against {label}, {differences(pairs)}")
     descent = _profiled(inputs, "descent")
     counts = (len(descent["kernels"]), descent["configs"])
     row("Inductor, the descent alone", descent["seconds"], counts)

@@ -1,7 +1,8 @@
 """Runs a compiled module under PyTorch's profiler: profiler_peer.py MODULE [descent | PICKS.py]
 
-It prints each kernel's config, calls and time. With `descent`, Inductor's coordinate descent tunes
-the kernels first, in all directions, and its seconds and configs are printed too.
+It prints each kernel's config, calls and time, and its time when the GPU rests between calls and so
+keeps its full clock. With `descent`, Inductor's coordinate descent tunes the kernels first, in all
+directions, and its seconds and configs are printed too.
 """
 
 import json
@@ -19,6 +20,7 @@ from torch._inductor.runtime.triton_heuristics import CachingAutotuner
 
 WARM_UPS, RUNS, PROFILES = 5, 20, 5
 REST_SECONDS = 0.3  # before each profile: a GPU at its power limit is slower straight after another
+PAUSE_SECONDS = 0.05  # between rested calls: a power limit lets the clock rise again in this time
 
 
 def profile(call: Callable[[], Any]) -> dict[str, list[float]]:
@@ -58,9 +60,15 @@ def main(path: str, tuner: str | None = None) -> None:
     def call() -> None:
         module["call"](list(arguments))
 
+    def call_and_pause() -> None:
+        call()
+        torch.cuda.synchronize()
+        time.sleep(PAUSE_SECONDS)
+
     call()
     answer: dict[str, Any] = {**descend(kernels, call)} if tuner == "descent" else {}
     profiles = [profile(call) for _ in range(PROFILES)]
+    rested = profile(call_and_pause)
     answer["kernels"] = {}
     for name, kernel in kernels.items():
         config = kernel.launchers[0].config
@@ -68,6 +76,7 @@ def main(path: str, tuner: str | None = None) -> None:
             "config": {**config.kwargs, "num_warps": config.num_warps},
             "calls": len(profiles[0][name]) // RUNS,
             "time_us": statistics.median(statistics.median(one[name]) for one in profiles),
+            "rested_us": statistics.median(rested[name]),
         }
     print(json.dumps(answer))
 
