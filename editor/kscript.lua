@@ -61,7 +61,7 @@
 ---@field message? string # why it failed, in full
 ---@field origin "measured"|"store"|"recording" # where its time is from
 ---@field time_us? number # the median
----@field interval_us? number[] # holds the true median with 95% confidence
+---@field interval_us? number[] # holds the true median with 95% confidence; with less, if it is of under 6 rounds
 ---@field samples? integer # how many launches were timed
 ---@field timer? string # cupti, events or batch
 ---@field device? integer # the GPU that it is from, in a run with several

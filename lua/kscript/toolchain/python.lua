@@ -21,7 +21,7 @@ local python = {}
 ---@field stamps table<string, string> of the watched files, by path
 
 local PACKAGE = "kscript_bridge" -- a name that no module of a captured program has
--- A compile spends a tenth of its time on page faults, unless malloc keeps what is freed and asks for huge pages.
+-- A compile takes about a tenth less if malloc keeps what is freed, and asks for huge pages.
 local MALLOC_TUNABLES = "glibc.malloc.hugetlb=1:glibc.malloc.trim_threshold=536870912"
   .. ":glibc.malloc.mmap_threshold=33554432:glibc.malloc.top_pad=16777216"
 local ENVIRONMENT = { "PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "VIRTUAL_ENV", "PYENV_VERSION" }
