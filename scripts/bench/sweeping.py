@@ -139,9 +139,8 @@ def truth(inputs: Inputs) -> None:
     print(f"{inputs.inductor}, against the kernels' times inside the running model")
     peer = inputs.caches().python(HERE / "profiler_peer.py", inputs.module())
     profiled = json.loads(peer.stdout.splitlines()[-1])["kernels"]
-    for field, label in (("time_us", "PyTorch's profiler"), ("rested_us", "that, with rests")):
-        truths = {name: (key_of(k["config"]), k[field]) for name, k in profiled.items()}
-        compare(inputs, label, truths)
+    truths = {name: (key_of(k["config"]), k["time_us"]) for name, k in profiled.items()}
+    compare(inputs, "PyTorch's profiler", truths)
     table = inputs.recorded / "flux.tsv"
     if (
         table.exists()
