@@ -1005,6 +1005,11 @@ function ks.markdown_text(text) end
 ---@return string
 function ks.printable(text) end
 
+---The text, broken between words to fit the terminal. If the standard output is no terminal, it is left as it is.
+---@param text string
+---@return string
+function ks.wrap(text) end
+
 ---A line of totals that says where a report's times came from.
 ---@param report table
 ---@return string

@@ -1,6 +1,5 @@
 -- The lines under a table that has a row for each kernel.
 local util = require("kscript.base.util")
-local verdict = require("kscript.data.verdict")
 
 local footnotes = {}
 
@@ -35,20 +34,6 @@ function footnotes.of_kernels(runner, kernels)
     return util.printable("note: " .. text) .. "\n"
   end)
   return table.concat(lines)
-end
-
----@param verdicts ks.Verdict[]
----@return string # a line with their total; empty if no kernel has both a default's time and a pick's
-function footnotes.of_verdicts(verdicts)
-  for _, v in ipairs(verdicts) do
-    if v.kernel.meta.job then return "" end -- a program runs one of a job's variants, so their sum means nothing
-  end
-  local total = verdict.total(verdicts)
-  if not total.speedup then return "" end
-  local counted = util.counted(total.kernels, "kernel")
-  if total.kernels < #verdicts then counted = ("%d of %d kernels"):format(total.kernels, #verdicts) end
-  local form = "total of %s, weighted by calls: %.2f us by default, %.2f us with the picks, %.3fx\n"
-  return form:format(counted, total.default_us, total.pick_us, total.speedup)
 end
 
 return footnotes
