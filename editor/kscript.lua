@@ -881,11 +881,56 @@ function Timeline:write_chrome(path, selection) end
 ---@field input_bytes? number # with collect, how much of the integer arguments of Inductor's kernels to record
 ---@field jit_input_bytes? number # how much of the arguments of other Triton kernels; 256 MB by default
 ---@field autotune? boolean # with collect, let Triton's autotuner run
+---@field picks? string|false # a Python file from export, to run it with; false runs it without any
+---@field settings? string[] # of Inductor, each as NAME=VALUE
+---@field compare_outputs? boolean # with picks, also run each picked kernel without its pick
+---@field quiet? boolean # give it no input, and keep its output from the terminal
+
+---What came of the picks and the settings that a command was given.
+---@class ks.Changed
+---@field settings table<string, any> # those that were asked for, by the picks' file too
+---@field refused { name: string, reason: string }[] # settings that could not be changed
+---@field applied string[] # picks
+---@field missed { name: string, reason: string }[] # picks that no process applied
+---@field outputs { kernel: string, argument: string, difference: number, launches: integer }[] # the greatest first
+---@field uncompared { name: string, reason: string }[] # picked kernels whose outputs were never compared
+
+---What ks.time_in_turns is to compare.
+---@class ks.TurnOptions
+---@field before ks.ExecuteOptions # one way to run the command
+---@field after ks.ExecuteOptions # the other
+---@field rounds integer # the runs each way
+---@field min_gain? number # a smaller share of the GPU time counts as the same
+---@field give_up? fun(so_far: ks.Turns): boolean # is asked after each round
+
+---The runs of a command in one of two ways.
+---@class ks.TurnSide
+---@field gpu_us number # the mean of its runs
+---@field interval_us? number[] # of that mean
+---@field runs_us number[] # each run's GPU time
+---@field launches integer[] # each run's count
+---@field seconds number # the mean time of a whole run
+---@field steady_busy number # the share of the time in which the GPU worked, late in the run
+---@field changed? ks.Changed # in the last run
+
+---How the GPU time of a command differs between two ways of running it.
+---@class ks.Turns
+---@field before ks.TurnSide # the runs in one way
+---@field after ks.TurnSide # those in the other
+---@field rounds integer # the runs each way
+---@field confidence number # of the intervals
+---@field gain number # the share of the GPU time that is saved
+---@field gain_interval? number[] # of that share
+---@field outcome "faster"|"slower"|"same"|"unequal" # the last if the runs made different numbers of launches
+---@field categories { category: string, before_us: number, after_us: number }[] # the heaviest first
 
 ---How a command ended.
 ---@class ks.Execution
 ---@field code integer # its exit status, as a shell gives it
+---@field seconds number # how long it ran
 ---@field timed_out? boolean # it was interrupted at the time limit
+---@field failure? string # if it was quiet and failed: its status, and the end of its output
+---@field changed? ks.Changed # if it had picks or settings
 ---@field timeline? ks.Timeline # if it was traced
 ---@field modules? integer # how many were collected
 
@@ -957,10 +1002,11 @@ function ks.open(paths, options) end
 ---@return ks.Runner
 function ks.runner(options) end
 
----Runs another recipe, and returns its exit code. Its errors are printed.
+---Runs another recipe, and returns its exit code and the second value that it returned. Its errors are printed.
 ---@param name string
 ---@param args? string[]
----@return integer
+---@return integer code
+---@return any result
 function ks.recipe(name, args) end
 
 ---Runs a command with this process's input and output; it can trace it, and collect what it compiles.
@@ -968,6 +1014,13 @@ function ks.recipe(name, args) end
 ---@param options? ks.ExecuteOptions
 ---@return ks.Execution
 function ks.execute(command, options) end
+
+---Runs a command in two ways, in turns, and compares the GPU time of its runs.
+---@param command string[]
+---@param options ks.TurnOptions
+---@return ks.Turns? turns
+---@return { side: "before"|"after", code: integer, message: string }? failure
+function ks.time_in_turns(command, options) end
 
 ---Times each module that launches any of the kernels, as a whole, and then traces it.
 ---@param kernels ks.Kernel[]
@@ -1205,9 +1258,15 @@ function ks.json_picks(verdicts) end
 
 ---The picks as a file for torch.compile.
 ---@param verdicts ks.Verdict[]
+---@param settings? string[] # of Inductor, each as NAME=VALUE
 ---@return string? text
 ---@return table<ks.Verdict, string> left_out
-function ks.torch_picks(verdicts) end
+function ks.torch_picks(verdicts, settings) end
+
+---A line of Python that turns an exported file on, from any folder.
+---@param path string
+---@return string
+function ks.picks_line(path) end
 
 ---What the kernels of a CUDA source take.
 ---@param path string

@@ -12,16 +12,25 @@ local opts = ks.options({
   { "--autotune", "let Triton's autotuner run, so that each kernel's default is Triton's choice", type = "flag" },
   { "--trace", "also trace it into DIR/trace.json, and weigh the report by that", type = "flag" },
   { "--no-report", "end after the list of kernels", type = "flag" },
+  { "--quiet", "print neither that list nor the report", type = "flag" },
+  { "--no-picks", "turn off any picks that the program loads", type = "flag" },
+  { "--setting", "change one of Inductor's settings for the run", value = "NAME=VALUE", many = true },
 })
 
 local input_bytes = opts.input_limit * 1e6
-local run = ks.execute(opts.command, {
+local options = {
   collect = opts.out,
   input_bytes = opts.inputs and input_bytes or nil,
   jit_input_bytes = input_bytes,
   autotune = opts.autotune,
   trace = opts.trace,
-})
+  settings = opts.setting,
+}
+if opts.no_picks then options.picks = false end
+local run = ks.execute(opts.command, options)
+for _, refused in ipairs(run.changed and run.changed.refused or {}) do
+  ks.warn("%s was not set: %s", refused.name, refused.reason)
+end
 
 ---@param own integer
 ---@return integer # the command's exit code if it failed, and otherwise this recipe's own
@@ -31,7 +40,7 @@ end
 
 if run.modules == 0 then
   ks.log("nothing was captured: the command launched no Triton kernel, and ran no graph from torch.compile")
-  return exit_code(1)
+  return exit_code(1), run
 end
 if run.code ~= 0 then ks.warn("the command ended with status %d, so some modules may be missing", run.code) end
 
@@ -53,7 +62,7 @@ end
 local is_read, kernels = pcall(ks.open, opts.out)
 if not is_read then
   ks.log("%s", kernels)
-  return exit_code(1)
+  return exit_code(1), run
 end
 local rows = {}
 local can_run_any = false
@@ -66,9 +75,10 @@ for i, kernel in ipairs(kernels) do
   rows[i] = { key = ks.short_key(kernel.key), category = kernel.meta.category, calls = kernel.calls,
     config = kernel.default, kernel = kernel.name }
 end
+if opts.quiet then return exit_code(can_run_any and 0 or 1), run end
 local modules = ks.module_totals(kernels)
 print(ks.table(modules, { "module", "kernels", "calls", "path" }) .. "\n")
 print(ks.table(rows, { "key", "category", "calls", "config", "kernel" }) .. "\n")
 
-if opts.no_report then return exit_code(can_run_any and 0 or 1) end
-return exit_code(ks.recipe("bandwidth", report_args))
+if opts.no_report then return exit_code(can_run_any and 0 or 1), run end
+return exit_code((ks.recipe("bandwidth", report_args))), run

@@ -11,8 +11,31 @@ local opts = ks.options({
   { "--space", "what to search (default: listed for a kernel with a @triton.autotune, else full)",
     choices = { "listed", "full" } },
   { "--force", "replace a file that kscript did not write", type = "flag" },
+  { "--leave-out", "give the kernel of this name no pick", value = "NAME", many = true },
+  { "--setting", "have the Python file change one of Inductor's settings", value = "NAME=VALUE", many = true },
+  { "--quiet", "print only what could not be exported", type = "flag" },
 })
-local WRITERS = { py = ks.torch_picks, json = ks.json_picks } -- by extension; any other file is a C header
+local WRITERS = { -- by extension; any other file is a C header
+  py = function(verdicts) return ks.torch_picks(verdicts, opts.setting) end,
+  json = ks.json_picks,
+}
+
+---Inductor's kernels with the same code share a pick, so they are left out together.
+---@param kernels ks.Kernel[]
+---@param name string
+---@return ks.Kernel[]
+local function without(kernels, name)
+  local unwanted = {}
+  for _, kernel in ipairs(kernels) do
+    if kernel.name == name then unwanted[kernel.meta.fingerprint or name] = true end
+  end
+  local others = {}
+  for _, kernel in ipairs(kernels) do
+    if not unwanted[kernel.meta.fingerprint or kernel.name] then table.insert(others, kernel) end
+  end
+  if #others == #kernels then ks.warn("--leave-out: no kernel that is left is named %s", name) end
+  return others
+end
 
 ---@param kernels ks.Kernel[]
 ---@return string[] # the files to write
@@ -66,6 +89,9 @@ end
 
 local strategy = opts.strategy and ks.strategy(opts.strategy)
 local kernels = ks.open(opts.modules, { match = opts.kernel })
+for _, name in ipairs(opts.leave_out) do
+  kernels = without(kernels, name)
+end
 for _, kernel in ipairs(kernels) do
   if kernel.ranges then ks.warn("each size gets a pick; for a dispatch table, export the --json of profile_graph") end
   if opts.objective and kernel.verdict and kernel.verdict.dispatch then
@@ -120,18 +146,18 @@ for i, path in ipairs(paths) do
   end
 end
 
-if exported[1] then
+if exported[1] and not opts.quiet then
   print(ks.table(exported, {
     "key", "calls", "pick", "default_us", "pick_us", "speedup", runner:verdict_columns(), "shape", "name",
   }))
 end
 for _, verdict in ipairs(verdicts) do
   local reason = left_out[verdict]
-  if reason then print(ks.printable(("not exported: %s: %s"):format(verdict.kernel.name, reason))) end
+  if reason then print(ks.wrap(ks.printable(("not exported: %s: %s"):format(verdict.kernel.name, reason)))) end
 end
-io.write(ks.footnotes(runner, kernels), ks.total_line(exported))
+if not opts.quiet then io.write(ks.footnotes(runner, kernels), ks.total_line(exported)) end
 for _, file in ipairs(texts) do
   ks.write(file.path, file.text)
-  print("wrote " .. file.path .. usage_of(file.path))
+  if not opts.quiet then print(ks.wrap("wrote " .. file.path .. usage_of(file.path))) end
 end
-return math.max(runner:exit_code(), exported[1] and 0 or 1)
+return math.max(runner:exit_code(), exported[1] and 0 or 1), exported

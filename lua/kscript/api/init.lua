@@ -11,6 +11,7 @@ local footnotes = require("kscript.report.footnotes")
 local installation = require("kscript.api.installation")
 local log = require("kscript.base.log")
 local Program = require("kscript.api.program")
+local python_export = require("kscript.report.exports.python")
 local records = require("kscript.data.records")
 local result = require("kscript.data.result")
 local save = require("kscript.report.save")
@@ -75,7 +76,8 @@ local ks = {
   model = core.model,
   c_header = require("kscript.report.exports.header"),
   json_picks = require("kscript.report.exports.dispatch").json,
-  torch_picks = require("kscript.report.exports.python"),
+  torch_picks = python_export.text,
+  picks_line = python_export.line,
 
   -- Modules
   kernel = require("kscript.formats.lua.definition").new,
@@ -106,13 +108,21 @@ local ks = {
 
 local ARCH_WITHOUT_GPU = "sm_90"
 
--- Few runs need the next four, so what they use is loaded when they are called.
+-- Few runs need the next five, so what they use is loaded when they are called.
 
 ---@param command string[]
 ---@param options? ks.ExecuteOptions
 ---@return ks.Execution
 function ks.execute(command, options)
   return require("kscript.external").execute(command, options)
+end
+
+---@param command string[]
+---@param options ks.TurnOptions
+---@return ks.Turns? turns
+---@return ks.TurnFailure? failure
+function ks.time_in_turns(command, options)
+  return require("kscript.external.turns")(command, options)
 end
 
 ---@param kernels ks.Kernel[]

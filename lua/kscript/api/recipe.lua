@@ -41,22 +41,24 @@ end
 ---@param text string
 ---@param chunk_name string
 ---@param args string[] with the recipe's name at 0
----@return integer # its exit code
+---@return integer code
+---@return any result the second value that it returned
 function recipe.run_text(text, chunk_name, args)
   local chunk, syntax_error = load(text, chunk_name, "t")
   if not chunk then return errors.input("%s", syntax_error) end
   rawset(_G, "arg", args)
-  local returned = chunk(table.unpack(args))
+  local returned, result = chunk(table.unpack(args))
   if type(returned) == "table" and getmetatable(returned[1] or returned) == Definition then
     errors.input("%s is a module; name a recipe first: kscript sweep_configs %s", args[0], args[0])
   end
-  if returned == false then return errors.FAILED end
-  return util.whole(returned) or 0
+  if returned == false then return errors.FAILED, result end
+  return util.whole(returned) or 0, result
 end
 
 ---@param name string
 ---@param args string[]
----@return integer # its exit code
+---@return integer code
+---@return any result
 function recipe.run(name, args)
   local text, path = find(name)
   return recipe.run_text(text, "@" .. path, util.merge(args, { [0] = name }))
@@ -65,15 +67,16 @@ end
 ---Runs one recipe from another, as if it were a command of its own: an error is printed, and becomes the exit code.
 ---@param name string
 ---@param args? string[]
----@return integer
+---@return integer code
+---@return any result the second value that it returned
 function recipe.call(name, args)
   if type(name) ~= "string" or not util.is_list(args or {}) then
     errors.blame("ks.recipe takes a recipe's name and a list of its arguments")
   end
   local _ <close> = claims.nested()
   local _ <close> = command_line.nested()
-  local ok, outcome = xpcall(recipe.run, errors.adopt_with_callers, name, util.map(args or {}, tostring))
-  if ok then return outcome end
+  local ok, outcome, result = xpcall(recipe.run, errors.adopt_with_callers, name, util.map(args or {}, tostring))
+  if ok then return outcome, result end
   log.say("%s", outcome)
   return errors.code_of(outcome, errors.BAD_INPUT)
 end

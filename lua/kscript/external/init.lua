@@ -1,4 +1,5 @@
--- Runs a user's command as a shell would, and can trace it or collect its modules.
+-- Runs a user's command as a shell would, and can trace it, collect its modules, or give it picks.
+local changes = require("kscript.external.changes")
 local claims = require("kscript.base.claims")
 local Collection = require("kscript.external.collection")
 local core = require("kscript.core")
@@ -16,13 +17,18 @@ local uv = require("luv")
 
 local external = {}
 
-local OPTIONS = { "environment", "time_limit", "trace", "collect", "input_bytes", "jit_input_bytes", "autotune" }
+local OPTIONS = { "environment", "time_limit", "trace", "collect", "input_bytes", "jit_input_bytes", "autotune",
+  "picks", "settings", "compare_outputs", "quiet" }
 local GRACE_SECONDS = 10 -- between asking a program that is out of time to end, and killing it
 local SIGNALLED = 128 -- a shell adds this to the signal's number
+local LAST_LINES = 20 -- of a quiet command that fails
 
 ---@class ks.Execution
 ---@field code integer its exit status, as a shell gives it
+---@field seconds number
 ---@field timed_out? boolean
+---@field failure? string of a quiet command: its status, and the end of its output
+---@field changed? ks.Changed
 ---@field timeline? ks.Timeline
 ---@field modules? integer how many were collected
 
@@ -79,14 +85,14 @@ end
 ---@param command string[]
 ---@param environment table<string, string>
 ---@param time_limit number
+---@param stdio integer[]
 ---@return ks.Execution
-local function run(command, environment, time_limit)
-  log.status()
+local function run(command, environment, time_limit, stdio)
   io.stdout:flush()
   core.survive_broken_pipes() -- the results must be saved even if stdout has been closed
   local execution = {}
   local started = Stopwatch.now()
-  local settings = { args = { table.unpack(command, 2) }, stdio = { 0, 1, 2 }, env = Process.environment(environment) }
+  local settings = { args = { table.unpack(command, 2) }, stdio = stdio, env = Process.environment(environment) }
   local handle, reason = uv.spawn(command[1], settings, function(code, signal)
     execution.code = signal ~= 0 and SIGNALLED + signal or code
   end)
@@ -105,10 +111,38 @@ local function run(command, environment, time_limit)
   end
   handle:close()
   uv.run("nowait")
+  execution.seconds = Stopwatch.now() - started
   return execution
 end
 
----@class ks.ExecuteOptions: ks.CaptureSettings
+---The command reads nothing, and what it prints is shown only if it fails. Nobody sees it end, so Ctrl-C is an error.
+---@param command string[]
+---@param environment table<string, string>
+---@param time_limit number
+---@param path string for its output
+---@return ks.Execution
+local function run_quietly(command, environment, time_limit, path)
+  local output, reason = uv.fs_open(path, "a", tonumber("600", 8))
+  if not output then errors.missing("cannot write %s; set TMPDIR", reason) end
+  local _ <close> = util.finally(function() uv.fs_close(output) end)
+  local nothing = assert(uv.fs_open("/dev/null", "r", 0))
+  local _ <close> = util.finally(function() uv.fs_close(nothing) end)
+  local execution = run(command, environment, time_limit, { nothing, output, output })
+  if core.interrupted() then errors.interrupted() end
+  if execution.code == 0 then return execution end
+
+  local lines = {}
+  for line in (files.read(path) or ""):gmatch("[^\r\n]+") do
+    table.insert(lines, line)
+  end
+  local last_lines = table.concat(lines, "\n  ", math.max(1, #lines - LAST_LINES + 1))
+  local printed = lines[1] and "its output ended with:\n  " .. last_lines or "it printed nothing"
+  execution.failure = ("it ended with status %d, and %s"):format(execution.code, printed)
+  return execution
+end
+
+---@class ks.ExecuteOptions: ks.CaptureSettings, ks.ChangeOptions
+---@field quiet? boolean
 ---@field environment? table<string, string>
 ---@field time_limit? number
 ---@field trace? boolean|"on_request" the second traces only from the program's first cudaProfilerStart
@@ -137,12 +171,22 @@ function external.execute(command, options)
   local scratch <close> = files.scratch()
   local words = util.map(command, tostring)
   check_files(words, options)
+  local changing = changes.request(scratch.path .. "/changes", options)
   local tracer, hooks
   if options.trace then tracer = tracer_environment(scratch.path, options.trace == "on_request") end
   local collection <close> = options.collect and Collection.new(options.collect, words, options)
-  if tracer or collection then hooks = hook_environment(scratch.path, options.environment) end
-  local environment = util.merge(options.environment, tracer, collection and collection.environment, hooks)
-  local execution = run(words, environment, options.time_limit or math.huge)
+  local is_hooked = tracer or collection or changing.KSCRIPT_CHANGES
+  if is_hooked then hooks = hook_environment(scratch.path, options.environment) end
+  local environment = util.merge(options.environment, tracer, changing, collection and collection.environment, hooks)
+  local time_limit = options.time_limit or math.huge
+  local execution
+  if options.quiet then
+    execution = run_quietly(words, environment, time_limit, scratch.path .. "/output")
+  else
+    log.status()
+    execution = run(words, environment, time_limit, { 0, 1, 2 })
+  end
+  if changing.KSCRIPT_CHANGES then execution.changed = changes.read(changing.KSCRIPT_CHANGES) end
   execution.modules = collection and collection:finish()
   if tracer then execution.timeline = Timeline.read(tracer.KSCRIPT_TRACE_FOLDER, words) end
   return execution

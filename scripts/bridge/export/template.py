@@ -19,16 +19,21 @@ PICKS: dict[str, dict[str, Any]] = {}
 # For the kernels that the program launches through Triton itself.
 JIT_PICKS: list[dict[str, Any]] = []
 
+# Inductor's settings that the kernels were generated with.
+SETTINGS: dict[str, Any] = {}
+
 from ..releases.fingerprint import fingerprint
 from ..releases.jit_pinning import pin_launches
 from ..releases.kernel_source import KernelSource, NoKernel
 from ..releases.pinning import TRIAL_NAME, rewrite_kernels, with_config
+from ..releases.settings import change_settings
 from .jit_picks import CHANGED_CODE, JitPicks
 
 _settings = os.environ.get("KSCRIPT_PICKS", "").replace(",", " ").split()
 _applied: dict[str, str] = {}  # the kernel's name in this process, by fingerprint
 _refused: dict[str, str] = {}  # the reason, by fingerprint
 _unknown: dict[str, str] = {}  # the names of kernels that have no pick
+REFUSED_SETTINGS: dict[str, str] = {}  # the reason, by name
 
 
 def _wrong_gpu(pick: dict[str, Any], index: int | None = None) -> str | None:
@@ -82,14 +87,19 @@ def use_nearest() -> None:
     _jit.takes_nearest = True
 
 
+def _label(key: str) -> str:
+    """Kernels of different graphs can have one name."""
+    name = str(PICKS[key]["name"])
+    is_shared = sum(pick["name"] == name for pick in PICKS.values()) > 1
+    return f"{name} ({key[:8]})" if is_shared else _applied.get(key, name)
+
+
 def status() -> dict[str, Any]:
     """So far: the config of each kernel that got one; why each other pick was missed; and the
     kernels that have no pick, which are tuned as usual."""
     never = "no kernel with its code was compiled"
-    applied = {name: PICKS[key]["config"] for key, name in _applied.items()}
-    missed = {
-        pick["name"]: _refused.get(key, never) for key, pick in PICKS.items() if key not in _applied
-    }
+    applied = {_label(key): PICKS[key]["config"] for key in _applied}
+    missed = {_label(key): _refused.get(key, never) for key in PICKS if key not in _applied}
     return {
         "applied": applied | _jit.applied,
         "missed": missed | _jit.missed(),
@@ -126,6 +136,9 @@ def _at_exit() -> None:
 if "off" not in _settings:
     if "nearest" in _settings:
         use_nearest()
+    REFUSED_SETTINGS.update(change_settings(SETTINGS))
+    for _name, _reason in REFUSED_SETTINGS.items():
+        warnings.warn(f"kscript: {_name} is not set: {_reason}", stacklevel=1)
     if PICKS:
         rewrite_kernels(_pinned)
     if JIT_PICKS:

@@ -15,3 +15,7 @@ def install() -> None:
         from . import tracing
 
         tracing.install()
+    if "KSCRIPT_CHANGES" in os.environ:
+        from . import changes
+
+        changes.install()

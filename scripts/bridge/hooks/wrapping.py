@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _waiting: dict[str, list[tuple[Target, Callable[..., Any]]]] = {}  # by the module's full name
 _expected: dict[str, list[Target]] = {}  # by package
+_after_import: dict[str, Callable[[], None]] = {}
 
 
 def _full_name(target: Target) -> str:
@@ -68,7 +69,7 @@ class _Watcher:
     """A finder that finds nothing itself."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name not in _waiting and name not in _expected:
+        if name not in _waiting and name not in _expected and name not in _after_import:
             return None
         others = (one for one in sys.meta_path if one is not self and hasattr(one, "find_spec"))
         spec: Any = next(filter(None, (one.find_spec(name, path, target) for one in others)), None)
@@ -77,13 +78,15 @@ class _Watcher:
         for expected in _expected.pop(name, ()):  # a module that has moved is never imported
             if not _has_module(list(spec.submodule_search_locations or ()), expected.module):
                 _warn_of(expected)
-        if name in _waiting:
+        if name in _waiting or name in _after_import:
             load = spec.loader.exec_module
 
             def load_and_wrap(module: Any) -> None:
                 load(module)
                 for wrapping in _waiting.get(module.__name__, ()):
                     _apply(module, *wrapping)
+                if action := _after_import.pop(module.__name__, None):
+                    action()
 
             spec.loader.exec_module = load_and_wrap
         return spec
@@ -97,6 +100,14 @@ def wrap(target: Target, wrapper: Callable[..., Any]) -> None:
     else:
         _waiting.setdefault(name, []).append((target, wrapper))
         _expected.setdefault(target.package, []).append(target)
+
+
+def after_import(name: str, action: Callable[[], None]) -> None:
+    """The action is taken once, as the last step of importing that module."""
+    if name in sys.modules:
+        action()
+    else:
+        _after_import[name] = action
 
 
 def watch_imports() -> None:
