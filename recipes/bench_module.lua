@@ -12,6 +12,10 @@ local opts = ks.options({
   { "--top", "how many kernels to list", type = "integer", min = 1, default = 25 },
 })
 
+local IDLE_BELOW = 0.5 -- a GPU that is busy for less of a call than this is called mostly idle
+local IDLE = "The GPU is busy for only %.0f%% of a call of this module, so it mostly waits for the host."
+  .. " No config will help much; CUDA graphs or larger batches might."
+
 local CALLS = ks.column("calls", "calls", "%.4g", 1 / opts.calls)
 local TOTAL = ks.column("total_us", "us a call", "%.2f", 1 / opts.calls)
 local SHARE = ks.column("share", "share", "%.1f%%", 100)
@@ -41,6 +45,7 @@ local function show_trace(module, row)
   row.gpu = trace.devices[1].name
   row.busy_us = trace.devices[1].busy_us / opts.calls
   row.busy = row.busy_us / row.time_us
+  if row.busy < IDLE_BELOW then print(ks.wrap(IDLE:format(100 * row.busy)) .. "\n") end
 end
 
 local kernels = ks.open(opts.modules)

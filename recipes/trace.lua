@@ -13,6 +13,11 @@ local opts = ks.options({
   { "--top", "how many kernels to list", type = "integer", min = 1, default = 25 },
 })
 
+local IDLE_BELOW = 0.5 -- a GPU that is busy for less of the time than this is called mostly idle
+local IDLE = "%s was busy for only %.0f%% of the time in the later half of its calls, so it mostly waits for the host."
+  .. " No config will help much; CUDA graphs or larger batches might. Tracing slows launches a little, so the GPU is"
+  .. " somewhat busier without it."
+
 local column = ks.column
 local TOTAL = column("total_us", "total ms", "%.3f", 1e-3)
 local SHARE = column("share", "share", "%.1f%%", 100)
@@ -25,11 +30,11 @@ local TRACE_TABLES = {
 }
 local GPU_COLUMNS = { column("name", "GPU"), column("span_us", "span ms", "%.3f", 1e-3),
   column("busy_us", "busy ms", "%.3f", 1e-3), column("busy", "busy", "%.1f%%", 100),
-  column("peak_bytes", "peak MB", "%.1f", 1e-6) }
+  column("steady_busy", "later half", "%.1f%%", 100), column("peak_bytes", "peak MB", "%.1f", 1e-6) }
 local KERNEL_COLUMNS = { "key", "calls", TOTAL, "in_model_us", column("time_us", "alone us", "%.2f"),
   column("ratio", "ratio", "%.2f"), "status", "kernel" }
 
--- For other categories, add `category = function(row) ... end`: see docs/tracing.md.
+-- For other categories, add `category = function(row) ... end`: see docs/bottlenecks.md.
 local selection = { whole = opts.whole, skip = opts.skip }
 
 local run = ks.execute(opts.command, { trace = true, time_limit = opts.time_limit })
@@ -39,6 +44,10 @@ local code = run.timed_out and 0 or run.code
 if trace.calls > 0 then
   print(ks.trace_tables(trace, TRACE_TABLES) .. "\n")
   print(ks.table(trace.devices, GPU_COLUMNS))
+end
+for _, gpu in ipairs(trace.devices) do
+  local is_idle = gpu.busy_us > 0 and gpu.steady_busy < IDLE_BELOW
+  if is_idle then print(ks.wrap(IDLE:format(ks.printable(gpu.name), 100 * gpu.steady_busy))) end
 end
 for _, note in ipairs(trace.notes) do
   print("note: " .. note)

@@ -56,6 +56,60 @@ t.device_test("the busy share leaves out idle time, and the peak is of what was 
   t.assertAlmostEquals(gpu.peak_bytes, 80 << 20, 2 << 20)
 end)
 
+t.device_test("a slow start does not make the GPU look idle, but waits between its later calls do", function(env)
+  local late = traced(script("pause(1, 10) uv.sleep(1500) pause(5, 50000)"), env)
+  t.assertTrue(late.report.devices[1].busy < 0.2 and late.report.devices[1].steady_busy > 0.6, late.stdout)
+  t.assertNotStrContains(late.stdout, "waits for the host")
+
+  local waiting = traced(script("pause(4, 100000) for _ = 1, 4 do pause(1, 1000) uv.sleep(20) end"), env)
+  t.assertTrue(waiting.report.devices[1].busy > 0.5 and waiting.report.devices[1].steady_busy < 0.1, waiting.stdout)
+  t.contains(waiting.stdout, "mostly waits for the host", "CUDA graphs or larger batches")
+end)
+
+---A timeline of one GPU, from calls of the form { name, start in us, length in us, stretch }.
+local function timeline_of(calls)
+  local process = { pid = 1, devices = {}, memory = {}, has_ended = true, lost = 0 }
+  local events = { starts = {}, ends = {}, operations = {}, lanes = {}, stretches = {} }
+  local order = {}
+  local only_stretch = {}
+  for i, call in ipairs(calls) do
+    order[i] = i
+    events.operations[i] = { symbol = call[1], grid = { 1, 1, 1 }, block = { 1, 1, 1 }, regs = 1, shared = 0 }
+    events.starts[i], events.ends[i] = 1000 * call[2], 1000 * (call[2] + call[3])
+    events.lanes[i] = { process = process, device = 0 }
+    events.stretches[i] = call[4] or only_stretch
+  end
+  local fields = { command = {}, events = events, processes = { process }, order = order }
+  return setmetatable(fields, require("kscript.external.trace.timeline"))
+end
+
+t.test("the later half's busy share leaves out the time between ranges", function()
+  local a, b = {}, {}
+  local gpu = timeline_of({ { "k", 0, 10, a }, { "k", 500, 10, a }, { "k", 510, 10, a }, { "k", 1000, 10, a },
+    { "k", 9000, 10, b }, { "k", 9020, 10, b } }):summary().devices[1]
+  t.assertEquals({ gpu.busy_us, gpu.span_us, gpu.steady_busy }, { 60, 1040, 30 / 40 })
+end)
+
+t.test("the breakdown and the tables split library, and the categories do not", function()
+  local timeline = timeline_of({ { "nvjet_a", 0, 30 }, { "nvjet_b", 30, 20 }, { "fmha_c", 50, 25 },
+    { "at::native::fill", 75, 15 }, { "mine", 90, 10 } })
+  local trace = timeline:summary()
+  t.assertEquals({ trace.rows[1].category, trace.rows[1].subcategory }, { "library", "matmul" })
+  t.assertEquals(t.each(trace.categories, "category"), { "library", "other" })
+  t.assertEquals(t.each(trace.breakdown, "category"),
+    { "library matmul", "library attention", "library other", "other" })
+  t.assertEquals(trace.breakdown[1],
+    { category = "library matmul", kernels = 2, calls = 2, total_us = 50, share = 0.5 })
+
+  local options = { columns = { "category" }, category_columns = { "category" }, top = 1 }
+  t.contains(ks.trace_tables(trace, options), "category\nlibrary matmul\nand 4 more", "\nlibrary attention\n")
+  trace.breakdown = nil -- as an earlier release wrote it
+  t.contains(ks.trace_tables(trace, options), "category\nlibrary\nand 4 more", "category\nlibrary\nother")
+
+  local own = timeline:summary({ category = function(row) return row.subcategory == "matmul" and "mine" or nil end })
+  t.assertEquals({ own.breakdown[1].category, own.rows[1].subcategory }, { "mine", nil })
+end)
+
 t.device_test("child processes are traced, on one GPU", function(env)
   local child = shell_words(script("pause(4, 10)"))
   local run = traced({ "sh", "-c", ("%s & %s; wait"):format(child, child) }, env)
@@ -198,6 +252,35 @@ t.test("names give stems and categories", function()
     t.assertEquals({ names.category(case[1], false), names.stem(case[1]) }, { case[2], case[3] or case[1] })
   end
   t.assertEquals(require("kscript.core").demangle("_ZN4demo4spinILi50EEEvv"), "void demo::spin<50>()")
+end)
+
+t.test("a library kernel's name says whether it is a matmul, attention or a convolution", function()
+  local cases = {
+    matmul = { "nvjet_sm90_tst_64x8_64x16_4x1_v_bz_splitK_TNT", "void gemmSN_TN_kernel<float, 128>(int)",
+      "sm90_xmma_gemm_bf16bf16_bf16f32_f32_tn_n_tilesize128x128x64_execute_segment_k_off_kernel__5x_cublas",
+      "void cublasLt::splitKreduce_kernel<32, 16>(int)", "ampere_sgemm_64x32_sliced1x4_tn",
+      "std::enable_if<true, void>::type internal::gemvx::kernel<int, float>(cublasGemvParams<float>)",
+      "void cutlass::Kernel2<cutlass_80_simt_sgemm_64x64_8x5_tn_align1>(x::Params)" },
+    attention = { "cudnn_generated_fort_native_sdpa_sm90_flash_fprop_wgmma_f16_knob_7_64x128x256_4x1x1_kernel0_0",
+      "void pytorch_flash::flash_fwd_kernel<Flash_fwd_kernel_traits<64> >(int)",
+      "fmha_cutlassF_f16_aligned_64x128_rf_sm80(int)", "void cudnn::fusion::compute_dot_do_o_specialized<true, 128>()",
+      "void cutlass::device_kernel<flash::FlashAttnFwdSm90<cutlass::gemm::Shape> >(int)" },
+    convolution = { "sm90_xmma_fprop_implicit_gemm_bf16bf16_bf16f32_f32_nhwckrsc_nhwc_execute_kernel__5x_cudnn",
+      "void cutlass__5x_cudnn::Kernel<cutlass_tensorop_bf16_s16816fprop_optimized_bf16_64x128_32x6_nhwc_align8>(int)",
+      "void cudnn::detail::implicit_convolve_sgemm<float>(int)", "void cudnn::detail::dgrad_engine<float>(int)",
+      "wgrad2d_c1_k1_nhwc_reduce", "conv2d_c1_k1_nhwc_specialized", "volta_scudnn_128x64_relu_small_nn_v1",
+      "void at::native::(anonymous namespace)::conv_depthwise2d_forward_kernel<1, float, int>(int)",
+      "void cudnn::engines_precompiled::nchwToNhwcKernel<float>(int)",
+      "void fft2d_r2c_32x32<float>(float2*, cudnn::reduced_divisor)" },
+    none = { "void cudnn::bn_fw_tr_1C11_kernel_NCHW<float>(int)", "ncclDevKernel_AllGather_RING_LL",
+      "void flashinfer::norm::RMSNormKernel<8u>(int)", "void at::native::elementwise_kernel<gemm_caller>(int)",
+      "void at::native::convert_indices_from_coo_to_csr_cuda_kernel<int>(int)" },
+  }
+  for expected, all in pairs(cases) do
+    for _, name in ipairs(all) do
+      t.assertEquals({ names.category(name, false), names.subcategory(name) or "none" }, { "library", expected }, name)
+    end
+  end
 end)
 
 t.device_test("a trace is joined to a module, and weighs later reports", function(env)

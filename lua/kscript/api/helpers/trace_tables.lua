@@ -1,6 +1,7 @@
 -- ks.trace_tables: a trace's heaviest rows and its categories, as text.
 local check = require("kscript.api.helpers.check")
 local errors = require("kscript.base.errors")
+local names = require("kscript.external.trace.names")
 local tabulate = require("kscript.report.table")
 local util = require("kscript.base.util")
 
@@ -8,10 +9,13 @@ local OPTIONS = { "columns", "category_columns", "top", "name_width" }
 
 ---@param row table
 ---@param width? integer
----@return table # the row, or a copy with a shorter name
-local function with_short_name(row, width)
-  if not width or #row.name <= width then return row end
-  return util.merge(row, { name = row.name:sub(1, width) .. "..." })
+---@param is_split boolean whether the trace splits "library"; those of earlier releases do not
+---@return table # a copy of the row, as it is shown
+local function shown_row(row, width, is_split)
+  local shown = util.merge(row)
+  if width and #row.name > width then shown.name = row.name:sub(1, width) .. "..." end
+  if is_split then shown.category = names.split_category(row) end
+  return shown
 end
 
 ---@param trace table from timeline:summary
@@ -29,12 +33,12 @@ return function(trace, options)
 
   local shown = {}
   for i = 1, math.min(#trace.rows, options.top or #trace.rows) do
-    shown[i] = with_short_name(trace.rows[i], options.name_width)
+    shown[i] = shown_row(trace.rows[i], options.name_width, trace.breakdown ~= nil)
   end
   local lines = { tabulate.text(shown, options.columns) }
   local left_out = #trace.rows - #shown
   if left_out > 0 then table.insert(lines, ("and %d more; --top lists them"):format(left_out)) end
   table.insert(lines, "")
-  table.insert(lines, tabulate.text(trace.categories, options.category_columns))
+  table.insert(lines, tabulate.text(trace.breakdown or trace.categories, options.category_columns))
   return table.concat(lines, "\n")
 end

@@ -5,7 +5,7 @@ local names = require("kscript.external.trace.names")
 local util = require("kscript.base.util")
 
 local COLUMNS = { "name", "category", "calls", "total_us", "share", "mean_us", "median_us", "min_us", "max_us",
-  "bytes" }
+  "bytes", "subcategory" }
 local LEFT_OUT = {
   { key = "outside", text = "outside cudaProfilerStart and cudaProfilerStop" },
   { key = "autotuning", text = "of autotuning" },
@@ -83,6 +83,7 @@ local function row_of(symbol, shapes)
   local name = core.demangle(symbol)
   local is_copy = #launches == 0
   local row = util.merge(overall, { name = name, stem = names.stem(name), category = names.category(name, is_copy) })
+  if row.category == "library" then row.subcategory = names.subcategory(name) end
   if is_copy then
     row.bytes = bytes
   else
@@ -101,17 +102,19 @@ end
 
 ---Also gives each row its share.
 ---@param rows table[]
+---@param category_of fun(row: table): string?
 ---@return table[] categories
 ---@return number total_us
-local function categories_of(rows)
+local function categories_of(rows, category_of)
   local categories = {}
   local by_name = {}
   local total = 0
   for _, row in ipairs(rows) do
-    local sum = by_name[row.category]
+    local category = assert(category_of(row))
+    local sum = by_name[category]
     if not sum then
-      sum = { category = row.category, kernels = 0, calls = 0, total_us = 0 }
-      by_name[row.category] = sum
+      sum = { category = category, kernels = 0, calls = 0, total_us = 0 }
+      by_name[category] = sum
       table.insert(categories, sum)
     end
     sum.kernels = sum.kernels + 1
@@ -148,24 +151,43 @@ local function peak_of(changes)
   return peak
 end
 
----@param gpu table what devices_of has gathered about it
----@return table
-local function device_row(gpu)
-  local span = { length = 0, reach = 0 }
-  for _, one in ipairs(gpu.spans) do
-    cover(span, one.start, one.finish)
+---The span runs from the first event to the last in each stretch, and leaves out the time between stretches.
+---@param events ks.Events
+---@param counted integer[] those of one GPU, in the order of their starts
+---@param first integer the place in `counted` to begin at
+---@return { busy_us: number, span_us: number, busy: number }
+local function activity_of(events, counted, first)
+  local busy = { length = 0, reach = 0 }
+  local spans = {}
+  local span_of = {}
+  for place = first, #counted do
+    local i = counted[place]
+    local stretch = events.stretches[i]
+    if not span_of[stretch] then
+      span_of[stretch] = { start = events.starts[i], finish = 0 }
+      table.insert(spans, span_of[stretch])
+    end
+    span_of[stretch].finish = math.max(span_of[stretch].finish, events.ends[i])
+    cover(busy, events.starts[i], events.ends[i])
   end
-  return {
-    name = gpu.name,
-    busy_us = gpu.busy.length / 1000,
-    span_us = span.length / 1000,
-    busy = span.length > 0 and gpu.busy.length / span.length or 0,
-    peak_bytes = peak_of(gpu.memory),
-  }
+  local whole = { length = 0, reach = 0 }
+  for _, span in ipairs(spans) do
+    cover(whole, span.start, span.finish)
+  end
+  local share = whole.length > 0 and busy.length / whole.length or 0
+  return { busy_us = busy.length / 1000, span_us = whole.length / 1000, busy = share }
 end
 
----Processes may number the GPUs differently, so they are told apart by UUID. A GPU's span runs from the first event
----to the last in each stretch, and leaves out the time between stretches.
+---@param events ks.Events
+---@param gpu table what devices_of has gathered about it
+---@return table
+local function device_row(events, gpu)
+  local later_half = activity_of(events, gpu.counted, #gpu.counted // 2 + 1) -- after start-up and compiling
+  local own = { name = gpu.name, steady_busy = later_half.busy, peak_bytes = peak_of(gpu.memory) }
+  return util.merge(activity_of(events, gpu.counted, 1), own)
+end
+
+---Processes may number the GPUs differently, so they are told apart by UUID.
 ---@param timeline ks.Timeline
 ---@param counted integer[]
 ---@return table[]
@@ -176,7 +198,7 @@ local function devices_of(timeline, counted)
   local function gpu_of(process, id)
     local known = process.devices[id] or { name = "GPU " .. id, uuid = id }
     if not by_uuid[known.uuid] then
-      local gpu = { name = known.name, busy = { length = 0, reach = 0 }, spans = {}, span_of = {}, memory = {} }
+      local gpu = { name = known.name, counted = {}, memory = {} }
       by_uuid[known.uuid] = gpu
       table.insert(gpus, gpu)
     end
@@ -184,23 +206,16 @@ local function devices_of(timeline, counted)
   end
   for _, i in ipairs(counted) do
     local lane = events.lanes[i]
-    local gpu = gpu_of(lane.process, lane.device)
-    local stretch = events.stretches[i]
-    local span = gpu.span_of[stretch]
-    if not span then
-      span = { start = events.starts[i], finish = 0 }
-      gpu.span_of[stretch] = span
-      table.insert(gpu.spans, span)
-    end
-    span.finish = math.max(span.finish, events.ends[i])
-    cover(gpu.busy, events.starts[i], events.ends[i])
+    table.insert(gpu_of(lane.process, lane.device).counted, i)
   end
   for _, process in ipairs(timeline.processes) do
     for _, change in ipairs(process.memory) do
       table.insert(gpu_of(process, change.device).memory, change)
     end
   end
-  return util.map(gpus, device_row)
+  return util.map(gpus, function(gpu)
+    return device_row(events, gpu)
+  end)
 end
 
 ---@param process ks.TracedProcess
@@ -255,10 +270,14 @@ return function(timeline, counted, left_out, category)
     local row = row_of(symbol, shapes)
     local chosen = category and category(row)
     if chosen then row.category = chosen end
+    if row.category ~= "library" then row.subcategory = nil end
     table.insert(trace.rows, row)
   end
   heaviest_first(trace.rows)
-  trace.categories, trace.total_us = categories_of(trace.rows)
+  trace.categories, trace.total_us = categories_of(trace.rows, function(row)
+    return row.category
+  end)
+  trace.breakdown = categories_of(trace.rows, names.split_category)
   trace.devices = devices_of(timeline, counted)
   trace.warnings, trace.lost = warnings_of(timeline.processes)
   for _, reason in ipairs(LEFT_OUT) do
