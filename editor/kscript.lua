@@ -1015,6 +1015,11 @@ function ks.recipe(name, args) end
 ---@return ks.Execution
 function ks.execute(command, options) end
 
+---Reads Inductor's settings, each as NAME=VALUE, into a table of values by name.
+---@param texts string[]
+---@return table<string, any>
+function ks.settings(texts) end
+
 ---Runs a command in two ways, in turns, and compares the GPU time of its runs.
 ---@param command string[]
 ---@param options ks.TurnOptions

@@ -15,6 +15,7 @@ local opts = ks.options({
   { "--setting", "have the Python file change one of Inductor's settings", value = "NAME=VALUE", many = true },
   { "--quiet", "print only what could not be exported", type = "flag" },
 })
+ks.settings(opts.setting) -- so that a mistake is found before anything is tuned
 local WRITERS = { -- by extension; any other file is a C header
   py = function(verdicts) return ks.torch_picks(verdicts, opts.setting) end,
   json = ks.json_picks,

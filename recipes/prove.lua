@@ -66,8 +66,9 @@ say("Kernels whose outputs were compared on the program's own inputs: %d. Identi
   #changed.outputs, identical)
 for i, output in ipairs(changed.outputs) do
   local is_shown = output.difference > (i == 1 and 0 or opts.tolerance)
-  if is_shown then say("  %s %.2g%%: %s of %s", i == 1 and "greatest difference" or "next", 100 * output.difference,
-    output.argument, output.kernel) end
+  local label = i == 1 and "The greatest difference" or "Another"
+  local percent = 100 * output.difference
+  if is_shown then say("  %s is %.3g%%, in %s of %s.", label, percent, output.argument, output.kernel) end
 end
 list("not compared", changed.uncompared)
 if proof.differing[1] then

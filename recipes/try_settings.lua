@@ -10,6 +10,7 @@ local opts = ks.options({
   { "--min-gain", "keep none that saves a smaller share of the GPU time", type = "number", min = 0, default = 0.005 },
 })
 if not opts.try[1] then ks.fail("name a setting, as in: --try layout_optimization=False") end
+ks.settings(opts.try) -- so that a mistake is found before anything runs
 
 ---@param so_far ks.Turns
 ---@return boolean # whether more rounds would be wasted on it

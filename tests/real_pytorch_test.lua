@@ -1,5 +1,6 @@
 -- The real PyTorch compiles and launches models, on a driver that only lists the launches: tests/releases/no_gpu.py.
 local files = require("kscript.base.files")
+local json = require("kscript.json")
 local releases = require("releases")
 local t = require("support")
 local util = require("kscript.base.util")
@@ -111,6 +112,25 @@ for _, version in ipairs(releases.ALL) do
       return text:find("def benchmark_compiled_module") and text:find("user_autotune")
     end)
     check_picks(run_models(run.env, "--picks", picks, modules[1]), 2)
+  end)
+
+  t.test_once(version .. ": an unedited program gets picks and settings, and each pick is compared", function()
+    local run = captured()
+    local command, report = releases.models(run.env, table.unpack(MODELS))
+    local code = ([[local json = require("kscript.json")
+      local run = ks.execute(json.decode(%q), { picks = %q, compare_outputs = true, settings = { "debug=False" } })
+      print(json.encode(run.changed))
+      return run.code]]):format(json.encode(command), export(run.env, run.folder))
+    local changed = json.decode(t.lua(code, run.env).stdout)
+    t.assertEquals({ changed.missed, changed.refused, changed.uncompared }, { {}, {}, {} })
+    t.assertEquals(#changed.outputs, #changed.applied)
+    local configs = {} -- each kernel ran with its default and with its pick
+    for _, launch in ipairs(report().launches) do
+      configs[launch.name] = util.merge(configs[launch.name], { [json.encode(launch.config)] = true })
+    end
+    for _, output in ipairs(changed.outputs) do
+      t.assertTrue(#util.sorted_keys(configs[output.kernel]) >= 2, output.kernel)
+    end
   end)
 
   t.test_once(version .. ": a capture has the sizes that ran, how often, and their inputs, cold or warm", function()

@@ -109,7 +109,7 @@ def main(words):
     sys.argv = words
     sys.path.insert(0, os.path.dirname(words[0]))
     with OnTheCpu():
-        runpy.run_path(words[0], {"EFFECTS": effects}, run_name="__main__")
+        runpy.run_path(words[0], {"EFFECTS": effects, "LAUNCHES": launches}, run_name="__main__")
     status = picks.status() if picks else {}
     report = {"launches": launches, "timed": len(timed), **status}
     (folder / "report.json").write_text(json.dumps(report))

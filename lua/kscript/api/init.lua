@@ -60,6 +60,7 @@ local ks = {
 
   -- Programs
   recipe = require("kscript.api.recipe").call,
+  settings = require("kscript.data.assignments"),
 
   -- This machine
   version = installation.version,

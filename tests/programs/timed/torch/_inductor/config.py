@@ -1,0 +1,3 @@
+helps = False
+hurts = False
+breaks = False
