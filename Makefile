@@ -7,6 +7,7 @@
 # make bench       time kscript against its peers, on a GPU (see docs/benchmarks.md)
 # make install     install under PREFIX; make uninstall removes that
 # make dist        pack a tarball in build/
+# make wheel       build a wheel for pip in build/
 
 PREFIX ?= /usr/local
 FUZZ ?= -max_total_time=60
@@ -31,7 +32,7 @@ EMBEDDED := $(sort $(shell find lua/kscript -name '*.lua') $(shell find scripts/
             $(wildcard recipes/*.lua core/kernels/* core/compat/* core/host/* page/* editor/*.lua) VERSION)
 STANDINS = build/standin/libcuda.so.1 build/standin/libcupti.so.13 build/standin/libnvidia-ml.so.1
 
-.PHONY: all run test releases lint fuzz bench install uninstall dist clean
+.PHONY: all run test releases lint fuzz bench install uninstall dist wheel clean
 .DELETE_ON_ERROR:
 
 all: build/kscript
@@ -127,6 +128,10 @@ uninstall:
 
 dist: build/kscript
 	@scripts/install.sh dist build/kscript-$(file <VERSION)-linux-$$(uname -m).tar.gz
+
+wheel: build/kscript
+	@scripts/setup.sh wheel
+	@build/venv/bin/python -B -m hatchling build --target wheel --clean --directory build
 
 clean:
 	rm -rf build

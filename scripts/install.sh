@@ -4,7 +4,9 @@
 #   link ROOT        lets that copy use the Python packages that the build fetched, if it fetched any
 #   uninstall ROOT   removes what was installed, and nothing else
 #   dist FILE        packs the same layout as a tarball
+#   stage ROOT       lays it out for a wheel, whose installer keeps the list of its files
 set -euo pipefail
+shopt -s nullglob
 here=$(cd "$(dirname "$0")/.." && pwd)
 share=share/kscript
 manifest=$share/installed.txt
@@ -36,7 +38,7 @@ install_into() {
   install -D -m 644 /dev/null "$root/$manifest"
   put "$root" 755 "$here/build/kscript" bin/kscript
   put "$root" 644 "$here/scripts/completion.bash" share/bash-completion/completions/kscript
-  for path in "$here"/{README.md,docs/*.md,recipes/*.lua,editor/*.lua,examples/*/*.{lua,cu,py,json,md}}; do
+  for path in "$here"/{README.md,docs/*.{md,png,svg},recipes/*.lua,editor/*.lua,examples/*/*.{lua,cu,cpp,py,json,md}}; do
     put "$root" 644 "$path" "$share/${path#"$here"/}"
   done
   for package in "${BUILT_IN[@]}"; do
@@ -77,4 +79,8 @@ case $1 in
     uninstall_from "$target"
     ;;
   dist) dist "$target" ;;
+  stage)
+    install_into "$target"
+    rm -- "$target/$manifest"
+    ;;
 esac

@@ -40,7 +40,7 @@ check biome ci --error-on-warnings --colors=off page
 check tsc --noEmit --allowJs --checkJs --strict --target es2022 --lib es2022,dom,dom.iterable --typeRoots page page/*.js page/*.d.ts
 check ruff check --quiet core scripts tests examples
 check ruff format --check --quiet core scripts tests examples
-check mypy --cache-dir build/mypy scripts/bridge scripts/bench core/kernels examples/softmax
+check mypy --cache-dir build/mypy scripts/bridge scripts/bench scripts/wheel_hook.py core/kernels examples/softmax
 check internals
 check env PYTHONPATH=scripts PYTHONDONTWRITEBYTECODE=1 lint-imports --no-cache
 check mypy --cache-dir build/mypy-flux examples/flux # its bench.py is another

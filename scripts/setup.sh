@@ -3,10 +3,12 @@
 #   build     compiler, Lua and libraries, CUDA's headers; writes build/config.mk
 #   run       a whole CUDA that suits the GPU and the driver
 #   test      the test library, a terminal, a browser, libFuzzer, nvcc, CUTLASS, NumPy, Ray, Triton and PyTorch's files
+#   wheel     the build backend, which test and lint install too
 #   releases  each supported release of PyTorch, with the Triton that it pins
 #   bench     the peers
 #   lint      linters and type checkers
 # System packages come from apt. Everything else goes under build/.
+# With SETUP_NO_PROMPT set, as under pip, sudo may not ask for a password.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,6 +16,13 @@ venv=build/venv
 python=${KSCRIPT_PYTHON:-python3}
 
 say() { echo "setup: $*" >&2; }
+
+# Takes the reason, then the packages.
+stop_without_packages() {
+  say "$1. Run this as root, and then try again:"
+  say "  apt-get update && apt-get install --no-install-recommends ${*:2}"
+  exit 1
+}
 
 apt_install() {
   local missing=() package as_root=()
@@ -27,13 +36,14 @@ apt_install() {
   done
   ((${#missing[@]})) || return 0
   say "installing with apt: ${missing[*]}"
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || { say "there is no sudo; install them as root" && exit 1; }
-    as_root=(sudo)
+  if (($(id -u) != 0)); then
+    command -v sudo >/dev/null || stop_without_packages "there is no sudo" "${missing[@]}"
+    as_root=(sudo ${SETUP_NO_PROMPT:+--non-interactive})
   fi
-  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get update -qq || stop_without_packages "could not run apt-get update as root" "${missing[@]}"
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null ||
+    stop_without_packages "apt-get install failed" "${missing[@]}"
 }
 
 pip_install() {
@@ -113,7 +123,12 @@ setup_run() {
   pip_install "$requirement"
 }
 
+setup_wheel() {
+  has_modules "$venv/bin/python" hatchling || pip_install hatchling==1.33.0
+}
+
 setup_test() {
+  setup_wheel
   apt_install g++ lua-unit procps tmux cmark-gfm clang
   [[ -d $(clang -print-runtime-dir) ]] || apt_install "libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev"
   # Ubuntu has Chromium only as a snap. Without a browser, the page's tests are skipped.
@@ -184,6 +199,7 @@ setup_bench() {
 }
 
 setup_lint() {
+  setup_wheel # mypy reads its types
   apt_install clang-format clang-tidy lua-check shellcheck node-typescript
   command -v node >/dev/null || apt_install nodejs
   has_modules "$venv/bin/python" ruff mypy importlinter || pip_install ruff==0.14.0 mypy==1.18.2 import-linter==2.7
@@ -197,9 +213,10 @@ for part in "$@"; do
     build) setup_build ;;
     run) setup_run ;;
     test) setup_test ;;
+    wheel) setup_wheel ;;
     releases) setup_releases ;;
     bench) setup_bench ;;
     lint) setup_lint ;;
-    *) say "unknown part '$part': choose build, run, test, releases, bench or lint" && exit 2 ;;
+    *) say "unknown part '$part': choose build, run, test, wheel, releases, bench or lint" && exit 2 ;;
   esac
 done

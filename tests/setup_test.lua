@@ -53,6 +53,21 @@ t.test_once("where luv has no Lua 5.4 build, the setup says so before it install
   t.assertNotStrContains(run.stderr, "installing")
 end)
 
+t.test_once("under pip, sudo may not prompt, and the setup says what to install instead", function()
+  local path = programs({
+    ["apt-cache"] = "#!/bin/sh\nexit 1\n",
+    ["dpkg-query"] = '#!/bin/sh\ncase "$*" in *libjansson-dev | *lua-argparse) exit 1 ;; esac\necho installed\n',
+    id = "#!/bin/sh\necho 1000\n",
+    ["apt-get"] = "#!/bin/sh\nexit 9\n",
+    sudo = '#!/bin/sh\necho "sudo was given $1" >&2\nexit 1\n',
+  })
+  for setting, first_word in pairs({ ["1"] = "--non-interactive", [""] = "apt-get" }) do
+    local run = t.shell(('PATH=%s:"$PATH" SETUP_NO_PROMPT=%s scripts/setup.sh build'):format(t.quote(path), setting))
+    t.assertEquals(run.code, 1)
+    t.contains(run.stderr, "sudo was given " .. first_word, "--no-install-recommends libjansson-dev lua-argparse\n")
+  end
+end)
+
 t.test_once("the program and the tracer build with Clang, with and without the sanitizers", function()
   t.need("clang")
   local copy = t.quote(t.folder())

@@ -61,13 +61,18 @@ local function wheels_in(nvidia_folders)
 end
 
 ---@return string[][]
-local function toolkit_places()
-  local roots = {}
+local function places_in_variables()
+  local places = {}
   for _, name in ipairs({ "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX" }) do
     local root = files.environment(name)
-    if root then table.insert(roots, root) end
+    if root then table.insert(places, { root }) end
   end
-  util.extend(roots, { "/usr/local/cuda", "/opt/cuda" })
+  return places
+end
+
+---@return string[][]
+local function system_places()
+  local roots = { "/usr/local/cuda", "/opt/cuda" }
   local versioned = files.list("/usr/local", "^cuda%-%d")
   for i = #versioned, 1, -1 do
     table.insert(roots, versioned[i])
@@ -78,12 +83,20 @@ local function toolkit_places()
   end)
 end
 
+---@param commands? string[] the Pythons whose packages are searched; all of them by default
 ---@return string[][]
-local function wheel_places()
-  local nvidia_folders = util.map(python.folders(), function(folder)
+local function wheel_places(commands)
+  local nvidia_folders = util.map(python.folders(commands), function(folder)
     return folder .. "/nvidia"
   end)
   return wheels_in(nvidia_folders)
+end
+
+---@return string[][] # in the environment that kscript's wheel was installed in: NVIDIA's wheels, then conda's toolkit
+local function home_places()
+  local home = python.home()
+  if not home then return {} end
+  return util.extend(wheel_places({ home.python }), { { home.prefix } })
 end
 
 ---KSCRIPT_CUDA names a toolkit, one wheel, or what holds the wheels: nvidia/, site-packages/ or a virtual environment.
@@ -118,10 +131,11 @@ local function installed_at(places, seen)
   return found
 end
 
----Wheels come last and are looked for only if the loop gets that far, because finding them may start Python.
+---Wheels are looked for only if the loop gets that far, because finding them may start Python.
 ---@return fun(): ks.CudaInstallation? # an iterator, in order of preference
 function installations.each()
-  local searches = files.environment("KSCRIPT_CUDA") and { named_places } or { toolkit_places, wheel_places }
+  local searches = { places_in_variables, home_places, system_places, wheel_places }
+  if files.environment("KSCRIPT_CUDA") then searches = { named_places } end
   local waiting = {}
   local seen = {}
   return function()

@@ -5,6 +5,7 @@ local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local json = require("kscript.json")
 local Process = require("kscript.base.process")
+local python_environment = require("kscript.toolchain.python_environment")
 local util = require("kscript.base.util")
 local uv = require("luv")
 
@@ -64,21 +65,37 @@ local function probe(command)
   return answer
 end
 
+---@return ks.PythonEnvironment? # the one that the wheel was installed in, if that is where the user's packages are
+function python.home()
+  if files.environment("KSCRIPT_PYTHON") then return nil end
+  local installed_in = python_environment.find()
+  if installed_in and not installed_in.is_private then return installed_in end
+end
+
 ---`make` installs missing packages in a virtual environment beside the program, and `make install` links to that.
----@return string[] # the user's Python, and then that environment's if it exists
-function python.commands()
+---@return string? # the Python of that environment, or of the wheel's
+local function own_command()
+  local installed_in = python_environment.find()
+  if installed_in then return installed_in.python end
   local beside = files.parent(uv.exepath())
   local built = beside .. "/venv/bin/python"
   local installed = files.parent(beside) .. "/share/kscript/venv/bin/python"
-  local own = util.filter({ built, installed }, files.is_file)
-  local preferred = files.environment("KSCRIPT_PYTHON") or "python3"
-  return { preferred, own[1] }
+  return util.filter({ built, installed }, files.is_file)[1]
 end
 
----@return string[] # the module folders of every Python that might hold NVIDIA's wheels
-function python.folders()
+---@return string[] # the Pythons to try, in order of preference
+function python.commands()
+  local home = python.home()
+  if home then return { home.python, "python3" } end
+  local preferred = files.environment("KSCRIPT_PYTHON") or "python3"
+  return { preferred, own_command() }
+end
+
+---@param commands? string[] by default, every Python that might hold NVIDIA's wheels
+---@return string[] # their module folders
+function python.folders(commands)
   local folders = {}
-  for _, command in ipairs(python.commands()) do
+  for _, command in ipairs(commands or python.commands()) do
     local found = probe(command)
     if found and found.folders then util.extend(folders, found.folders) end
   end
@@ -105,15 +122,18 @@ local function candidates()
   return python.commands()
 end
 
+---The wheel's environment is chosen whenever it has Triton, even if another Python has PyTorch too.
 ---@return ks.Python? # the first with Triton and PyTorch, else with Triton, else that runs
 ---@return string tried what each lacks
 function python.best()
   local tried = {}
   local best
+  local home = python.home()
   for i, command in ipairs(candidates()) do
     local found = probe(command)
     if found then
-      if found.triton and found.torch then return found, "" end
+      local is_home = home and command == home.python
+      if found.triton and (found.torch or is_home) then return found, "" end
       if not best or (found.triton and not best.triton) then best = found end
       tried[i] = command .. " has no triton"
     else
