@@ -181,6 +181,7 @@ end)
 t.test_once("a prefix with a whole Python, as conda's is, counts as an environment", function()
   local prefix = uv.fs_realpath(t.folder({ ["lib/python3.12/os.py"] = "" }))
   files.make_folders(prefix .. "/lib/python3.12/site-packages/kscript-1.0.dist-info")
+  assert(uv.fs_symlink("python3.12", prefix .. "/lib/python3.1"))
   output(line("install", "-D", "build/kscript", prefix .. "/bin/kscript"))
   local code = 'print(table.unpack(require("kscript.toolchain.python").commands()))'
   t.assertEquals(run_installed(prefix .. "/bin/kscript", "", "-e", code), prefix .. "/bin/python3.12\tpython3")

@@ -17,7 +17,7 @@ local function library_with_record(prefix)
   for _, lib in ipairs({ "/lib", "/lib64" }) do
     for _, library in ipairs(files.list(prefix .. lib, "^python3")) do
       local records = files.list(library .. "/site-packages", "^kscript%-.*%.dist%-info$")
-      if records[1] then return library end
+      if records[1] then return uv.fs_realpath(library) end -- conda links python3.1 to the real folder
     end
   end
 end
