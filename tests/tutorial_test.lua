@@ -121,6 +121,7 @@ CLAIMS["Write a strategy"] = function(output)
   end
   t.assertStrContains(output, "after_6 +percent_off", true)
   t.assertTrue(percent_off("one_pass%.lua") < percent_off("random"), output)
+  t.assertTrue(percent_off("random") < 1, output)
 end
 
 local function install()
