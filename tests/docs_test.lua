@@ -1,6 +1,8 @@
 local files = require("kscript.base.files")
 local ks = require("kscript")
+local lfs = require("lfs")
 local t = require("support")
+local util = require("kscript.base.util")
 
 local function examples_in(page)
   local blocks = {}
@@ -22,7 +24,7 @@ t.test("every public name is documented, and every documented name exists", func
 end)
 
 t.test("the stubs have every public name, field and method, and nothing that is not there", function()
-  local help, util = require("kscript.repl.help"), require("kscript.base.util")
+  local help = require("kscript.repl.help")
   local function documented(class)
     local names = util.map(help.pages()[class].members, function(topic)
       t.assertNotEquals(topic.lines[1] or "", "", topic.name)
@@ -84,7 +86,8 @@ end)
 
 t.test("the strategy in the docs works, with the commands beside it that need no GPU", function()
   local strategy, runs = t.folder({ ["climb.lua"] = examples_in("strategies.md") }) .. "/climb.lua", {}
-  for line in files.read("docs/strategies.md"):gmatch("\nbuild/kscript ([^\n]*recording[^\n]*)") do
+  local page = files.read("docs/strategies.md"):gsub("\nbuild/kscript ", "\nkscript ")
+  for line in page:gmatch("\nkscript ([^\n]*recording[^\n]*)") do
     table.insert(runs, t.shell(t.command({}) .. " " .. line:gsub("climb%.lua", t.quote(strategy))))
     t.assertEquals({ runs[#runs].code, runs[#runs].stderr }, { 0, "" })
   end
@@ -120,4 +123,99 @@ end)
 t.device_test("the docs' loop over a module's kernels calls each one", function(env)
   local recipe = t.folder({ ["r.lua"] = select(3, examples_in("lua.md")) }) .. "/r.lua"
   t.assertEquals(t.run({ recipe, t.module(t.twice({ t.RIGHT })) }, env).stdout, "twice\targument 1\t4096\n")
+end)
+
+--- A page without its fenced code, in which nothing is a heading or a link.
+local function prose_of(path)
+  return (("\n" .. files.read(path)):gsub("\n *```.-\n *```", "\n"))
+end
+
+--- As on GitHub, a heading's anchor is its text in lower case, without punctuation and with hyphens for spaces.
+--- A repeated one gets -1, -2 and so on.
+local function anchors_of(path)
+  local anchors, uses = {}, {}
+  for heading in prose_of(path):gmatch("\n#+ +([^\n]*)") do
+    local text = heading:gsub("%[(.-)%]%b()", "%1"):gsub(" +$", "")
+    local anchor = text:lower():gsub("[^%w_ -]", ""):gsub(" ", "-")
+    anchors[uses[anchor] and anchor .. "-" .. uses[anchor] or anchor] = true
+    uses[anchor] = (uses[anchor] or 0) + 1
+  end
+  return anchors
+end
+
+--- The targets of a page's links and pictures, in Markdown or in HTML, except those on the web.
+local function links_of(path)
+  local prose, targets = prose_of(path):gsub("`[^`]*`", "code"), {}
+  local patterns = { "%]%(([^%s)]*)", "\n%[[^%]\n]+%]: +(%S+)", 'src="(.-)"', 'srcset="(.-)"', 'href="(.-)"' }
+  for _, pattern in ipairs(patterns) do
+    for target in prose:gmatch(pattern) do
+      if not target:find("^%a+:") then table.insert(targets, target) end
+    end
+  end
+  return targets
+end
+
+local function why_broken(path, anchor)
+  if not lfs.attributes(path) then return "no such file" end
+  if anchor ~= "" and not (path:find("%.md$") and anchors_of(path)[anchor]) then return "no such heading" end
+end
+
+local function broken_links(page)
+  local broken = {}
+  for _, target in ipairs(links_of(page)) do
+    local file, anchor = target:match("^([^#]*)#?(.*)$")
+    local reason = why_broken(file == "" and page or files.join(files.parent(page), file), anchor)
+    if reason then table.insert(broken, ("%s: %s: %s"):format(page, target, reason)) end
+  end
+  return broken
+end
+
+local function assert_none(problems)
+  t.assertTrue(#problems == 0, #problems .. " to put right:\n" .. table.concat(problems, "\n") .. "\n")
+end
+
+t.test_once("the check of links finds the broken ones, and only those", function()
+  local folder = t.folder({
+    ["sub/b.md"] = "# One config's `path`\n## 2. Again\n## 2. Again\n```sh\n# comment\n```\n",
+    ["a.md"] = table.concat({ "# Top", "[x](#top) [x](sub/) [`x`](sub/b.md#one-configs-path) [x](sub/b.md#2-again-1)",
+      "[x](https://example.com/c.md) `[x](code.md)`", "```", "[x](fenced.md)", "```", "[over two", "lines](c.md)",
+      "[x](#Top) [x](sub/b.md#comment) [x](sub/b.md#2-again-2) ![x](d.png)", "[x]: e.md", '<img src="f.png">' }, "\n"),
+  })
+  t.assertEquals(util.map(broken_links(folder .. "/a.md"), function(line)
+    return line:match("a%.md: (.*)")
+  end), { "c.md: no such file", "#Top: no such heading", "sub/b.md#comment: no such heading",
+    "sub/b.md#2-again-2: no such heading", "d.png: no such file", "e.md: no such file", "f.png: no such file" })
+end)
+
+t.test_once("every relative link in the README, the docs and the examples leads to a file and a heading", function()
+  local pages = util.extend({ "./README.md" }, files.list("docs", "%.md$"))
+  for _, example in ipairs(files.list("examples")) do
+    util.extend(pages, files.list(example, "^README%.md$"))
+  end
+  local broken = {}
+  for _, page in ipairs(pages) do
+    util.extend(broken, broken_links(page))
+  end
+  assert_none(broken)
+end)
+
+t.test_once("every page that the source or a recipe names exists", function()
+  local places = "Makefile pyproject.toml core editor examples lua page recipes scripts"
+  local found = t.shell("grep -rnIoE 'docs/[A-Za-z0-9_-]+\\.md(#[a-z0-9_-]+)?' " .. places)
+  t.assertEquals(found.code, 0, found.stderr)
+  local broken = {}
+  for line, path, anchor in found.stdout:gmatch("([^\n]*:(docs/[^#\n]*)#?([^\n]*))") do
+    local reason = why_broken(path, anchor)
+    if reason then table.insert(broken, line .. ": " .. reason) end
+  end
+  assert_none(broken)
+end)
+
+t.test_once("the README lists every page of the docs", function()
+  local linked = util.map(links_of("README.md"), function(target)
+    return target:match("^[^#]*")
+  end)
+  assert_none(util.filter(files.list("docs", "%.md$"), function(page)
+    return not util.find(linked, page)
+  end))
 end)
