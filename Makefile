@@ -112,7 +112,7 @@ fuzz: build/kscript
 	@$(MAKE) --silent build/kscript-fuzz
 	@build/kscript tests/fuzz/run.lua $(FUZZ)
 
-bench: build/kscript
+bench: wheel
 	@scripts/setup.sh bench
 	@$${KSCRIPT_PYTHON:-python3} scripts/bench/bench.py $(BENCH)
 
