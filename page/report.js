@@ -203,6 +203,7 @@ function main() {
   Chart.defaults.color = colour("faint");
   Chart.defaults.borderColor = colour("rule");
   page.append(element("p", {}, view.summary), ...view.warnings.map((text) => element("p", {}, `Warning: ${text}`)));
+  page.append(...view.program.map((text) => element("p", {}, text)));
   if (view.kernels.length) {
     const section = element("section", { id: "kernel" });
     page.append(...ranking(view.kernels), ...bandwidth(view), ...variants(view), ...roofline(view), section);

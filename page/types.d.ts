@@ -62,6 +62,8 @@ type Cell = string | number | boolean | null | undefined;
 
 interface View {
   summary: string;
+  /** Paragraphs on what the picks gain in their program. */
+  program: string[];
   warnings: string[];
   kernels: Kernel[];
   floor: { bytes: number; time_us: number }[];

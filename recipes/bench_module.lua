@@ -27,6 +27,12 @@ local TRACE_TABLES = {
 }
 local COLUMNS = { "module", "time_us", "interval_us", ks.column("busy_us", "busy us", "%.2f"),
   ks.column("busy", "busy", "%.1f%%", 100), ks.column("peak_bytes", "peak MB", "%.1f", 1e-6), "gpu", "status" }
+local MATMUL_COLUMNS = { ks.column("count", "library matmuls", "%d"), ks.column("flops", "GFLOP", "%.4g", 1e-9),
+  ks.column("time_us", "us a call", "%.2f"), ks.column("tflops", "TFLOP/s", "%.1f"),
+  ks.column("ceiling_us", "ceiling us", "%.2f"), ks.column("of_ceiling", "of ceiling", "%.0f%%", 100),
+  ks.column("limit_us", "limit us", "%.2f"), ks.column("of_limit", "of limit", "%.0f%%", 100) }
+local LIMITS = "The ceiling is the time that the matmuls' flops take at this GPU's measured peak. The limit gives each"
+  .. " matmul its ceiling or the time to move its bytes from memory, whichever is longer."
 local SAVED_COLUMNS = { "module", "path", "time_us", "calls", "busy_us", "busy", "peak_bytes", "gpu", "status",
   "message" }
 
@@ -48,17 +54,26 @@ local function show_trace(module, row)
   if row.busy < IDLE_BELOW then print(ks.wrap(IDLE:format(100 * row.busy)) .. "\n") end
 end
 
+---@param matmuls ks.MatmulTotals
+local function show_matmuls(matmuls)
+  if matmuls.count then print(ks.table({ matmuls }, MATMUL_COLUMNS)) end
+  print(ks.wrap(ks.printable(matmuls.note or LIMITS)) .. "\n")
+end
+
 local kernels = ks.open(opts.modules)
-local timed = ks.time_modules(kernels, { calls = opts.calls, picks = opts.picks, time_limit = opts.time_limit })
+local runner <close> = ks.runner() -- it measures the limits of the library matmuls
+local timed = ks.time_modules(kernels, { calls = opts.calls, picks = opts.picks, time_limit = opts.time_limit,
+  runner = runner })
 
 local rows = {}
 local has_failed = false
 for i, module in ipairs(timed) do
   rows[i] = { module = module.name, path = module.path, time_us = module.time_us, interval_us = module.interval_us,
     calls = module.calls, peak_bytes = module.peak_bytes, status = module.message and "failed" or "ok",
-    message = module.message }
+    message = module.message, matmuls = module.matmuls }
   if module.message then has_failed = true end
   if module.timeline then show_trace(module, rows[i]) end
+  if module.matmuls then show_matmuls(module.matmuls) end
   if module.timeline and opts.chrome then
     local stem = opts.chrome:gsub("%.json$", "")
     local path = #timed > 1 and ("%s-%d.json"):format(stem, i) or opts.chrome

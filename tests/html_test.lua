@@ -30,6 +30,12 @@ t.test_once("kernels are ranked by time to win, and plotted against the floor; a
     "66.0 us in all")
 end)
 
+t.test_once("the page gives the picks' gain as a share of the program", function()
+  local results = t.results({ { 10 }, { 5 }, meta = { program_us = 1000, traced_us = 200, program_busy = 0.3 } })
+  t.contains(t.look((t.page("tune", { results }))).text, "takes 20.0% of the program's GPU time",
+    "save about 10.0%", "busy for only 30%")
+end)
+
 t.test_once("a kernel has a heat map, a plot for each param, its search's progress, and a table that sorts", function()
   local recording = t.landscape({ A = { 2, 10, 64 }, B = { "x", "y" }, C = { 1, 2 } }, { A = 64, B = "x", C = 1 },
     function(c)

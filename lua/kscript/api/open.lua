@@ -7,9 +7,9 @@ local config = require("kscript.data.config")
 local destinations = require("kscript.base.destinations")
 local errors = require("kscript.base.errors")
 local formats = require("kscript.formats")
-local join_trace = require("kscript.external.trace.join")
 local kernel_type = require("kscript.data.kernel")
 local log = require("kscript.base.log")
+local program = require("kscript.external.trace.program")
 local PublicRunner = require("kscript.api.runner")
 local shapes = require("kscript.data.shapes")
 local shares = require("kscript.report.shares")
@@ -38,11 +38,10 @@ function open.context(shape)
     warm_up = PublicRunner.warm_up, warn = warn }
 end
 
----@param modules any
+---@param paths any
 ---@param context ks.ReadContext
 ---@return ks.Kernel[]
-local function read_all(modules, context)
-  local paths = type(modules) == "string" and { modules } or modules
+local function read_all(paths, context)
   if not (util.is_list(paths) and paths[1]) then errors.input("name a module: %s", formats.choices()) end
   local kernels = {}
   for _, given in ipairs(paths) do
@@ -129,7 +128,8 @@ function open.kernels(modules, options)
   if compiler and not util.find(compilers.choices(), compiler) then
     errors.blame("unknown compiler '%s'; %s", compiler, errors.suggest(compiler, compilers.choices()))
   end
-  local kernels = read_all(modules, util.merge(open.context(wanted), { compiler = compiler }))
+  local paths = type(modules) == "string" and { modules } or modules --[[@as string[] ]]
+  local kernels = read_all(paths, util.merge(open.context(wanted), { compiler = compiler }))
   local kept, others = split_by_match(kernels, options.match)
   check_size_names(kernels, wanted)
   local chosen = at_their_shapes(kept, wanted)
@@ -137,7 +137,9 @@ function open.kernels(modules, options)
   if type(trace) == "string" then claims.input(trace) end
   if trace then
     local _ <close> = PublicRunner.borrow() -- a reader may ask a compile worker about each size
-    chosen = join_trace(chosen, trace, others, next(wanted) == nil)
+    chosen = program.weighed_by(chosen, trace, others, next(wanted) == nil)
+  elseif not next(wanted) then -- at other sizes, they are no longer the program's kernels
+    chosen = program.of_capture(chosen, paths, others)
   end
   destinations.reserve_numbered(given.writing["--t4"], #chosen)
   return chosen

@@ -8,6 +8,7 @@ local files = require("kscript.base.files")
 local formats = require("kscript.formats")
 local json = require("kscript.json")
 local kernel_type = require("kscript.data.kernel")
+local matmuls = require("kscript.external.matmuls")
 local util = require("kscript.base.util")
 local uv = require("luv")
 
@@ -23,6 +24,7 @@ local DEFAULT_CALLS = 30
 ---@field calls? integer that were timed, and as many traced
 ---@field peak_bytes? integer
 ---@field timeline? ks.Timeline
+---@field matmuls? ks.MatmulTotals
 
 ---@class ks.ModuleToTime
 ---@field name string
@@ -60,11 +62,12 @@ end
 ---@param module ks.ModuleToTime
 ---@param options table
 ---@return ks.ModuleTime
+---@return ks.ModuleOperators? # if its process counted them
 local function time_module(module, options)
   local scratch <close> = files.scratch()
   local request_path = scratch.path .. "/request"
   local request = { path = module.path, calls = options.calls, picks = options.picks, parent = uv.os_getpid(),
-    answer = scratch.path .. "/answer" }
+    answer = scratch.path .. "/answer", counts_operators = options.runner ~= nil }
   local command = module.whole.command(module.kernels, request, scratch.path)
   table.insert(command, request_path)
   assert(files.write(request_path, json.encode(request)))
@@ -79,25 +82,35 @@ local function time_module(module, options)
   local found = json.decode(answer)
   local median, low, high = core.median(found.times_us)
   return util.merge(timed, { time_us = median, interval_us = { low, high }, calls = options.calls,
-    peak_bytes = found.peak_bytes, timeline = run.timeline })
+    peak_bytes = found.peak_bytes, timeline = run.timeline }), found.operators
 end
 
 ---@param kernels ks.Kernel[]
----@param given? { calls: integer?, picks: string?, time_limit: number? }
+---@param given? { calls: integer?, picks: string?, time_limit: number?, runner: ks.PublicRunner? }
 ---@param chrome? ks.Destination where the recipe will write a trace of each
 ---@return ks.ModuleTime[] # for each module that launches any of them; fewer after Ctrl-C
 return function(kernels, given, chrome)
-  errors.check_keys(given or {}, { "calls", "picks", "time_limit" }, "ks.time_modules's options")
+  errors.check_keys(given or {}, { "calls", "picks", "time_limit", "runner" }, "ks.time_modules's options")
   local options = util.merge({ calls = DEFAULT_CALLS }, given)
   local modules = modules_of(kernels)
   if (util.whole(options.calls) or 0) < 1 then errors.blame("calls must be a whole number from 1") end
   if options.picks and not files.is_file(options.picks) then errors.input("there is no file %s", options.picks) end
+  if options.runner ~= nil and not (type(options.runner) == "table" and options.runner.inner) then
+    errors.blame("runner must be a runner from ks.runner")
+  end
   destinations.reserve_numbered(chrome, #modules)
   device.describe(0)
   local timed = {}
-  for _, module in ipairs(modules) do
+  local operators = {}
+  for i, module in ipairs(modules) do
     if core.interrupted() then break end
-    table.insert(timed, time_module(module, options))
+    timed[i], operators[i] = time_module(module, options)
+  end
+  -- The runner's workers start only now, so no module has shared the GPU with them.
+  for i, module in ipairs(timed) do
+    if operators[i] then
+      module.matmuls = matmuls(options.runner.inner, operators[i], module.timeline:summary(), options.calls)
+    end
   end
   return timed
 end

@@ -3,6 +3,7 @@ local entries = require("kscript.data.entries")
 local fields = require("kscript.data.fields")
 local metrics = require("kscript.metrics")
 local notes = require("kscript.report.notes")
+local program_share = require("kscript.report.program_share")
 local result = require("kscript.data.result")
 local sanitize = require("kscript.search.sanitize")
 local schema = require("kscript.store.schema")
@@ -61,6 +62,14 @@ local function conditions_of(runner)
   return util.merge(own, recorded), runner.floor_curve or first.roofline.curve
 end
 
+---@param sessions ks.Session[]
+---@return ks.ProgramShare? # of those that were tuned
+local function program_of(sessions)
+  return program_share.of(util.map(util.filter(sessions, tuning.is_tuned), function(session)
+    return tuning.verdict(session)
+  end))
+end
+
 ---@param runner ks.Runner
 ---@return table
 function document.build(runner)
@@ -87,6 +96,7 @@ function document.build(runner)
       measuring = runner.gpus.measuring:seconds(),
     }),
     kernels = util.map(sessions, kernel_entry),
+    program = program_of(sessions),
   }
 end
 

@@ -5,6 +5,7 @@ local document = require("kscript.report.document")
 local job_plots = require("kscript.report.job_plots")
 local json = require("kscript.json")
 local notes = require("kscript.report.notes")
+local program_share = require("kscript.report.program_share")
 local summary = require("kscript.report.summary")
 local tabulate = require("kscript.report.table")
 local util = require("kscript.base.util")
@@ -198,12 +199,13 @@ end
 ---@param report table
 ---@return table
 local function view_of(report)
-  local view = { summary = "", warnings = report.warnings or {}, kernels = {}, floor = {} }
+  local view = { summary = "", warnings = report.warnings or {}, kernels = {}, floor = {}, program = {} }
   view.columns = report.columns or {}
   view.rows = rows_of(report)
   if not report.kernels then return view end
   view.summary = summary(report)
   if report.stopped then view.summary = view.summary .. "; stopped early: " .. report.stopped end
+  if report.program then view.program = program_share.paragraphs(report.program) end
   view.kernels = util.map(report.kernels, kernel_view)
   view.floor = floor_curve(report)
   view.ceilings = ceilings_of(report)

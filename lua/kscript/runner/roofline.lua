@@ -96,6 +96,29 @@ function roofline.ceiling(runner, kernel)
   return known.ceiling
 end
 
+---For work that is not one of the runner's kernels, such as a library's.
+---@param runner ks.Runner
+---@param unit string a dtype, or "tf32"
+---@return number? tflops of a kernel that only multiplies
+---@return string? reason why there is none, unless the run was stopped
+function roofline.peak_tflops(runner, unit)
+  local device = runner:device()
+  if not device then return nil end
+  local r, reason = measure_limit(runner, 0, "ceiling", roofline_kernels.arithmetic, unit, device.sm_count)
+  return r and r.tflops, reason
+end
+
+---Likewise.
+---@param runner ks.Runner
+---@param read integer bytes
+---@param written integer
+---@return number? time_us of a kernel that only moves them
+---@return string? reason
+function roofline.stream_us(runner, read, written)
+  local r, reason = measure_limit(runner, 0, "floor", roofline_kernels.stream, read, written)
+  return r and r.time_us, reason
+end
+
 ---The least time that one call can take, which steers a search. So it is remembered beside the kernel's times.
 ---@param runner ks.Runner
 ---@param kernel ks.Kernel

@@ -16,7 +16,7 @@ from typing import Any
 import torch
 
 from .. import frames
-from ..releases import benchmark, pinning
+from ..releases import benchmark, operators, pinning
 from ..releases.kernel_source import KernelSource
 from ..releases.module_source import definitions
 
@@ -44,6 +44,14 @@ def microseconds(call: Callable[[], Any]) -> float:
     return (time.perf_counter() - start) * 1e6
 
 
+def operators_of(call: Callable[[], Any]) -> dict[str, Any]:
+    call()  # the first call may run operators of Inductor's own
+    try:
+        return operators.of_call(call)
+    except Exception as error:  # the module can still be timed
+        return {"error": f"{type(error).__name__}: {error}".splitlines()[0]}
+
+
 def main(request: dict[str, Any]) -> None:
     if not frames.follow(request["parent"], signal.SIGKILL):
         return
@@ -51,6 +59,7 @@ def main(request: dict[str, Any]) -> None:
     if "picks" in request:  # these see each kernel first, and one that they change is left alone
         runpy.run_path(request["picks"])
     call = benchmark.load(request["path"])
+    counted = {"operators": operators_of(call)} if request["counts_operators"] else {}
     for _ in range(WARM_UP_CALLS):
         microseconds(call)
     torch.cuda.reset_peak_memory_stats()
@@ -59,7 +68,7 @@ def main(request: dict[str, Any]) -> None:
     with torch.cuda.profiler.profile():
         for _ in range(request["calls"]):
             microseconds(call)
-    Path(request["answer"]).write_text(json.dumps(answer))
+    Path(request["answer"]).write_text(json.dumps(answer | counted))
 
 
 if __name__ == "__main__":

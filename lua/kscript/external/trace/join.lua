@@ -7,9 +7,19 @@ local rules = require("kscript.base.rules")
 local sizes = require("kscript.external.trace.sizes")
 local util = require("kscript.base.util")
 
-local is_launch = rules.record({ calls = rules.amount, median_us = rules.amount, grid = rules.list_of(rules.amount) })
+local join = {}
+
+local is_launch = rules.record({ calls = rules.amount, median_us = rules.amount, grid = rules.list_of(rules.amount),
+  total_us = rules.optional(rules.amount) })
 local is_row = rules.record({ name = rules.a("string"), launches = rules.optional(rules.list_of(is_launch)) })
-local TRACE = { version = rules.amount, rows = rules.list_of(is_row) }
+local is_device = rules.record({ busy_us = rules.amount, steady_busy = rules.optional(rules.amount) })
+local TRACE = {
+  version = rules.amount,
+  rows = rules.list_of(is_row),
+  total_us = rules.optional(rules.amount),
+  devices = rules.optional(rules.list_of(is_device)),
+  warnings = rules.optional(rules.list_of(rules.a("string"))),
+}
 
 local NOTES = {
   absent = "the trace has no call of it",
@@ -17,13 +27,13 @@ local NOTES = {
   regridded = "in the trace it has another grid, and so another config or size",
 }
 
----What a trace has for one kernel.
----@alias ks.Traced { calls: number, total_us: number, note: string? }
+---What a trace has for one kernel. `total_us` counts each call at its median, and `sum_us` as it was.
+---@alias ks.Traced { calls: number, total_us: number, sum_us: number, note: string? }
 
 ---@param given string|table
 ---@return table trace
 ---@return string title
-local function read(given)
+function join.read(given)
   local title = type(given) == "string" and given or "the trace"
   local trace = given
   if type(given) == "string" then trace = recording.parse(given) end
@@ -58,9 +68,11 @@ local function assign(launch, namesakes, found)
     total_weight = total_weight + weight_of(kernel)
   end
   for _, kernel in ipairs(owners) do
-    found[kernel] = found[kernel] or { calls = 0, total_us = 0 }
+    found[kernel] = found[kernel] or { calls = 0, total_us = 0, sum_us = 0 }
     local sum = found[kernel]
     local calls = launch.calls * weight_of(kernel) / total_weight
+    local launch_us = launch.total_us or launch.calls * launch.median_us
+    sum.sum_us = sum.sum_us + launch_us * weight_of(kernel) / total_weight
     sum.calls = sum.calls + calls
     sum.total_us = sum.total_us + calls * launch.median_us
     if owners[2] then
@@ -72,9 +84,10 @@ local function assign(launch, namesakes, found)
 end
 
 ---@param kernel ks.Kernel
----@param traced ks.Traced
+---@param traced? ks.Traced
 ---@return ks.Kernel
-local function with_trace(kernel, traced)
+function join.with_trace(kernel, traced)
+  traced = traced or { calls = 0, total_us = 0, sum_us = 0, note = NOTES.absent }
   local fields = util.merge(kernel)
   fields.calls = math.floor(traced.calls + 0.5)
   local has_own_time = traced.calls > 0 and traced.note ~= NOTES.shared
@@ -106,7 +119,7 @@ end
 ---@param trace table
 ---@param others ks.Kernel[]
 ---@return ks.Kernel[] # with the other sizes that the trace shows
-local function at_traced_sizes(kernels, trace, others)
+function join.at_traced_sizes(kernels, trace, others)
   local launches = {}
   for _, row in ipairs(trace.rows) do
     local name = names.stem(row.name)
@@ -120,13 +133,11 @@ end
 
 ---Kernels are matched by name; those that share one, by their grids.
 ---@param kernels ks.Kernel[]
----@param given string|table a trace, or its file
+---@param trace table
 ---@param others ks.Kernel[] of the same modules, whose calls are not those of `kernels`
----@param finds_sizes boolean whether to add the sizes that only the trace has
----@return ks.Kernel[]
-return function(kernels, given, others, finds_sizes)
-  local trace, title = read(given)
-  if finds_sizes then kernels = at_traced_sizes(kernels, trace, others) end
+---@param title string the trace's
+---@return table<ks.Kernel, ks.Traced>
+function join.match(kernels, trace, others, title)
   local by_name = index_by_name(kernels, others)
   local found = {}
   for _, row in ipairs(trace.rows) do
@@ -138,7 +149,7 @@ return function(kernels, given, others, finds_sizes)
     end
   end
   if not next(found) then errors.input("%s has none of these kernels, such as %s", title, kernels[1].name) end
-  return util.map(kernels, function(kernel)
-    return with_trace(kernel, found[kernel] or { calls = 0, total_us = 0, note = NOTES.absent })
-  end)
+  return found
 end
+
+return join

@@ -18,7 +18,7 @@ local SUBCATEGORIES = {
   { name = "convolution", patterns = { "fprop", "dgrad", "wgrad", "implicit_?gemm", "convol", "conv[123]d",
     "depthwise", "winograd", "cudnn::cnn::", "_[shi]%d*cudnn", "%dx_cudnn", "^fft2d_[rc]2[rc]_", "im2col", "col2im",
     "nchwtonhwc", "nhwctonchw", "nhwcaddpadding", "converttensor_kernel" } },
-  { name = "matmul", patterns = { "gemm", "gemv", "^nvjet", "splitkreduce" } },
+  { name = "matmul", patterns = { "gemm", "gemv", "^nvjet", "splitkreduce", "^dot_kernel", "^reduce_1block_kernel" } },
 }
 
 ---@param name string as C++ writes it
