@@ -51,7 +51,8 @@ local function show_trace(module, row)
   row.gpu = trace.devices[1].name
   row.busy_us = trace.devices[1].busy_us / opts.calls
   row.busy = row.busy_us / row.time_us
-  if row.busy < IDLE_BELOW then print(ks.wrap(IDLE:format(100 * row.busy)) .. "\n") end
+  local is_idle = module.from_python and row.busy < IDLE_BELOW -- any other module runs as a CUDA graph
+  if is_idle then print(ks.wrap(IDLE:format(100 * row.busy)) .. "\n") end
 end
 
 ---@param matmuls ks.MatmulTotals

@@ -138,6 +138,24 @@ t.test("matmuls whose flops or time are not known get a note, and no share of th
   t.assertNil(totals_of({ matmuls = {} }, 0, t.standin()))
 end)
 
+t.test("bench_module prints and saves the matmuls, and says when a call from Python leaves the GPU idle", function()
+  local function run_with(from_python)
+    local path = t.folder() .. "/out.json"
+    return t.read_report(t.lua(([[
+      local trace = { calls = 1, rows = {}, categories = {}, warnings = {}, devices = { { name = "G", busy_us = 30 } } }
+      function ks.time_modules()
+        return { { name = "m", how = "h", time_us = 100, from_python = %s, timeline = { summary = function()
+          return trace end }, matmuls = { count = 7, flops = 2e9, time_us = 20, note = "Why there is no more." } } }
+      end
+      return ks.recipe("bench_module", { "examples/scale", "--calls", "1", "--json", %q })]]):format(from_python, path),
+      t.standin()), path)
+  end
+  local run = run_with(true)
+  t.contains(run.stdout, "busy for only 30% of a call", "library matmuls", "Why there is no more.")
+  t.assertEquals(run.report.rows[1].matmuls.count, 7)
+  t.assertNotStrContains(run_with(false).stdout, "waits for the host")
+end)
+
 t.foreign_test("a compiled module's library matmuls are held against the compute ceiling", function(env)
   local folder = t.folder({ ["model.py"] = [[
 import torch

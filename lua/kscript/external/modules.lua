@@ -23,6 +23,7 @@ local DEFAULT_CALLS = 30
 ---@field interval_us? number[]
 ---@field calls? integer that were timed, and as many traced
 ---@field peak_bytes? integer
+---@field from_python? boolean its kernels were launched one by one, and not as a CUDA graph
 ---@field timeline? ks.Timeline
 ---@field matmuls? ks.MatmulTotals
 
@@ -82,7 +83,7 @@ local function time_module(module, options)
   local found = json.decode(answer)
   local median, low, high = core.median(found.times_us)
   return util.merge(timed, { time_us = median, interval_us = { low, high }, calls = options.calls,
-    peak_bytes = found.peak_bytes, timeline = run.timeline }), found.operators
+    peak_bytes = found.peak_bytes, from_python = found.from_python, timeline = run.timeline }), found.operators
 end
 
 ---@param kernels ks.Kernel[]

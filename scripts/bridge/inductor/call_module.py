@@ -64,7 +64,8 @@ def main(request: dict[str, Any]) -> None:
         microseconds(call)
     torch.cuda.reset_peak_memory_stats()
     times = [microseconds(call) for _ in range(request["calls"])]
-    answer = {"times_us": times, "peak_bytes": torch.cuda.max_memory_allocated()}
+    peak_bytes = torch.cuda.max_memory_allocated()
+    answer = {"times_us": times, "peak_bytes": peak_bytes, "from_python": True}
     with torch.cuda.profiler.profile():
         for _ in range(request["calls"]):
             microseconds(call)
