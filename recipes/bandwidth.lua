@@ -22,18 +22,19 @@ local function is_flagged(row)
   return row.of_limit ~= nil and row.of_limit < opts.min_share
 end
 
-local column = ks.column
-local SLOW = { title = "", value = function(row) return row.flagged and "SLOW" or nil end }
+local column = ks.column -- its fifth argument is a priority: a narrow terminal leaves out the lowest first
+local SLOW = { title = "", priority = 100, value = function(row) return row.flagged and "SLOW" or nil end,
+  colour = function() return "yellow" end }
 local SHARE = column("share", "share", "%.1f%%", 100)
-local SAVING = column("saving_us", "to save us", "%.1f")
+local SAVING = column("saving_us", "to save us", "%.1f", nil, 85)
 local COLUMNS = { SLOW, "key", "category", "time_us", "in_model_us", "gb", "gbps", "calls", SHARE,
-  column("floor_us", "floor us", "%.2f"), "tflops", column("ceiling_us", "ceiling us", "%.2f"),
-  column("of_limit", "of limit", "%.0f%%", 100), SAVING, "status", "shape", "kernel" }
+  column("floor_us", "floor us", "%.2f", nil, 62), "tflops", column("ceiling_us", "ceiling us", "%.2f", nil, 61),
+  column("of_limit", "of limit", "%.0f%%", 100, 90), SAVING, "status", "shape", "kernel" }
 local MODULE_COLUMNS = { "module", "kernels", "calls", "time_us", SHARE, "gb", "gbps", SAVING, "flagged" }
-local counter_columns = { "key", column("bytes_read", "reads MB", "%.2f", 1e-6),
-  column("dram_read_bytes", "from DRAM", "%.2f", 1e-6), column("bytes_written", "writes MB", "%.2f", 1e-6),
-  column("dram_written_bytes", "to DRAM", "%.2f", 1e-6), column("l2_hit_rate", "L2 hits", "%.0f%%", 100),
-  column("occupancy", "occupancy", "%.0f%%", 100), "shape", "kernel" }
+local counter_columns = { "key", column("bytes_read", "reads MB", "%.2f", 1e-6, 60),
+  column("dram_read_bytes", "from DRAM", "%.2f", 1e-6, 80), column("bytes_written", "writes MB", "%.2f", 1e-6, 60),
+  column("dram_written_bytes", "to DRAM", "%.2f", 1e-6, 80), column("l2_hit_rate", "L2 hits", "%.0f%%", 100, 80),
+  column("occupancy", "occupancy", "%.0f%%", 100, 80), "shape", "kernel" }
 local saved_columns = { "kernel", "key", "category", "time_us", "gb", "upper_bound", "gbps", "calls", "total_us",
   "share", "floor_us", "tflops", "ceiling_us", "of_limit", "saving_us", "flagged", "status", "message" }
 if opts.trace then table.insert(saved_columns, "in_model_us") end
@@ -41,7 +42,7 @@ if opts.trace then table.insert(saved_columns, "in_model_us") end
 local counters = opts.counters and { "dram_read_bytes", "dram_written_bytes", "l2_hit_rate", "occupancy" } or {}
 for _, name in ipairs(opts.metric) do
   table.insert(counters, name)
-  table.insert(counter_columns, #counter_columns - 1, column(name, name, "%.6g"))
+  table.insert(counter_columns, #counter_columns - 1, column(name, name, "%.6g", nil, 85))
 end
 for _, name in ipairs(counters) do
   table.insert(saved_columns, name)

@@ -10,8 +10,8 @@ local opts = ks.options({
 local cache = ks.cache()
 if opts.clear then
   ks.clear_cache()
-  print(("removed %d entries, %.1f MB, from %s"):format(cache.entries, cache.bytes / 1e6, cache.folder))
+  print(ks.wrap(("removed %d entries, %.1f MB, from %s"):format(cache.entries, cache.bytes / 1e6, cache.folder)))
 else
-  print(("%s holds %d entries, %.1f MB; KSCRIPT_CACHE_MB limits it to %g"):format(cache.folder, cache.entries,
-    cache.bytes / 1e6, cache.limit / 1e6))
+  print(ks.wrap(("%s holds %d entries, %.1f MB; KSCRIPT_CACHE_MB limits it to %g"):format(cache.folder, cache.entries,
+    cache.bytes / 1e6, cache.limit / 1e6)))
 end

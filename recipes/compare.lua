@@ -45,8 +45,15 @@ local IDENTITIES = {
   function(kernel) return kernel.meta.fingerprint and kernel.name:gsub("_%d+$", "") end,
 }
 
-local COLUMNS = { "verdict", ks.column("percent", "change", "%+.1f%%"), ks.column("old_us", "old us", "%.2f"),
-  ks.column("new_us", "new us", "%.2f"), "of", "key", "kernel", "shape", "config", "message" }
+local VERDICT = ks.column("verdict", "verdict", nil, nil, 100)
+function VERDICT.colour(row)
+  if FAILS[row.verdict] then return "red" end
+  if row.verdict == "faster" then return "green" end
+end
+local COLUMNS = { VERDICT, ks.column("percent", "change", "%+.1f%%", nil, 95),
+  ks.column("old_us", "old us", "%.2f", nil, 80), ks.column("new_us", "new us", "%.2f", nil, 80),
+  ks.column("of", "of", nil, nil, 90), "key", "kernel", "shape", ks.column("config", "config", nil, nil, 45),
+  "message" }
 local SAVED_COLUMNS = { "verdict", "percent", "old_us", "new_us", "of", "key", "kernel", "shape", "calls", "config",
   "message" }
 
@@ -73,7 +80,7 @@ if changes.old_us > 0 then
 end
 
 print(ks.table(changes.rows, COLUMNS))
-print(outcome .. ": " .. details)
+print(ks.wrap(outcome .. ": " .. details))
 for _, warning in ipairs(changes.warnings) do
   ks.warn("%s", warning)
 end

@@ -152,24 +152,26 @@ local fields, columns = {}, {}
 
 ---@param field string
 ---@param format? string
-local function add_column(field, format)
+---@param priority? number a narrow terminal leaves out the lowest first
+local function add_column(field, format, priority)
   table.insert(fields, field)
-  table.insert(columns, ks.column(field, field, format))
+  table.insert(columns, ks.column(field, field, format, nil, priority))
 end
 
-add_column("recording")
-add_column("strategy")
-add_column("runs")
+add_column("recording", nil, 100)
+add_column("strategy", nil, 100)
+add_column("runs", nil, 30)
 for _, mark in ipairs(marks) do
   add_column("after_" .. mark, "%.3f")
 end
-add_column("percent_off", "%.3f")
-add_column("ms_per_config", "%.3f")
-add_column("kernel")
+add_column("percent_off", "%.3f", 90)
+add_column("ms_per_config", "%.3f", 40)
+add_column("kernel", nil, 20)
 
 print(ks.table(rows, columns))
-print("after_N: the optimum's time over that of the best of the first N configs (mean)")
-print(("percent_off: how much slower than the optimum the best of %d is (geometric mean)"):format(marks[#marks]))
+print(ks.wrap("after_N: the optimum's time over that of the best of the first N configs (mean)"))
+local percent_off = "percent_off: how much slower than the optimum the best of %d is (geometric mean)"
+print(ks.wrap(percent_off:format(marks[#marks])))
 io.write(ks.footnotes(runner, kernels))
 ks.save({ format = "kscript-comparison", version = 1, columns = fields, rows = rows }, opts.output)
 local have_all_run = true -- a strategy that never ran may have any setting

@@ -62,7 +62,7 @@ end)
 
 for _, group in ipairs(groups) do
   if paths[group] and paths[group][1] then
-    print(ks.printable(("%s  %s"):format(group[1].name, ks.short_key(group[1].key))))
+    print(ks.wrap(ks.printable(("%s  %s"):format(group[1].name, ks.short_key(group[1].key)))))
     local cost = #group > 1 and "score" or "time_us"
     print(ks.table(paths[group], { "config", cost, runner:result_columns(), "regs", "spills", "status" }) .. "\n")
   end

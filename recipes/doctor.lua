@@ -7,6 +7,7 @@ local opts = ks.options({
   only = { "--json" },
 })
 
+local COLOURS = { MISSING = "red", limited = "yellow" }
 local MODELS_PYTHON = "set KSCRIPT_PYTHON to the Python that runs your model"
 local PARTS = {
   { name = "driver", title = "Driver", required = true,
@@ -85,9 +86,14 @@ end
 
 local columns = { "part", "state", "version", "details" }
 local cache = ks.cache()
-print(ks.table(rows, columns))
-print(("\nkscript %s. The cache is %s, and holds %.0f of %.0f MB.")
-  :format(ks.version(), cache.folder, cache.bytes / 1e6, cache.limit / 1e6))
-if advice[1] then print("\n" .. table.concat(advice, "\n")) end
+local state = ks.column("state", "state", nil, nil, 100)
+function state.colour(row)
+  return COLOURS[row.state]
+end
+local part = ks.column("part", "part", nil, nil, 100)
+print(ks.table(rows, { part, state, "version", ks.column("details", "details", nil, nil, 100) }))
+print(ks.wrap(("\nkscript %s. The cache is %s, and holds %.0f of %.0f MB.")
+  :format(ks.version(), cache.folder, cache.bytes / 1e6, cache.limit / 1e6)))
+if advice[1] then print(ks.wrap("\n" .. table.concat(advice, "\n"))) end
 ks.save({ format = "kscript-doctor", version = 1, columns = columns, rows = rows }, opts.output)
 return can_run

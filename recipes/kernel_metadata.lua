@@ -29,7 +29,7 @@ end
 
 local shown = { "kernel_name", table.unpack(COLUMNS, 3) }
 table.insert(shown, "symbols") -- what --shape can set
-table.insert(shown, "kernel_path") -- last, since it is long
+table.insert(shown, ks.column("kernel_path", "kernel_path", nil, nil, 10)) -- last, since it is long
 print(ks.table(rows, shown))
 ks.save({ format = "kscript-metadata", version = 1, columns = COLUMNS, rows = rows }, opts.output)
 return unread < #rows

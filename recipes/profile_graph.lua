@@ -73,7 +73,7 @@ io.write(ks.footnotes(runner, kernels))
 if not (families[1] and opts.dynamic == "hints") then io.write(ks.total_line(verdicts)) end
 for _, family in ipairs(families) do
   local state = tables[family] and "each config passed its check at both ends of its sizes" or "no dispatch table"
-  print(ks.printable(("%s  %s: %s"):format(family[1].name, ks.short_key(family[1].key), state)))
+  print(ks.wrap(ks.printable(("%s  %s: %s"):format(family[1].name, ks.short_key(family[1].key), state))))
   if tables[family] then print(ks.table(tables[family], { "ranges", "config" })) end
 end
 

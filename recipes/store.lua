@@ -38,7 +38,8 @@ function actions.list()
   local columns = { "key", "configs", "pick", "pick_us", "gpu", "timer", "cache", "settings", "used", "shape", "name",
     "compiler" }
   if rows[1] then print(ks.table(rows, columns)) end
-  print(ks.printable(("%d kernels and shapes, with %d measurements, in %s"):format(#rows, configs, store.path)))
+  local total = ("%d kernels and shapes, with %d measurements, in %s"):format(#rows, configs, store.path)
+  print(ks.wrap(ks.printable(total)))
   ks.save({ format = "kscript-store", version = 1, columns = columns, rows = rows }, opts.output)
 end
 
@@ -58,11 +59,11 @@ function actions.export()
   end
   for _, other in ipairs(others) do
     local count = other:merge(store.path, filter)
-    print(("wrote %d measurements to %s"):format(count, other.path))
+    print(ks.wrap(("wrote %d measurements to %s"):format(count, other.path)))
   end
   if not next(opts.output) then return end
   local report = store:report(filter)
-  print(ks.summary(report))
+  print(ks.wrap(ks.summary(report)))
   ks.save(report, opts.output)
 end
 
@@ -73,7 +74,7 @@ function actions.merge()
       ks.fail("results lack the store's keys; export a store, such as OUT.sqlite, or use import to get hints from them")
     end
     local count = store:merge(path, filter)
-    print(("took %d measurements from %s"):format(count, path))
+    print(ks.wrap(("took %d measurements from %s"):format(count, path)))
   end
 end
 
@@ -81,13 +82,13 @@ function actions.import()
   if not paths[1] then ks.fail("name the recordings to take in: kscript store import RECORDING.json") end
   if opts.gpu or opts.older_than then ks.fail("of the filters, import takes only --kernel") end
   local count = store:import(ks.open(paths, { match = opts.kernel }))
-  print(("took %d measurements; they give hints to searches, and are never hits"):format(count))
+  print(ks.wrap(("took %d measurements; they give hints to searches, and are never hits"):format(count)))
 end
 
 function actions.prune()
   if not (opts.all or next(filter)) then ks.fail("say what to prune: --older-than, --kernel, --gpu or --all") end
   local count = store:prune(filter)
-  print(("removed %d measurements from %s"):format(count, store.path))
+  print(ks.wrap(("removed %d measurements from %s"):format(count, store.path)))
 end
 
 if not actions[action] then

@@ -31,17 +31,47 @@ local function fold(kernel, results)
   return shown
 end
 
+---@param result ks.Result
+---@param best ks.Result?
+---@return boolean
+local function ties_with(result, best)
+  return best ~= nil and result ~= best and not opts.objective and ks.tie(result, best)
+end
+
+---On a terminal, the configs that tie with the best share one line. The default and the failures keep their rows.
+---@param kernel ks.Kernel
+---@param best ks.Result?
+---@param results ks.Result[] all of them, of which a long table has only the first
+---@return ks.Fold
+local function fold_ties(kernel, best, results)
+  local function when(result)
+    return ties_with(result, best) and not result.message and not ks.same(result.config, kernel.default)
+  end
+  local function line(tied)
+    local unlisted = -#tied
+    for _, result in ipairs(results) do
+      if when(result) then unlisted = unlisted + 1 end
+    end
+    local first, last = tied[1], tied[#tied]
+    local text = ("%d configs tie with the best, at %.2f to %.2f us"):format(#tied, first.time_us, last.time_us)
+    if unlisted > 0 then return ("%s, as do %d of the rest"):format(text, unlisted) end
+    return text .. "; --all shows them"
+  end
+  return { when = when, line = line }
+end
+
 ---@param kernel ks.Kernel
 ---@param best ks.Result?
 ---@return ks.Column
 local function marks(kernel, best)
   return {
     title = "",
+    priority = 95,
     value = function(result)
       local words = {}
       if result == best then
         table.insert(words, "best")
-      elseif best and not opts.objective and ks.tie(result, best) then
+      elseif ties_with(result, best) then
         table.insert(words, "tie")
       end
       if ks.same(result.config, kernel.default) then table.insert(words, "default") end
@@ -75,19 +105,21 @@ runner:each(kernels, opts.sample and sweep_sample or sweep_all)
 for _, kernel in ipairs(kernels) do
   local results = ks.fastest_first(runner:results(kernel))
   local shown = fold(kernel, results)
-  print(ks.printable(("%s  %s  %s"):format(kernel.name, ks.short_key(kernel.key), ks.format(kernel.shape))))
+  local best = runner:best(kernel)
+  print(ks.wrap(ks.printable(("%s  %s  %s"):format(kernel.name, ks.short_key(kernel.key), ks.format(kernel.shape)))))
   if #shown > 0 then
     print(ks.table(shown, {
-      "config", marks(kernel, runner:best(kernel)), "time_us", "interval_us", "gb", "gbps", "tflops",
+      "config", marks(kernel, best), "time_us", "interval_us", "gb", "gbps", "tflops",
       runner:result_columns(kernel), "regs", "spills", "shared", "status",
-    }))
+    }, { fold = not opts.all and fold_ties(kernel, best, results) }))
   end
   if #shown < #results then print(("... and %d more; --all shows them"):format(#results - #shown)) end
   if sampled[kernel] and sampled[kernel] < opts.sample then
-    print(("note: the sample has only %d of the %d configs that were asked for"):format(sampled[kernel], opts.sample))
+    local note = "note: the sample has only %d of the %d configs that were asked for"
+    print(ks.wrap(note:format(sampled[kernel], opts.sample)))
   end
   for _, note in ipairs(runner:notes(kernel)) do
-    print("note: " .. ks.printable(note))
+    print(ks.wrap("note: " .. ks.printable(note)))
   end
   print()
 end

@@ -4,6 +4,8 @@ local help = require("kscript.repl.help")
 local layout = require("kscript.data.layout")
 local metrics = require("kscript.metrics")
 local tabulate = require("kscript.report.table")
+local terminal = require("kscript.base.terminal")
+local text_lines = require("kscript.base.text_lines")
 local util = require("kscript.base.util")
 
 local show = {}
@@ -211,9 +213,10 @@ local WHOLES = {
   end,
 }
 
-local MEASURED_COLUMN = { title = "measured", value = measured_text }
+local MEASURED_COLUMN = { title = "measured", value = measured_text, priority = 85 }
 local KEY_COLUMN = {
   title = "key",
+  field = "key",
   value = function(kernel)
     return util.short_key(kernel.key)
   end,
@@ -235,6 +238,7 @@ local function number_column()
   local count = 0
   return {
     title = "",
+    priority = 100,
     value = function()
       count = count + 1
       return count
@@ -254,7 +258,7 @@ local function table_text(list)
   if #alike < #list then return nil end
   local shown = math.min(#list, form.most_rows or #list)
   local rows = table.move(list, 1, shown, 1, {})
-  local text = tabulate.text(rows, { number_column(), table.unpack(form.columns) })
+  local text = tabulate.listing(rows, { number_column(), table.unpack(form.columns) })
   if shown < #list then text = text .. ("\n... and %d more"):format(#list - shown) end
   return text
 end
@@ -305,7 +309,8 @@ end
 local function unquoted(text)
   if text:find("\0", 1, true) then return ("(%s of binary data)"):format(util.counted(#text, "byte")) end
   text = text:gsub("\n$", "")
-  text = text:gsub("\27%[[01]m", "") -- ks.table makes its titles bold
+  text = text:gsub("\27%[[01]m", "") -- bold, and its end
+  if terminal.width(1) then text = text_lines.without_colour(text) end -- there ks.table uses colours too
   text = text:gsub("[^\n\t]+", util.printable)
   return text
 end

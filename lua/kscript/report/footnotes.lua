@@ -1,17 +1,42 @@
 -- The lines under a table that has a row for each kernel.
+local names = require("kscript.report.table.names")
+local terminal = require("kscript.base.terminal")
 local util = require("kscript.base.util")
 
 local footnotes = {}
 
-local MOST_KEYS = 8
+local MOST_NAMED = 8
+local NAME_WIDTH = 25
 
----@param keys string[] of the kernels that a note is about
+---A terminal may have no room for a table's keys, so there a kernel goes by its name, shortened as a table does it.
+---@param kernels ks.Kernel[]
+---@return string[] # what to call each
+local function labels_of(kernels)
+  local keys = util.map(kernels, function(kernel)
+    return util.short_key(kernel.key)
+  end)
+  if not terminal.width(1) then return keys end
+  local whole = util.map(kernels, function(kernel)
+    return util.printable(kernel.name)
+  end)
+  local key_of = {}
+  local is_shared = {}
+  for i, name in ipairs(whole) do
+    key_of[name] = key_of[name] or keys[i]
+    if key_of[name] ~= keys[i] then is_shared[name] = true end
+  end
+  return util.map(names.shorten(whole, NAME_WIDTH), function(name, i)
+    return is_shared[whole[i]] and ("%s (%s)"):format(name, keys[i]) or name
+  end)
+end
+
+---@param labels string[] of the kernels that a note is about
 ---@return string
-local function subject_of(keys)
-  if #keys > MOST_KEYS then return #keys .. " kernels" end
-  local distinct = {} -- a kernel has one key at all its shapes
-  for _, key in ipairs(keys) do
-    if not util.find(distinct, key) then table.insert(distinct, key) end
+local function subject_of(labels)
+  if #labels > MOST_NAMED then return #labels .. " kernels" end
+  local distinct = {} -- a kernel has one label at all its shapes
+  for _, label in ipairs(labels) do
+    if not util.find(distinct, label) then table.insert(distinct, label) end
   end
   return table.concat(distinct, ", ")
 end
@@ -21,17 +46,18 @@ end
 ---@return string # a line for each distinct note, with the kernels that it is about unless it is all
 function footnotes.of_kernels(runner, kernels)
   local notes = {}
-  local keys_of = {}
-  for _, kernel in ipairs(kernels) do
+  local labels_by_note = {}
+  local labels = labels_of(kernels)
+  for i, kernel in ipairs(kernels) do
     for _, note in ipairs(runner:notes(kernel)) do
-      if not keys_of[note] then table.insert(notes, note) end
-      keys_of[note] = util.extend(keys_of[note] or {}, { util.short_key(kernel.key) })
+      if not labels_by_note[note] then table.insert(notes, note) end
+      labels_by_note[note] = util.extend(labels_by_note[note] or {}, { labels[i] })
     end
   end
   local lines = util.map(notes, function(note)
-    local is_about_all = #keys_of[note] == #kernels
-    local text = is_about_all and note or subject_of(keys_of[note]) .. ": " .. note
-    return util.printable("note: " .. text) .. "\n"
+    local is_about_all = #labels_by_note[note] == #kernels
+    local text = is_about_all and note or subject_of(labels_by_note[note]) .. ": " .. note
+    return terminal.wrap(util.printable("note: " .. text)) .. "\n"
   end)
   return table.concat(lines)
 end

@@ -2,6 +2,7 @@
 local check = require("kscript.api.helpers.check")
 local save = require("kscript.report.save")
 local summary = require("kscript.report.summary")
+local terminal = require("kscript.base.terminal")
 
 ---Prints the summary line and saves the report.
 ---@param runner ks.PublicRunner
@@ -16,7 +17,10 @@ return function(runner, output, fields)
   check.type(fields, "table", "ks.conclude's fields")
 
   local report = runner:report()
-  print(summary(report))
+  local line = summary(report):gsub("%([1-9]%d* failed%)", function(failed)
+    return terminal.paint(failed, "red")
+  end, 1)
+  print(terminal.wrap(line))
   for name, value in pairs(fields) do
     report[name] = value
   end
