@@ -944,7 +944,21 @@ function Timeline:write_chrome(path, selection) end
 ---@field interval_us? number[] # holds the true median with 95% confidence
 ---@field calls? integer # that were timed, and as many traced
 ---@field peak_bytes? integer # of its tensors
+---@field from_python? boolean # its kernels were launched one by one, and not as a CUDA graph
 ---@field timeline? ks.Timeline # of the traced calls
+---@field matmuls? ks.MatmulTotals # of an Inductor module that calls any, if a runner was given
+
+---A module's library matmuls, over one call.
+---@class ks.MatmulTotals
+---@field count? integer # how many the call runs
+---@field flops? number # of all of them
+---@field time_us? number # in the kernels that the trace names as matmuls
+---@field tflops? number # their rate
+---@field ceiling_us? number # the time of their flops at the GPU's measured peak
+---@field limit_us? number # the sum of each one's ceiling or floor, whichever is longer
+---@field of_ceiling? number # ceiling_us over time_us
+---@field of_limit? number # limit_us over time_us
+---@field note? string # why some of these are missing
 
 ---The rules by which ks.changes compares two runs.
 ---@class ks.ChangesOptions
@@ -1029,7 +1043,7 @@ function ks.time_in_turns(command, options) end
 
 ---Times each module that launches any of the kernels, as a whole, and then traces it.
 ---@param kernels ks.Kernel[]
----@param options? { calls: integer?, picks: string?, time_limit: number? }
+---@param options? { calls: integer?, picks: string?, time_limit: number?, runner: ks.Runner? }
 ---@return ks.ModuleTime[]
 function ks.time_modules(kernels, options) end
 
@@ -1239,10 +1253,11 @@ function ks.families(kernels) end
 ---@return { default_us: number, pick_us: number, speedup: number?, kernels: integer }
 function ks.total(verdicts) end
 
----The same as a line of text.
+---The same as a line of text, followed by what that comes to in the kernels' program, if they have one.
 ---@param verdicts ks.Verdict[]
+---@param options? { idle_below: number? } # the busy share under which the GPU is called mostly idle; 0.5 by default
 ---@return string
-function ks.total_line(verdicts) end
+function ks.total_line(verdicts, options) end
 
 ---A Gaussian process, with a weight for each feature.
 ---@param weights number[]
