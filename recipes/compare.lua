@@ -48,7 +48,7 @@ local IDENTITIES = {
 local VERDICT = ks.column("verdict", "verdict", nil, nil, 100)
 function VERDICT.colour(row)
   if FAILS[row.verdict] then return "red" end
-  if row.verdict == "faster" then return "green" end
+  return row.verdict == "faster" and "green" or nil
 end
 local COLUMNS = { VERDICT, ks.column("percent", "change", "%+.1f%%", nil, 95),
   ks.column("old_us", "old us", "%.2f", nil, 80), ks.column("new_us", "new us", "%.2f", nil, 80),

@@ -86,12 +86,12 @@ end
 
 local columns = { "part", "state", "version", "details" }
 local cache = ks.cache()
-local state = ks.column("state", "state", nil, nil, 100)
-function state.colour(row)
-  return COLOURS[row.state]
+local shown = {}
+for i, name in ipairs(columns) do
+  shown[i] = ks.column(name, name, nil, nil, 100) -- a narrow terminal wraps these, and leaves none out
+  if name == "state" then shown[i].colour = function(row) return COLOURS[row.state] end end
 end
-local part = ks.column("part", "part", nil, nil, 100)
-print(ks.table(rows, { part, state, "version", ks.column("details", "details", nil, nil, 100) }))
+print(ks.table(rows, shown))
 print(ks.wrap(("\nkscript %s. The cache is %s, and holds %.0f of %.0f MB.")
   :format(ks.version(), cache.folder, cache.bytes / 1e6, cache.limit / 1e6)))
 if advice[1] then print(ks.wrap("\n" .. table.concat(advice, "\n"))) end

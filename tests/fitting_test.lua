@@ -83,11 +83,11 @@ t.test("a pipe gets every row and field, whatever COLUMNS says", function()
   local piped = t.run({ "tune", path }, { COLUMNS = 40 }).stdout
   t.assertEquals(piped, t.run({ "tune", path }).stdout)
   for number = 1, 4 do
-    matches(piped, "\nc" .. number .. "x+ [^\n]* R0_BLOCK=2048 XBLOCK=512 num_warps=8 [^\n]* " .. LONG .. number .. "\n")
+    matches(piped, ("\nc%dx+ [^\n]* R0_BLOCK=2048 XBLOCK=512 num_warps=8 [^\n]* %s%d\n"):format(number, LONG, number))
   end
   t.contains(piped, "\nnote: c1xxxxxxxx: a note", "; its end\n")
   t.assertNil(piped:find("\27") or piped:find("left out"))
-  local whole = screen.run(40, { script('print(ks.table({ { name = ("n"):rep(50) } }, { "name" }, { whole = true }))') })
+  local whole = screen.run(40, { "-e", 'print(ks.table({ { name = ("n"):rep(50) } }, { "name" }, { whole = true }))' })
   t.assertEquals(whole.raw, "name\n" .. ("n"):rep(50) .. "\n")
 end)
 
@@ -146,6 +146,13 @@ t.test("columns are left out by priority, and one line names them", function()
   t.assertEquals(shown(50, code).lines[3], "left out: a, b; a pipe or --csv has it all")
 end)
 
+t.test("in a table without names, a first column of text stays", function()
+  local code = [[
+    local row = { category = "matmul", a = ("a"):rep(15), b = ("b"):rep(15) }
+    print(ks.table({ row }, { "category", "a", "b" }))]]
+  matches(shown(38, code).lines[1], "^category +a$")
+end)
+
 t.test("shortened names stay different, and rows of one name keep their shapes", function()
   local run = shown(40, [[
     local rows = {}
@@ -159,7 +166,9 @@ t.test("shortened names stay different, and rows of one name keep their shapes",
   end
   t.assertEquals(#util.sorted_keys(seen), 4, run.text)
   run = shown(40, [[
-    local function row(n) return { name = "k", time_us = n, gbps = n, note = ("x"):rep(18), shape = { m = 1, n = n } } end
+    local function row(n)
+      return { name = "k", time_us = n, gbps = n, note = ("x"):rep(18), shape = { m = 1, n = n } }
+    end
     print(ks.table({ row(1), row(2) }, { "time_us", "note", "gbps", "shape", "name" }))]])
   matches(run.lines[3], "^k +2%.00 .* n=2$")
 end)
@@ -185,7 +194,8 @@ end)
 
 t.test("ks.wrap keeps newlines, hangs its indent, and does not count colours", function()
   local code = [[print(ks.wrap("one two \27[31mthree\27[0m four five six\n\n  seven eight nine ten eleven"))]]
-  t.assertEquals(shown(23, code).lines, { "one two three four five", "  six", "", "  seven eight nine ten", "    eleven" })
+  t.assertEquals(shown(23, code).lines,
+    { "one two three four five", "  six", "", "  seven eight nine ten", "    eleven" })
   t.assertEquals(t.run({ script(code) }, { COLUMNS = 23 }).stdout,
     "one two \27[31mthree\27[0m four five six\n\n  seven eight nine ten eleven\n")
 end)

@@ -8,6 +8,9 @@ local log = {}
 local status_shown = false
 local said = {}
 
+-- Whether a descriptor can show the progress line.
+log.is_terminal = terminal.has_escapes
+
 ---What follows a message's first line is a compiler's log or a traceback, whose layout matters, and perhaps a hint.
 ---@param message string
 ---@return string # with its first line and any hint wrapped, on a terminal

@@ -14,13 +14,17 @@ local HANGING_INDENT = "  "
 ---@type table<ks.Style, integer>
 local STYLES = { bold = 1, dim = 2, red = 31, green = 32, yellow = 33 }
 
----@type table<integer, uv.uv_tty_t|false> by descriptor; they stay open, since a window can be resized
+---A terminal handle of libuv.
+---@class ks.Window
+---@field get_winsize fun(self: ks.Window): integer?, integer?
+
+---@type table<integer, ks.Window|false> by descriptor; they stay open, since a window can be resized
 local windows = {}
 
 ---libuv makes the descriptor of a terminal handle non-blocking and close-on-exec, which would break print and the
 ---programs that a recipe starts. So the handle gets a descriptor of its own.
 ---@param descriptor integer
----@return uv.uv_tty_t?
+---@return ks.Window?
 local function open_window(descriptor)
   local flags = uv.constants.O_WRONLY | uv.constants.O_NOCTTY
   local own = uv.fs_open("/proc/self/fd/" .. descriptor, flags, 0)

@@ -213,6 +213,14 @@ local WHOLES = {
   end,
 }
 
+-- With no `field`, it has every param on a terminal too, so that a config can be typed again.
+local CONFIG_COLUMN = {
+  title = "config",
+  priority = 100,
+  value = function(r)
+    return r.config
+  end,
+}
 local MEASURED_COLUMN = { title = "measured", value = measured_text, priority = 85 }
 local KEY_COLUMN = {
   title = "key",
@@ -226,7 +234,8 @@ local KEY_COLUMN = {
 ---@type table<string, { columns: any[], most_rows: integer? }>
 local TABLES = {
   Result = {
-    columns = { "config", "time_us", "interval_us", "gbps", "tflops", "regs", "spills", MEASURED_COLUMN, "status" },
+    columns = { CONFIG_COLUMN, "time_us", "interval_us", "gbps", "tflops", "regs", "spills", MEASURED_COLUMN,
+      "status" },
     most_rows = MOST_ROWS,
   },
   Verdict = { columns = { "key", "default_us", "pick", "pick_us", "speedup", "outcome", "name" } },

@@ -1,6 +1,5 @@
 -- Counts jobs, and shows the count and an estimate on a terminal.
 local log = require("kscript.base.log")
-local terminal = require("kscript.base.terminal")
 
 local REDRAW_SECONDS = 0.1
 local FEWEST_FOR_ESTIMATE = 3
@@ -16,7 +15,7 @@ Progress.__index = Progress
 
 ---@return ks.Progress
 function Progress.new()
-  return setmetatable({ total = 0, done = 0, drawn = 0, visible = terminal.has_escapes(2) }, Progress)
+  return setmetatable({ total = 0, done = 0, drawn = 0, visible = log.is_terminal(2) }, Progress)
 end
 
 function Progress:add()

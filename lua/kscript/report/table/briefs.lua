@@ -213,6 +213,7 @@ function briefs.of_table(rows, order, all)
     list[#list + 1] = brief
     if brief and brief.is_name then name = name or brief end
   end
+  if not name and list[1] and not list[1].is_right then list[1].priority = ESSENTIAL end -- it labels the rows
   keep_identity(list, name)
   for _, brief in ipairs(list) do
     brief.priority = brief.messages and math.huge or brief.column.priority or brief.priority

@@ -45,13 +45,14 @@ end
 ---@return string # its start, and the word in which it first differs
 local function around_difference(name, shared, width)
   local characters = text_lines.characters(name)
-  local head = width // 3
+  if #characters <= width then return name end
   local from = shared + 1
   while from > 1 and shared - from < width // 4 and characters[from - 1]:find("^%w") do
     from = from - 1
   end
-  if from <= head + 3 then return text_lines.cut(name, width) end
+  if from <= width // 3 + 3 then return text_lines.cut(name, width) end
   local rest = table.concat(characters, "", from)
+  local head = math.max(width // 3, width - text_lines.width(".." .. rest))
   return text_lines.cut(table.concat(characters, "", 1, head) .. ".." .. rest, width)
 end
 

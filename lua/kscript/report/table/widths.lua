@@ -12,6 +12,7 @@ local NARROWEST_NAME = 16 -- before other columns are left out for it
 local NAME_SHARE = 0.25
 local TEXT_SHARE = 0.45
 local ESSENTIAL_SHARE = 0.6
+local PICK_WIDTH = 35 -- two changed params; the few picks with more take a second line
 
 ---@alias ks.Widths table<ks.Brief, integer> of the columns that are shown
 
@@ -56,6 +57,7 @@ end
 ---@return integer
 local function fair_width(brief, width)
   if brief.is_name then return narrowed(brief, math.max(NAME_SHARE * width, NARROWEST_NAME)) end
+  if brief.column.field == "pick" then return narrowed(brief, math.min(TEXT_SHARE * width, PICK_WIDTH)) end
   local share = brief.priority >= briefs.ESSENTIAL and ESSENTIAL_SHARE or TEXT_SHARE
   return narrowed(brief, share * width)
 end
