@@ -16,7 +16,7 @@ local METRIC_PRIORITY = 85 -- a user who asks for a metric wants to see it
 ---@field format? string for a number; numbers are aligned right
 ---@field field? string the field that it shows; a terminal treats it as it does the standard column of that name
 ---@field priority? number on a terminal that is too narrow, the lowest are left out first; 100 and up stay
----@field colour? fun(row: any): ("red"|"yellow"|"green")? of a row's cell, on a terminal
+---@field colour? fun(row: any): string? # "red", "yellow" or "green" for its cell on a terminal
 
 ---@alias ks.Columns (string|ks.Column|(string|ks.Column)[])[] fields' names, columns, and lists of those
 
