@@ -34,6 +34,19 @@
 ---@field title string # its heading
 ---@field value fun(row: any): any # a row's cell; nil leaves it empty
 ---@field format? string # for a number, as string.format takes it
+---@field priority? number # a narrow terminal leaves out the lowest first; 50 by default, and 100 stays
+---@field colour? fun(row: any): string? # "red", "yellow" or "green" for its cell on a terminal
+---@field field? string # the standard column that a terminal treats it as, such as "config"
+
+---Which rows of ks.table share one line on a terminal.
+---@class ks.Fold
+---@field when fun(row: any): any # whether a row is folded
+---@field line fun(rows: any[]): string # what is said in place of the folded rows
+
+---The options of ks.table.
+---@class ks.TableOptions
+---@field whole? boolean # give what a pipe gets, even on a terminal
+---@field fold? ks.Fold|false # which rows share one line on a terminal; with it, verdicts keep their order
 
 ---A GPU.
 ---@class ks.Device
@@ -1052,14 +1065,16 @@ function ks.time_modules(kernels, options) end
 ---@param title string
 ---@param format? string
 ---@param scale? number
+---@param priority? number # a narrow terminal leaves out the lowest first
 ---@return ks.Column
-function ks.column(name, title, format, scale) end
+function ks.column(name, title, format, scale, priority) end
 
----Rows as a table of text.
+---Rows as a table of text. If the standard output is a terminal, the table is made to fit it.
 ---@param rows any[]
 ---@param columns ks.Columns
+---@param options? ks.TableOptions
 ---@return string
-function ks.table(rows, columns) end
+function ks.table(rows, columns, options) end
 
 ---The same in Markdown.
 ---@param rows any[]

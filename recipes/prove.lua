@@ -85,6 +85,8 @@ if not turns then
   return conclude(failure.code)
 end
 local before, after = turns.before, turns.after
+local applied_later = #assert(after.changed).applied
+if applied_later ~= #changed.applied then ks.warn("the last timed run applied %d picks", applied_later) end
 proof.gpu_us_before, proof.gpu_us_after = before.gpu_us, after.gpu_us
 proof.gain_is_clear = turns.outcome == "faster"
 proof.turns = turns

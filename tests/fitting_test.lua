@@ -46,8 +46,8 @@ t.test("no line of a recipe is wider than the terminal", function()
   local path = model()
   for _, width in ipairs({ 40, 80, 100, 160 }) do
     local commands = { { "bandwidth", path }, { "bench_kernels", path }, { "sweep_configs", path },
-      { "kernel_metadata", path }, { "compare", path, path }, { "cache" } }
-    if width >= 100 then util.extend(commands, { { "tune", path }, { "coordinate_descent", path } }) end
+      { "kernel_metadata", path }, { "compare", path, path }, { "cache" }, { "tune", path },
+      { "coordinate_descent", path } }
     for _, args in ipairs(commands) do
       local run = screen.fitting(width, args)
       t.assertEquals(run.code, 0, run.text)

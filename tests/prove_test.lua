@@ -2,6 +2,7 @@
 local files = require("kscript.base.files")
 local gain = require("kscript.external.gain")
 local ks = require("kscript")
+local screen = require("screen")
 local t = require("support")
 local util = require("kscript.base.util")
 
@@ -85,6 +86,15 @@ t.test_once("a gain is measured in turns, without the host's copies, and the las
   t.assertEquals(line, proof.line)
   local code = "import torch\n" .. line .. "\nprint(torch.picked)"
   t.assertEquals(t.shell("cd tests/programs/timed && python3 -B -c " .. t.quote(code)).stdout, "True\n")
+end)
+
+t.test_once("the proof fits a narrow terminal, but for the line to copy", function()
+  local args = with_script({ "prove", "--picks", picks(), "--rounds", 2 }, "20, 900 if picked else 1000")
+  local run = screen.run(60, args, environment())
+  t.assertEquals(run.code, 0, run.text)
+  t.contains(table.remove(run.lines), "import runpy")
+  t.assertEquals(util.filter(run.lines, function(line) return #line > 60 end), {})
+  t.assertNotNil(util.find(run.progress, "run 4 of 4"))
 end)
 
 t.test_once("the line holds any path as text", function()

@@ -15,7 +15,7 @@ from libraries import fastops, fla
 from metrics import energy
 from models import in_model, quicker
 from observing import counters, trace
-from optimizing import no_gain, optimize
+from optimizing import no_gain, optimize, settings
 from profiling import dispatch, graph, ray, store
 from reporting import bandwidth, coverage
 from sweeping import against, faults, full, inductor, rmsnorm, spin, truth
@@ -25,7 +25,7 @@ ON_INDUCTOR = (inductor, truth, full, tune, bandwidth, coverage, gate, graph, ag
 ON_MODELS = (quicker, in_model)
 ON_THEIR_OWN = (rmsnorm, spin, faults, export, dispatch, store, ray, flux, trace, counters, energy)
 ON_LIBRARIES = (fla, fastops)
-ON_PROGRAMS = (optimize, no_gain)
+ON_PROGRAMS = (optimize, settings, no_gain)
 ON_CUDA = (sgemm, layernorm, cutlass, cublaslt)
 ALL = (*ON_THEIR_OWN, *ON_LIBRARIES, *ON_PROGRAMS, *ON_CUDA, *ON_INDUCTOR, *ON_MODELS)
 PARTS = {part.__name__: part for part in ALL}

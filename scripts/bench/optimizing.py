@@ -100,6 +100,16 @@ def optimize(inputs: Inputs) -> None:
             print(f"  {name}: skipped; it needs the shared workloads")
 
 
+def settings(inputs: Inputs) -> None:
+    print("optimize --settings on a small ConvNeXt's training, with empty caches")
+    caches = inputs.caches()
+    programs = installed(caches)
+    options = ("--out", caches.folder / "kernels", "--settings", "--rounds", 3)
+    script = (programs / "python", HERE / "convnext_steps.py")
+    lines, seconds = on_terminal(caches, programs / "kscript", "optimize", *options, "--", *script)
+    print(*lines, f"It took {seconds:.0f} s.", sep="\n")
+
+
 def no_gain(inputs: Inputs, repeats: int = REPEATS) -> None:
     print("optimize with a budget of one config, so that each pick is the default")
     caches = inputs.caches()
