@@ -70,6 +70,15 @@ t.test("a capture's own trace gives the share, and changes no weights", function
   t.contains(total_line(ks.open(partial)), "for these kernels only")
 end)
 
+t.test("no gain is estimated over a default that Triton's autotuner would replace", function()
+  local trace = t.folder({ t = trace_of({ decay = 400, mixed = 100 }) }) .. "/t"
+  local kernels = ks.open("tests/captures/jit-1", { trace = trace })
+  local with_autotuned = total_line(kernels)
+  t.contains(with_autotuned, " 50.0% of the program's GPU time", "Triton's autotuner would improve on the defaults")
+  t.assertNotStrContains(with_autotuned, "should save")
+  t.contains(total_line({ util.named(kernels, "mixed") }), "should save about 5.0%")
+end)
+
 t.test("a capture whose own trace is damaged still opens, with a warning", function()
   local run = t.lua(("print(#ks.open(%q) > 0)"):format(capture_with("{")))
   t.assertEquals({ run.code, run.stdout }, { 0, "true\n" })

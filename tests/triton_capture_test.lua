@@ -141,6 +141,7 @@ t.test_once("--autotune lets Triton time its configs, and its choice is the defa
   t.assertEquals({ report.timed, kernel.calls, #kernel.candidates }, { 4, 2, 4 })
   t.assertEquals(util.plain(kernel.default), { BLOCK = 64, num_warps = 2, num_stages = 3 })
   t.assertNotStrContains(triton.notes(kernel), "first config")
+  t.assertNil(kernel.meta.is_default_untuned)
 end)
 
 t.test_once("a kernel that runs at many sizes has a few entries, which share all its calls", function()

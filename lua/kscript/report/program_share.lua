@@ -7,6 +7,8 @@ local USUAL_IDLE_BELOW = 0.5
 local NO_TRACE = "This is for these kernels only. To see it as a share of the program's GPU time, capture with --trace."
 local SHARE = "%s %.1f%% of the program's GPU time, so the picks should %s about %.1f%% of it. That is an estimate from"
   .. " times taken alone; kscript optimize measures it in the program."
+local UNTUNED = "%s %.1f%% of the program's GPU time. Without picks, Triton's autotuner would improve on the defaults"
+  .. " too, so expect less than this speed-up; kscript optimize measures the gain in the program."
 local IDLE = "In the trace, the GPU was busy for only %.0f%% of the time. Tracing and capturing slow launches, so check"
   .. " that with kscript trace. If it holds, the GPU mostly waits for the host: no config will help much, and CUDA"
   .. " graphs or larger batches might."
@@ -15,7 +17,7 @@ local IDLE = "In the trace, the GPU was busy for only %.0f%% of the time. Tracin
 ---@field gpu_us number of all that the program's trace counts
 ---@field kernels integer how many have both a default's time and a pick's; only they count
 ---@field share number of `gpu_us` that those took
----@field gain number the share of `gpu_us` that their picks should save
+---@field gain? number the share of `gpu_us` that their picks should save; nil if the program would not run the defaults
 ---@field steady_busy? number of the program's busiest GPU
 
 ---A recording's meta may hold anything.
@@ -37,24 +39,35 @@ function program_share.of(verdicts)
   local gpu_us = amount(first.program_us) or 0
   if gpu_us == 0 then return nil end
 
-  local found = { gpu_us = gpu_us, kernels = #counted, share = 0, gain = 0, steady_busy = amount(first.program_busy) }
+  local found = { gpu_us = gpu_us, kernels = #counted, share = 0, steady_busy = amount(first.program_busy) }
+  local gain = 0
+  local runs_defaults = true
   for _, v in ipairs(counted) do
     local meta = v.kernel.meta
     if meta.job or meta.program_us ~= gpu_us or not amount(meta.traced_us) then return nil end
     local share = meta.traced_us / gpu_us
     found.share = found.share + share
-    found.gain = found.gain + share * (1 - 1 / v.speedup)
+    gain = gain + share * (1 - 1 / v.speedup)
+    if meta.is_default_untuned then runs_defaults = false end
   end
+  if runs_defaults then found.gain = gain end
   return found
+end
+
+---@param found ks.ProgramShare
+---@return string
+local function estimate(found)
+  local subject = found.kernels == 1 and "This kernel takes" or "These kernels take"
+  if not found.gain then return UNTUNED:format(subject, 100 * found.share) end
+  local verb = found.gain < 0 and "cost" or "save"
+  return SHARE:format(subject, 100 * found.share, verb, 100 * math.abs(found.gain))
 end
 
 ---@param found ks.ProgramShare
 ---@param idle_below? number a GPU that is busy for less of the time than this is called mostly idle
 ---@return string[]
 function program_share.paragraphs(found, idle_below)
-  local subject = found.kernels == 1 and "This kernel takes" or "These kernels take"
-  local verb = found.gain < 0 and "cost" or "save"
-  local paragraphs = { SHARE:format(subject, 100 * found.share, verb, 100 * math.abs(found.gain)) }
+  local paragraphs = { estimate(found) }
   if found.steady_busy and found.steady_busy < (idle_below or USUAL_IDLE_BELOW) then
     table.insert(paragraphs, IDLE:format(100 * found.steady_busy))
   end

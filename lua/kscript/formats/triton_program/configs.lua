@@ -23,6 +23,7 @@ local NOTES = {
 ---@field candidates fun(): ks.Config[]
 ---@field changes fun(c: ks.Config): ks.JitConfig
 ---@field notes string[]
+---@field is_default_untuned? boolean Triton's autotuner would choose among the candidates, and has not been asked
 
 ---@param launch ks.JitLaunch
 ---@return table # what a user's functions get: each number by its name, and each tensor's `shape` and `strides`
@@ -36,11 +37,11 @@ local function values_for_user(launch)
 end
 
 ---@param launch ks.JitLaunch
----@param candidates ks.Config[]
+---@param is_default_untuned boolean
 ---@return string[]
-local function notes_on_autotuned(launch, candidates)
+local function notes_on_autotuned(launch, is_default_untuned)
   local notes = {}
-  if candidates[2] and not launch.is_default_tuned then table.insert(notes, NOTES.first) end
+  if is_default_untuned then table.insert(notes, NOTES.first) end
   if launch.is_config_read then table.insert(notes, NOTES.read) end
   for _, reason in ipairs(util.sorted_keys(launch.left_out or {})) do
     table.insert(notes, ("left out %s: %s"):format(util.counted(launch.left_out[reason], "config"), reason))
@@ -77,6 +78,7 @@ local function of_autotuned(launch, entry)
   if not (space and space:contains(launch.default)) then
     return errors.input("the configs of %s are damaged; capture the program again", launch.name)
   end
+  local is_default_untuned = #candidates > 1 and not launch.is_default_tuned
   return {
     space = space,
     default = launch.default,
@@ -86,7 +88,8 @@ local function of_autotuned(launch, entry)
     changes = function(c)
       return by_key[config.key(c)]
     end,
-    notes = notes_on_autotuned(launch, candidates),
+    notes = notes_on_autotuned(launch, is_default_untuned),
+    is_default_untuned = is_default_untuned,
   }
 end
 

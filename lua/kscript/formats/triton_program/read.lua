@@ -122,6 +122,7 @@ local function add_runnable(root, launch, entry, fields, parts)
     source = path,
     fingerprint = cache.key({ launch.pin.code, launch.pin.is_autotuned, launch.pin.key }),
     triton = launch.triton,
+    is_default_untuned = own.is_default_untuned or nil,
   })
   parts.candidates = own.candidates
   parts.is_autotuned = launch.configs ~= nil
