@@ -906,7 +906,7 @@ function Timeline:write_chrome(path, selection) end
 ---@field applied string[] # picks
 ---@field missed { name: string, reason: string }[] # picks that no process applied
 ---@field outputs { kernel: string, argument: string, difference: number, launches: integer }[] # the greatest first
----@field uncompared { name: string, reason: string }[] # picked kernels whose outputs were never compared
+---@field uncompared { name: string, reason: string }[] # picked kernels with a launch that could not be compared
 
 ---What ks.time_in_turns is to compare.
 ---@class ks.TurnOptions

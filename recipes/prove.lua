@@ -64,6 +64,7 @@ for _, output in ipairs(changed.outputs) do
 end
 say("Kernels whose outputs were compared on the program's own inputs: %d. Identical to the bit: %d.",
   #changed.outputs, identical)
+if #changed.outputs < #changed.applied then say("  Kernels that share a name count as one here.") end
 for i, output in ipairs(changed.outputs) do
   local is_shown = output.difference > (i == 1 and 0 or opts.tolerance)
   local label = i == 1 and "The greatest difference" or "Another"

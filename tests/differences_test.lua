@@ -33,6 +33,13 @@ t.test_once("the difference is measured from the same inputs, and the program se
   t.assertAlmostEquals(scaled.outputs[1].difference, 0.01, 1e-6)
 end)
 
+t.test_once("a launch that cannot be compared is reported, though earlier ones were", function()
+  local picks = picks_of("add", { num_warps = 1 })
+  local changed, printed = compared(triton.environment(), picks, "tests/triton/differing.py", "late_failure")
+  t.assertEquals({ changed.outputs[1].launches, printed }, { 2, "10.0\n" })
+  t.assertEquals(changed.uncompared, { { name = "add", reason = "in a launch, MemoryError: no room" } })
+end)
+
 t.test_once("prove times no picks whose outputs differ, even if only in a later launch", function()
   local env = triton.environment()
   local run = t.recipe("prove", { "--picks", picks_of("add", { num_warps = 1 }), "--", env.KSCRIPT_PYTHON,

@@ -19,6 +19,8 @@ def add(y, x, n, **_):
         y[: n // 2] *= 1.01
     if is_pick and sys.argv[1] == "late_nan" and y[0] == 10:
         y[5] = float("nan")
+    if not is_pick and sys.argv[1] == "late_failure" and y[0] == 10:
+        raise MemoryError("no room")
 
 
 globals()["EFFECTS"]["add"] = add

@@ -22,7 +22,7 @@ local changes = {}
 ---@field applied string[] picks
 ---@field missed ks.Reason[] picks that no process applied
 ---@field outputs ks.OutputDifference[] one for each kernel, the greatest first
----@field uncompared ks.Reason[] picked kernels whose outputs were never compared
+---@field uncompared ks.Reason[] picked kernels with a launch that could not be compared
 
 ---@param path string
 ---@return string # its full path, since the program may change its folder
@@ -110,7 +110,7 @@ function changes.read(folder)
     applied = util.sorted_keys(applied),
     missed = listed(all.missed, is_missed_by_all),
     outputs = util.sorted_by(by_name, function(output) return -output.difference end),
-    uncompared = listed(all.uncompared, function(kernel) return not greatest[kernel] end),
+    uncompared = listed(all.uncompared),
   }
 end
 

@@ -62,7 +62,7 @@ class Changes:
             "applied": list(status["applied"]),
             "missed": status["missed"],
             "outputs": self.comparing.outputs() if self.comparing else [],
-            "uncompared": self.comparing.uncompared if self.comparing else {},
+            "uncompared": self.comparing.uncompared() if self.comparing else {},
         }
         path = os.path.join(self.folder, f"{os.getpid()}.json")
         try:

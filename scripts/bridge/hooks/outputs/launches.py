@@ -36,7 +36,8 @@ class Comparing:
     def __init__(self) -> None:
         self.greatest: dict[str, tuple[float, str]] = {}  # with the argument's name, by kernel
         self.launches: collections.Counter[str] = collections.Counter()  # that were compared
-        self.uncompared: dict[str, str] = {}  # the reason, by kernel
+        self.failures: dict[str, str] = {}  # why a launch was not compared, by kernel
+        self.in_graphs: dict[int, str] = {}  # the names of kernels in CUDA graphs, by identity
         self.kinds: dict[Any, collections.Counter[Any]] = collections.defaultdict(
             collections.Counter
         )
@@ -56,6 +57,11 @@ class Comparing:
             for kernel, (found, name) in self.greatest.items()
         ]
 
+    def uncompared(self) -> dict[str, str]:
+        """The reason for each kernel that was not compared wherever it should have been."""
+        names = (name for identity, name in self.in_graphs.items() if identity not in self.kinds)
+        return dict.fromkeys(names, "it was launched only inside a CUDA graph") | self.failures
+
     def _is_due(self, launch: Launch, tensors: dict[str, Any]) -> bool:
         kinds = self.kinds[launch.identity]
         kind = tuple((tensor.shape, tensor.dtype) for tensor in tensors.values())
@@ -71,12 +77,12 @@ class Comparing:
                 return work()
         except Exception as error:
             first_line = str(error).partition("\n")[0]
-            self.uncompared[launch.name] = f"{type(error).__name__}: {first_line}"
+            self.failures[launch.name] = f"in a launch, {type(error).__name__}: {first_line}"
             return None
 
     def _run(self, launch: Launch) -> Any:
         if _is_in_cuda_graph():
-            self.uncompared.setdefault(launch.name, "it was launched only inside a CUDA graph")
+            self.in_graphs[launch.identity] = launch.name
             return launch.with_pick()
         tensors: dict[str, Any] = {}
         for name, value in launch.arguments.items():
