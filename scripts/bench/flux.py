@@ -73,7 +73,8 @@ class WalkThrough:
 
     def __init__(self, inputs: Inputs, is_autotuned: bool) -> None:
         text = (ROOT / "examples" / "flux" / "README.md").read_text()
-        default, steps, autotuned, trace = re.findall(r"(?s)```sh\n(.*?)```", text)
+        walk_through = text.partition("## Walk-through")[2]
+        default, steps, autotuned, trace = re.findall(r"(?s)```sh\n(.*?)```", walk_through)
         self.caches, settings = inputs.caches(), autotuned if is_autotuned else default
         self.caches.environment |= dict(re.findall(r"(\w+)=(\S+)", settings))
         self.caches.environment["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"

@@ -1,7 +1,7 @@
 """A Triton kernel and its launches as plain data, in terms that name no release.
 
 A capture writes these as JSON from inside the user's program. For a bare cache folder, the release
-adapters work out the same `Kernel` from Inductor's files. docs/capturing.md gives the format.
+adapters work out the same `Kernel` from Inductor's files. docs/formats.md gives the format.
 """
 
 import dataclasses

@@ -1,4 +1,4 @@
--- ks.dispatch_table: turns the picks at a few sizes into a config for every size. docs/profiling.md describes it.
+-- ks.dispatch_table: turns the picks at a few sizes into a config for every size. docs/tuning.md describes it.
 local check = require("kscript.api.helpers.check")
 local config = require("kscript.data.config")
 local errors = require("kscript.base.errors")

@@ -13,7 +13,7 @@ local SAMPLE_ARCH = "sm_90"
 ---@param arch string
 ---@param context ks.ReadContext
 local function try(part, arch, context)
-  part.fix = "use a supported release, with the Triton that it pins; docs/inductor.md lists them"
+  part.fix = "use a supported release, with the Triton that it pins; docs/pytorch.md lists them"
   local scratch <close> = files.scratch()
   local path = scratch.path .. "/sample.py"
   assert(files.write(path, python.bridge()["releases/sample_module.txt"]))

@@ -1,4 +1,4 @@
--- The files in a capture's jit/ folder. docs/triton.md gives their format, and the bridge's hooks/jit/ writes them.
+-- The files in a capture's jit/ folder. docs/formats.md gives their format, and the bridge's hooks/jit/ writes them.
 local dtype = require("kscript.data.dtype")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")

@@ -1,4 +1,4 @@
-"""Describes one launch of a @triton.jit function as plain data. docs/triton.md gives the format."""
+"""Describes one launch of a @triton.jit function as plain data. docs/formats.md has the format."""
 
 import re
 from collections import Counter
