@@ -110,13 +110,13 @@ def settings(inputs: Inputs) -> None:
     print(*lines, f"It took {seconds:.0f} s.", sep="\n")
 
 
-def no_gain(inputs: Inputs, repeats: int = REPEATS) -> None:
+def no_gain(inputs: Inputs) -> None:
     print("optimize with a budget of one config, so that each pick is the default")
     caches = inputs.caches()
     programs = installed(caches)
     path = caches.folder / "proof.json"
     options = ("--out", caches.folder / "kernels", "--json", path, "--budget", 1)
-    for _ in range(repeats):
+    for _ in range(REPEATS):
         script = (programs / "python", ROOT / "tests" / "programs" / "steps.py")
         run = caches.run(programs / "kscript", "optimize", *options, "--", *script)
         proof = json.loads(path.read_text())

@@ -1,6 +1,7 @@
 -- Paths and whole files.
 local claims = require("kscript.base.claims")
 local core = require("kscript.core")
+local errors = require("kscript.base.errors")
 local lfs = require("lfs")
 local uv = require("luv")
 
@@ -161,6 +162,15 @@ function files.make_folders(path)
   if parent ~= path then files.make_folders(parent) end
   lfs.mkdir(path)
   return files.is_folder(path)
+end
+
+---Also makes its folders. A failure ends the run.
+---@param path string in a temporary folder
+---@param bytes string
+function files.write_temporary(path, bytes)
+  files.make_folders(files.parent(path))
+  local written, reason = files.write(path, bytes)
+  if not written then errors.missing("cannot write %s; set TMPDIR", reason) end
 end
 
 ---@param path string

@@ -58,6 +58,36 @@ end
 
 ---@generic T
 ---@param list T[]
+---@return T[] # each item once, in the order of their first appearances
+function util.distinct(list)
+  local seen = {}
+  return util.filter(list, function(item)
+    local is_new = not seen[item]
+    seen[item] = true
+    return is_new
+  end)
+end
+
+---@generic T
+---@param list T[]
+---@param key_of fun(item: T): any
+---@return T[][] # the items with each key, in the order of their first appearances
+function util.grouped_by(list, key_of)
+  local groups = {}
+  local by_key = {}
+  for _, item in ipairs(list) do
+    local key = key_of(item)
+    if not by_key[key] then
+      by_key[key] = {}
+      table.insert(groups, by_key[key])
+    end
+    table.insert(by_key[key], item)
+  end
+  return groups
+end
+
+---@generic T
+---@param list T[]
 ---@param number_of fun(item: T): number
 ---@return T[] # a copy, from the lowest number up; equal ones keep their order
 function util.sorted_by(list, number_of)

@@ -11,8 +11,8 @@ return function(texts)
   if texts ~= nil and not util.is_list(texts) then errors.blame("settings are a list of texts, each NAME=VALUE") end
   local settings = {}
   for _, text in ipairs(texts or {}) do
-    for assignment in (text .. ","):gmatch("([^,]*),") do
-      local name, value = assignment:match("^%s*([%a_][%w_.]*)%s*=%s*(%S.-)%s*$")
+    for _, assignment in ipairs(util.split(text, ",")) do
+      local name, value = assignment:match("^([%a_][%w_.]*)%s*=%s*(%S.*)$")
       if not name then errors.input("a setting is NAME=VALUE, as in layout_optimization=False, not '%s'", text) end
       settings[name] = config.value_of(PYTHONS_WORDS[value] or value)
     end

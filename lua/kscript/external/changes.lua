@@ -46,9 +46,7 @@ function changes.request(folder, options)
   local is_nearest = (files.environment("KSCRIPT_PICKS") or ""):find("nearest")
   local request = { settings = json.object(settings), compare_outputs = options.compare_outputs == true,
     words = is_nearest and "nearest" or "" }
-  files.make_folders(folder)
-  local written, reason = files.write(folder .. "/request", json.encode(request))
-  if not written then errors.missing("cannot write %s; set TMPDIR", reason) end
+  files.write_temporary(folder .. "/request", json.encode(request))
   environment.KSCRIPT_CHANGES = folder
   if options.picks then environment.KSCRIPT_CHANGES_PICKS = picks_file(options.picks) end
   return environment

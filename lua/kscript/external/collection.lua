@@ -18,6 +18,7 @@ local INCOMING = ".kscript-incoming"
 ---@field private is_new boolean
 local Collection = {}
 Collection.__index = Collection
+Collection.MARKER = MARKER
 
 ---@return ks.Capturing[]
 local function captures()

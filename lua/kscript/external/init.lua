@@ -32,17 +32,6 @@ local LAST_LINES = 20 -- of a quiet command that fails
 ---@field timeline? ks.Timeline
 ---@field modules? integer how many were collected
 
----@param folder string a temporary one
----@param name string
----@param bytes string
----@return string path
-local function unpack_into(folder, name, bytes)
-  local path = folder .. "/" .. name
-  local written, reason = files.write(path, bytes)
-  if not written then errors.missing("cannot write %s; set TMPDIR", reason) end
-  return path
-end
-
 ---@param folder string
 ---@param given? table<string, string> what the recipe adds to the environment
 ---@return table<string, string> # the environment in which Python runs the bridge's hooks first
@@ -59,7 +48,8 @@ local function tracer_environment(folder, waits)
   if files.environment("CUDA_INJECTION64_PATH") then
     errors.input("CUDA_INJECTION64_PATH is set, so another tool is tracing already; CUDA takes only one")
   end
-  local library = unpack_into(folder, "tracer.so", core.embedded("tracer.so")[""])
+  local library = folder .. "/tracer.so"
+  files.write_temporary(library, core.embedded("tracer.so")[""])
   -- It is loaded here first, because the driver says nothing when it cannot load it.
   local loads, reason = package.loadlib(library, "*")
   if not loads then errors.missing("cannot load the tracer (%s); set TMPDIR to where programs may run", reason) end

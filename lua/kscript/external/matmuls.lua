@@ -54,11 +54,9 @@ end
 ---@param names string[]
 ---@return string # each of them once
 local function listed(names)
-  local distinct = {}
-  for _, name in ipairs(names) do
-    distinct[name] = true
-  end
-  return table.concat(util.sorted_keys(distinct), ", ")
+  local distinct = util.distinct(names)
+  table.sort(distinct)
+  return table.concat(distinct, ", ")
 end
 
 ---@param matmul ks.Matmul

@@ -34,11 +34,7 @@ end
 ---@return string
 local function subject_of(labels)
   if #labels > MOST_NAMED then return #labels .. " kernels" end
-  local distinct = {} -- a kernel has one label at all its shapes
-  for _, label in ipairs(labels) do
-    if not util.find(distinct, label) then table.insert(distinct, label) end
-  end
-  return table.concat(distinct, ", ")
+  return table.concat(util.distinct(labels), ", ") -- a kernel has one label at all its shapes
 end
 
 ---@param runner { notes: fun(self, kernel: ks.Kernel): string[] }

@@ -12,19 +12,10 @@ local is_variant = rules.record({
 ---@param kernels table[] entries of a report
 ---@return table[][] # the variants of each job, at all its shapes
 local function by_job(kernels)
-  local jobs, found = {}, {}
-  for _, kernel in ipairs(kernels) do
-    if is_variant(kernel) then
-      local module = (kernel.modules or {})[1] or {}
-      local key = config.key({ kernel.meta.job, module.path })
-      if not found[key] then
-        found[key] = {}
-        table.insert(jobs, found[key])
-      end
-      table.insert(found[key], kernel)
-    end
-  end
-  return jobs
+  return util.grouped_by(util.filter(kernels, is_variant), function(kernel)
+    local module = (kernel.modules or {})[1] or {}
+    return config.key({ kernel.meta.job, module.path })
+  end)
 end
 
 ---@param kernels table[] of one job

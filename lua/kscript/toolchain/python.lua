@@ -182,21 +182,13 @@ function python.with_ray()
   return errors.missing(text, table.concat(candidates(), " or "))
 end
 
----@param path string
----@param text string
-local function write(path, text)
-  files.make_folders(files.parent(path))
-  local written, reason = files.write(path, text)
-  if not written then errors.missing("cannot write %s; set TMPDIR", reason) end
-end
-
 ---@param folder string a temporary one
 ---@return string # a folder in it, from which Python can import the bridge
 local function unpack_bridge(folder)
   local home = folder .. "/python"
   if files.is_folder(home) then return home end
   for path, text in pairs(python.bridge()) do
-    write(("%s/%s/%s"):format(home, PACKAGE, path), text)
+    files.write_temporary(("%s/%s/%s"):format(home, PACKAGE, path), text)
   end
   return home
 end
@@ -207,7 +199,8 @@ end
 function python.script(folder, module)
   local path = ("%s/%s.py"):format(unpack_bridge(folder), module)
   if not files.is_file(path) then
-    write(path, ('import runpy\nrunpy.run_module("%s.%s", run_name="__main__")\n'):format(PACKAGE, module))
+    local text = ('import runpy\nrunpy.run_module("%s.%s", run_name="__main__")\n'):format(PACKAGE, module)
+    files.write_temporary(path, text)
   end
   return path
 end
@@ -216,7 +209,7 @@ end
 ---@return string # the folder that, on PYTHONPATH, makes Python install the bridge's hooks as it starts
 function python.hooks(folder)
   local home = unpack_bridge(folder)
-  write(home .. "/sitecustomize.py", python.bridge()["hooks/sitecustomize.py"])
+  files.write_temporary(home .. "/sitecustomize.py", python.bridge()["hooks/sitecustomize.py"])
   return home
 end
 

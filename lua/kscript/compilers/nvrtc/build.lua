@@ -97,10 +97,6 @@ function cuda.build(source, defines, flags, arch, names)
   for name, value in pairs(defines) do
     macros[name] = config.text_of(value)
   end
-  local distinct = {}
-  for _, name in ipairs(names) do
-    if not util.find(distinct, name) then table.insert(distinct, name) end
-  end
   local request = util.merge(source, {
     compiler = "nvrtc",
     recipe = recipe_hash(),
@@ -108,7 +104,7 @@ function cuda.build(source, defines, flags, arch, names)
     macros = macros,
     flags = util.filter(flags, concerns_device),
     arch = arch,
-    names = distinct,
+    names = util.distinct(names),
   })
   request.blobs = nil
   request.texts = nil

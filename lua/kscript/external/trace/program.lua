@@ -1,4 +1,5 @@
 -- Tells kernels what part of their program they are, in their meta. Reports work out the picks' share from that.
+local Collection = require("kscript.external.collection")
 local errors = require("kscript.base.errors")
 local files = require("kscript.base.files")
 local join = require("kscript.external.trace.join")
@@ -9,7 +10,6 @@ local util = require("kscript.base.util")
 
 local program = {}
 
-local MARKER = ".kscript-capture" -- as external/collection.lua writes it
 local COPYING_SECONDS = 2 -- a copy of a folder may give its files times that are this far apart, in any order
 
 ---@param kernel ks.Kernel
@@ -65,7 +65,7 @@ end
 local function facts_from_own_trace(folder, kernels, others)
   local path = files.join(folder, "trace.json")
   if not files.is_file(path) then return {} end
-  local captured_at = lfs.attributes(files.join(folder, MARKER), "modification")
+  local captured_at = lfs.attributes(files.join(folder, Collection.MARKER), "modification")
   if lfs.attributes(path, "modification") < captured_at - COPYING_SECONDS then return {} end
   local trace, title = join.read(path)
   if trace.warnings and trace.warnings[1] then return {} end
@@ -78,7 +78,7 @@ end
 ---@param others ks.Kernel[]
 ---@return ks.Kernel[] # as they are, unless they are all of one capture
 function program.of_capture(kernels, paths, others)
-  if paths[2] or not files.is_file(files.join(paths[1], MARKER)) then return kernels end
+  if paths[2] or not files.is_file(files.join(paths[1], Collection.MARKER)) then return kernels end
   local ok, facts = pcall(facts_from_own_trace, paths[1], kernels, others)
   if not ok then
     if not errors.is(facts) or errors.code_of(facts, 0) ~= errors.BAD_INPUT then error(facts, 0) end

@@ -148,16 +148,6 @@ local function with_field(list, field)
   end
 end
 
----@param labels string[]
----@return integer
-local function count_distinct(labels)
-  local seen = {}
-  for _, label in ipairs(labels) do
-    seen[label] = true
-  end
-  return #util.sorted_keys(seen)
-end
-
 ---Where names do not tell the rows apart, as for one kernel at several shapes, the shape or the key has to stay.
 ---@param list ks.Brief[]
 ---@param name? ks.Brief
@@ -168,7 +158,7 @@ local function keep_identity(list, name)
     local longer = util.map(brief and brief.texts or {}, function(text, i)
       return (labels[i] or "") .. "\n" .. text
     end)
-    if brief and count_distinct(longer) > count_distinct(labels) then
+    if brief and #util.distinct(longer) > #util.distinct(labels) then
       brief.priority = ESSENTIAL
       labels = longer
     end
@@ -192,12 +182,16 @@ end
 local function leading_first(list, name)
   local leading = { "speedup", "default_us", "pick_us" }
   local has_gains = with_field(list, "speedup") ~= nil
+  local has_labels = name ~= nil or with_field(list, "key") ~= nil
   return util.sorted_by(list, function(brief)
     if brief == list[1] and brief.title == "" then return -2 end
     if brief == name then return -1 end
-    local names_the_row = not name and (brief.column.field == "key" or brief.column.field == "shape")
-    if has_gains and names_the_row then return 0 end
-    return has_gains and (name or with_field(list, "key")) and util.find(leading, brief.column.field) or math.huge
+    if not has_gains then return math.huge end
+    local field = brief.column.field
+    local names_the_row = not name and (field == "key" or field == "shape")
+    if names_the_row then return 0 end
+    if not has_labels then return math.huge end
+    return util.find(leading, field) or math.huge
   end)
 end
 

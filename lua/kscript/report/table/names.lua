@@ -60,16 +60,9 @@ end
 ---@param short table<string, string>
 ---@return string[][] # the sets of names that have one short form
 local function clashes(distinct, short)
-  local groups = {}
-  local group_of = {}
-  for _, name in ipairs(distinct) do
-    local form = short[name]
-    if not group_of[form] then
-      group_of[form] = {}
-      table.insert(groups, group_of[form])
-    end
-    table.insert(group_of[form], name)
-  end
+  local groups = util.grouped_by(distinct, function(name)
+    return short[name]
+  end)
   return util.filter(groups, function(group)
     return #group > 1
   end)
