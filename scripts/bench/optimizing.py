@@ -114,11 +114,14 @@ def no_gain(inputs: Inputs) -> None:
     print("optimize with a budget of one config, so that each pick is the default")
     caches = inputs.caches()
     programs = installed(caches)
-    path = caches.folder / "proof.json"
-    options = ("--out", caches.folder / "kernels", "--json", path, "--budget", 1)
+    folder, path = caches.folder / "kernels", caches.folder / "proof.json"
+    options = ("--out", folder, "--json", path, "--budget", 1)
+    script = (programs / "python", ROOT / "tests" / "programs" / "steps.py", "slow")
     for _ in range(REPEATS):
-        script = (programs / "python", ROOT / "tests" / "programs" / "steps.py")
         run = caches.run(programs / "kscript", "optimize", *options, "--", *script)
+        kernels = json.loads((folder / "tuned.json").read_text())["kernels"]
+        if any(kernel["best"] != kernel["default"] for kernel in kernels):
+            raise RuntimeError("a pick differs from its kernel's default")
         proof = json.loads(path.read_text())
         low, high = proof["turns"]["gain_interval"]
         print(
