@@ -45,7 +45,7 @@ def on_terminal(caches: Caches, *command: object) -> tuple[list[str], float]:
     """The lines that it leaves on a terminal, and its seconds."""
     line = f"stty cols {COLUMNS} rows 50; {shlex.join(map(str, command))}"
     caches.environment["TERM"] = "xterm"
-    run = caches.run("script", "-qec", line, caches.folder / "screen")
+    run = caches.run("script", "-qefc", line, caches.folder / "screen")
     screen = (caches.folder / "screen").read_bytes().decode()
     plain = re.sub(r"\x1b\[[\d;]*[a-zA-Z]", "", screen).split("\n")[1:-2]  # script's own lines go
     return [line.rstrip("\r").rpartition("\r")[2] for line in plain], run.seconds
