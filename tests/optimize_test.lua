@@ -41,6 +41,15 @@ t.test("a mistake in the options is found before the script runs", function()
   end
 end)
 
+t.test_once("the capture runs under the settings that were kept, and under no others", function()
+  local log = t.folder() .. "/log"
+  local expression = "print('settings:', config.helps, config.hurts) or (20, 1000 - 100 * config.helps)"
+  local command = { "python3", "tests/programs/timed/script.py", t.program, log, expression }
+  local options = { "--rounds", 2, "--try", "hurts=True", "--try", "helps=True" }
+  local run = optimize(options, command, t.standin({ STANDIN_EXACT = 1 }))
+  t.contains(run.stdout, "dropped hurts=True", "kept helps=True", "settings: True False")
+end)
+
 t.test("an export can leave a kernel out, and can hold settings", function()
   local kernels = ks.open("tests/inductor/cache")
   local results = t.other_picks({ kernels[1], kernels[2] })
@@ -67,6 +76,13 @@ t.foreign_test("a pick that is wrong only on the program's inputs is left out", 
   t.assertEquals({ run.code, run.report and run.report.left_out }, { 0, { "row_sums" } }, run.stdout .. run.stderr)
   t.assertNil(util.find(run.report.applied, "row_sums"))
   t.assertNotStrContains(files.read(run.folder .. "/kscript_picks.py"), '"row_sums"')
+end)
+
+t.foreign_test("a setting that gains is kept, and the picks of its kernels are proven with it", function(env)
+  local run = optimize({ "--rounds", 3, "--try", "online_softmax=False" }, steps("wasteful"), env)
+  local proof = run.report
+  t.assertEquals({ run.code, proof and proof.gain_is_clear }, { 0, true }, run.stdout .. run.stderr)
+  t.assertEquals({ proof.settings, proof.missed }, { { online_softmax = false }, {} })
 end)
 
 t.foreign_test("a real script that fails keeps a capture that can be tuned", function(env)

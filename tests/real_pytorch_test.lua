@@ -62,13 +62,22 @@ local function without_records(folder)
   return copy
 end
 
-local function export(env, folder)
+local function export(env, folder, ...)
   local script = ([[package.path = "tests/?.lua;" .. package.path
     local support = require("support")
     io.write((require("kscript.base.files").read(support.other_picks(ks.open(%q)))))
     support.clean_up()]]):format(folder)
   local results = t.folder({ ["r.json"] = t.lua(script, env).stdout }) .. "/r.json"
-  return t.export(results, "picks.py").path
+  return t.export(results, "picks.py", ...).path
+end
+
+--- What the hooks changed in a run of the unedited command.
+local function changed_by(env, command, options)
+  local code = ([[local json = require("kscript.json")
+    local run = ks.execute(json.decode(%q), json.decode(%q))
+    print(json.encode(run.changed))
+    return run.code]]):format(json.encode(command), json.encode(options))
+  return json.decode(t.lua(code, env).stdout)
 end
 
 local function check_picks(report, least)
@@ -117,11 +126,8 @@ for _, version in ipairs(releases.ALL) do
   t.test_once(version .. ": an unedited program gets picks and settings, and each pick is compared", function()
     local run = captured()
     local command, report = releases.models(run.env, table.unpack(MODELS))
-    local code = ([[local json = require("kscript.json")
-      local run = ks.execute(json.decode(%q), { picks = %q, compare_outputs = true, settings = { "debug=False" } })
-      print(json.encode(run.changed))
-      return run.code]]):format(json.encode(command), export(run.env, run.folder))
-    local changed = json.decode(t.lua(code, run.env).stdout)
+    local options = { picks = export(run.env, run.folder), compare_outputs = true, settings = { "debug=False" } }
+    local changed = changed_by(run.env, command, options)
     t.assertEquals({ changed.missed, changed.refused, changed.uncompared }, { {}, {}, {} })
     t.assertEquals(#changed.outputs, #changed.applied)
     local configs = {} -- each kernel ran with its default and with its pick
@@ -131,6 +137,19 @@ for _, version in ipairs(releases.ALL) do
     for _, output in ipairs(changed.outputs) do
       t.assertTrue(#util.sorted_keys(configs[output.kernel]) >= 2, output.kernel)
     end
+  end)
+
+  t.test_once(version .. ": kernels that were captured under a setting get their picks only under it", function()
+    local env, folder, setting = releases.importable(version), t.folder(), "triton.persistent_reductions=False"
+    local command = releases.models(env, "indexing")
+    local args = { "capture", "--out", folder, "--no-report", "--setting", setting, "--", table.unpack(command) }
+    local run = t.run(args, env)
+    t.assertEquals(run.code, 0, run.stderr)
+    local with = changed_by(env, command, { picks = export(env, folder, "--setting", setting) })
+    t.assertEquals({ with.missed, with.refused }, { {}, {} })
+    local without = changed_by(env, command, { picks = export(env, folder) })
+    t.assertNotNil(without.missed[1])
+    t.contains(without.missed[1].name, "triton_red_")
   end)
 
   t.test_once(version .. ": a capture has the sizes that ran, how often, and their inputs, cold or warm", function()

@@ -2,6 +2,7 @@
 
 `slow` gives the kernel a poor launch. `ordered` makes its result depend on the order of its sums,
 for the program's inputs alone. `fails` ends with an error, and `graphs` uses CUDA graphs.
+`wasteful` does extra work unless Inductor's setting online_softmax is off.
 """
 
 import sys
@@ -9,6 +10,7 @@ import sys
 import torch
 import triton
 import triton.language as tl
+from torch._inductor import config
 
 ROWS, COLUMNS = 2048, 8192
 
@@ -31,6 +33,8 @@ sums = torch.empty(ROWS, device="cuda")
 compiled = torch.compile(model, mode="reduce-overhead" if "graphs" in sys.argv else None)
 for _ in range(200):
     compiled(x)
+    if "wasteful" in sys.argv and config.online_softmax:
+        x.clone()
     if "slow" in sys.argv:
         row_sums[(ROWS,)](sums, x, COLUMNS, num_warps=1)
 torch.cuda.synchronize()
