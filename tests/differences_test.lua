@@ -16,12 +16,7 @@ end
 --- What came of a run that compares outputs, and what the program printed.
 local function compared(env, picks, ...)
   local command = { env.KSCRIPT_PYTHON, "tests/triton/no_gpu.py", t.folder(), ... }
-  local code = ([[local json = require("kscript.json")
-    local run = ks.execute(json.decode(%q), { picks = %q, compare_outputs = true })
-    print(json.encode(run.changed))
-    return run.code]]):format(json.encode(command), picks)
-  local printed, last_line = t.lua(code, env).stdout:match("^(.-)([^\n]*)\n$")
-  return json.decode(last_line), printed
+  return t.execute(command, { picks = picks, compare_outputs = true }, env)
 end
 
 t.test_once("the difference is measured from the same inputs, and the program sees one launch", function()

@@ -71,15 +71,6 @@ local function export(env, folder, ...)
   return t.export(results, "picks.py", ...).path
 end
 
---- What the hooks changed in a run of the unedited command.
-local function changed_by(env, command, options)
-  local code = ([[local json = require("kscript.json")
-    local run = ks.execute(json.decode(%q), json.decode(%q))
-    print(json.encode(run.changed))
-    return run.code]]):format(json.encode(command), json.encode(options))
-  return json.decode(t.lua(code, env).stdout)
-end
-
 local function check_picks(report, least)
   t.assertTrue(#util.sorted_keys(report.applied) >= least)
   for name, pick in pairs(report.applied) do
@@ -127,7 +118,7 @@ for _, version in ipairs(releases.ALL) do
     local run = captured()
     local command, report = releases.models(run.env, table.unpack(MODELS))
     local options = { picks = export(run.env, run.folder), compare_outputs = true, settings = { "debug=False" } }
-    local changed = changed_by(run.env, command, options)
+    local changed = t.execute(command, options, run.env)
     t.assertEquals({ changed.missed, changed.refused, changed.uncompared }, { {}, {}, {} })
     t.assertEquals(#changed.outputs, #changed.applied)
     local configs = {} -- each kernel ran with its default and with its pick
@@ -145,9 +136,9 @@ for _, version in ipairs(releases.ALL) do
     local args = { "capture", "--out", folder, "--no-report", "--setting", setting, "--", table.unpack(command) }
     local run = t.run(args, env)
     t.assertEquals(run.code, 0, run.stderr)
-    local with = changed_by(env, command, { picks = export(env, folder, "--setting", setting) })
+    local with = t.execute(command, { picks = export(env, folder, "--setting", setting) }, env)
     t.assertEquals({ with.missed, with.refused }, { {}, {} })
-    local without = changed_by(env, command, { picks = export(env, folder) })
+    local without = t.execute(command, { picks = export(env, folder) }, env)
     t.assertNotNil(without.missed[1])
     t.contains(without.missed[1].name, "triton_red_")
   end)

@@ -155,6 +155,16 @@ function t.lua(code, environment)
   return run
 end
 
+--- Gives a command to ks.execute, and returns what that changed in it and what the command printed.
+function t.execute(command, options, environment)
+  local code = ([[local json = require("kscript.json")
+    local run = ks.execute(json.decode(%q), json.decode(%q))
+    print(json.encode(run.changed))
+    return run.code]]):format(json.encode(command), json.encode(options))
+  local printed, last_line = t.lua(code, environment).stdout:match("^(.-)([^\n]*)\n$")
+  return json.decode(last_line), printed
+end
+
 --- A toolkit with the real compiler and headers, and this CUPTI or none.
 function t.toolkit(cupti)
   local real, root = toolkit.compiler(), t.folder()
