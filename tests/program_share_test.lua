@@ -63,11 +63,17 @@ t.test("a capture's own trace gives the share, and changes no weights", function
   t.contains(total_line(kernels), " 40.0% of the program's GPU time", "save about 20.0%")
   t.assertNotStrContains(total_line(kernels), "waits for the host")
   t.contains(total_line(kernels, { idle_below = 0.7 }), "waits for the host")
+end)
 
-  lfs.touch(folder .. "/trace.json", os.time() - 60, os.time() - 60) -- an earlier capture left it
-  t.contains(total_line(ks.open(folder)), "for these kernels only")
-  local partial = capture_with(trace_of({ [plain[1].name] = 400 }, { warnings = { "3 records were lost" } }))
-  t.contains(total_line(ks.open(partial)), "for these kernels only")
+t.test("the total says why a capture's own trace gives no share", function()
+  local stale = capture_with(trace_of({ k1 = 400 }))
+  lfs.touch(stale .. "/trace.json", os.time() - 60, os.time() - 60) -- an earlier capture left it
+  t.contains(total_line(ks.open(stale)), "for these kernels only", "it is older than the capture")
+
+  local partial = capture_with(trace_of({ k1 = 400 }, { warnings = { "3 records were lost" } }))
+  local line = total_line(ks.open(partial))
+  t.contains(line, "for these kernels only", "3 records were lost")
+  t.assertNotStrContains(line, "capture with --trace")
 end)
 
 t.test("no gain is estimated over a default that Triton's autotuner would replace", function()

@@ -5,6 +5,7 @@ local program_share = {}
 
 local USUAL_IDLE_BELOW = 0.5
 local NO_TRACE = "This is for these kernels only. To see it as a share of the program's GPU time, capture with --trace."
+local UNUSED_TRACE = "This is for these kernels only. The capture's trace is not used: %s"
 local SHARE = "%s %.1f%% of the program's GPU time, so the picks should %s about %.1f%% of it. That is an estimate from"
   .. " times taken alone; kscript optimize measures it in the program."
 local UNTUNED = "%s %.1f%% of the program's GPU time. Without picks, Triton's autotuner would improve on the defaults"
@@ -81,7 +82,9 @@ function program_share.about(verdicts, idle_below)
   local found = program_share.of(verdicts)
   if found then return program_share.paragraphs(found, idle_below) end
   for _, v in ipairs(verdicts) do
-    if v.kernel.meta.is_captured then return { NO_TRACE } end
+    local meta = v.kernel.meta
+    if meta.trace_problem then return { util.printable(UNUSED_TRACE:format(meta.trace_problem)) } end
+    if meta.is_captured then return { NO_TRACE } end
   end
   return {}
 end

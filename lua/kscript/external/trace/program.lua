@@ -11,13 +11,16 @@ local util = require("kscript.base.util")
 local program = {}
 
 local COPYING_SECONDS = 2 -- a copy of a folder may give its files times that are this far apart, in any order
+local TRACE_FACTS = { "program_us", "program_busy", "traced_us", "trace_problem" }
 
 ---@param kernel ks.Kernel
 ---@param facts table
 ---@return ks.Kernel
 local function with_facts(kernel, facts)
   local meta = util.plain(kernel.meta)
-  meta.program_us, meta.program_busy, meta.traced_us = nil, nil, nil -- a recording may have another trace's
+  for _, name in ipairs(TRACE_FACTS) do
+    meta[name] = nil -- a recording may have another trace's
+  end
   return kernel_type.copy(kernel, util.merge(kernel, { meta = util.merge(meta, facts) }))
 end
 
@@ -58,17 +61,28 @@ function program.weighed_by(kernels, given, others, finds_sizes)
   end)
 end
 
+---@param kernels ks.Kernel[]
+---@param problem string why the trace is not used
+---@return table[] # for each kernel, what its meta gains
+local function facts_of_unused_trace(kernels, problem)
+  return util.map(kernels, function()
+    return { trace_problem = problem }
+  end)
+end
+
 ---@param folder string a capture
 ---@param kernels ks.Kernel[]
 ---@param others ks.Kernel[]
----@return table[] # none unless it has a whole trace, which is not left over from an earlier capture
+---@return table[] # for each kernel, what its meta gains; none if the capture has no trace
 local function facts_from_own_trace(folder, kernels, others)
   local path = files.join(folder, "trace.json")
   if not files.is_file(path) then return {} end
   local captured_at = lfs.attributes(files.join(folder, Collection.MARKER), "modification")
-  if lfs.attributes(path, "modification") < captured_at - COPYING_SECONDS then return {} end
+  if lfs.attributes(path, "modification") < captured_at - COPYING_SECONDS then
+    return facts_of_unused_trace(kernels, "it is older than the capture")
+  end
   local trace, title = join.read(path)
-  if trace.warnings and trace.warnings[1] then return {} end
+  if trace.warnings and trace.warnings[1] then return facts_of_unused_trace(kernels, trace.warnings[1]) end
   return facts_of(kernels, trace, join.match(kernels, trace, others, title))
 end
 
