@@ -48,7 +48,7 @@ def on_terminal(caches: Caches, *command: object) -> tuple[list[str], float]:
     run = caches.run("script", "-qefc", line, caches.folder / "screen")
     screen = (caches.folder / "screen").read_bytes().decode()
     plain = re.sub(r"\x1b\[[\d;]*[a-zA-Z]", "", screen).split("\n")[1:-2]  # script's own lines go
-    return [line.rstrip("\r").rpartition("\r")[2] for line in plain], run.seconds
+    return [line.removesuffix("\r").rpartition("\r")[2] for line in plain], run.seconds
 
 
 def profiled_gain(caches: Caches, python: Path, picks: Path, script: list[object]) -> float:
