@@ -245,7 +245,7 @@ t.test("names give stems and categories", function()
     { "triton_for_fused_4", "triton other" }, { "nvjet_tst_256x128_64x4", "library" },
     { "void at::native::(anonymous namespace)::fill<4, std::array<char*, 1ul> >(int)", "library", "at::native::fill" },
     { "void cutlass::Kernel2<x>(x::Params)", "library", "cutlass::Kernel2" }, { "mine(float*)", "other", "mine" },
-    { "conv2d_c1_k1_nhwc_specialized", "library" },
+    { "conv2d_c1_k1_nhwc_specialized", "library" }, { "softmax_warp_mine(float*)", "other", "softmax_warp_mine" },
     { "void convolve_common_engine_float_NHWC<__half, 128>(int)", "library", "convolve_common_engine_float_NHWC" },
   }
   for _, case in ipairs(cases) do
@@ -271,10 +271,12 @@ t.test("a library kernel's name says whether it is a matmul, attention or a conv
       "wgrad2d_c1_k1_nhwc_reduce", "conv2d_c1_k1_nhwc_specialized", "volta_scudnn_128x64_relu_small_nn_v1",
       "void at::native::(anonymous namespace)::conv_depthwise2d_forward_kernel<1, float, int>(int)",
       "void cudnn::engines_precompiled::nchwToNhwcKernel<float>(int)",
-      "void fft2d_r2c_32x32<float>(float2*, cudnn::reduced_divisor)" },
+      "void fft2d_r2c_32x32<float>(float2*, cudnn::reduced_divisor)",
+      "void precomputed_convolve_sgemm<__nv_bfloat16, 128>(int)", "void explicit_convolve_sgemm<float>(int)" },
     none = { "void cudnn::bn_fw_tr_1C11_kernel_NCHW<float>(int)", "ncclDevKernel_AllGather_RING_LL",
       "void flashinfer::norm::RMSNormKernel<8u>(int)", "void at::native::elementwise_kernel<gemm_caller>(int)",
-      "void at::native::convert_indices_from_coo_to_csr_cuda_kernel<int>(int)" },
+      "void at::native::convert_indices_from_coo_to_csr_cuda_kernel<int>(int)",
+      "void (anonymous namespace)::softmax_warp_backward<c10::BFloat16, 10>(int)" },
   }
   for expected, all in pairs(cases) do
     for _, name in ipairs(all) do

@@ -8,7 +8,7 @@ local LIBRARIES = { "^at::", "^at_cuda", "^c10::", "cublas", "cudnn", "cutlass",
   "^nvjet", "^nccl", "%f[%w]cub::", "thrust::", "flash", "fmha", "^sm%d+_", "xmma", "^ampere_", "^turing_", "^volta_",
   "^gemv", "^internal::gemv", "^gemmk1", "^splitKreduce", "winograd", "^implicit_convolve", "^magma",
   "^conv2d_c1_k1_nhwc", "^convolve_common_engine_", "^[dw]grad2d_c1_k1_nhwc", "^[dw]grad_alg%d_engine",
-  "^gemmSN_" }
+  "^gemmSN_", "^explicit_convolve_", "^precomputed_convolve_", "^%(anonymous namespace%)::softmax_warp_" }
 
 -- Patterns for a library kernel's name in lower case. The order matters: attention's names also say "fprop", and a
 -- convolution's also say "gemm". The kernels that only prepare or finish an operation count with it.
