@@ -38,6 +38,8 @@ def judge(label: str, plain: Any, picked: Any) -> None:
         f" {before:.1f} us in them without, {after:.1f} us with, {before / after:.3f}x;"
         f" the output differs by {picked['error']:.1e}; {picked['seconds']:.0f} s"
     )
+    for name, reason in missed.items():
+        print(f"      missed {name}: {reason}")
 
 
 def export(inputs: Inputs) -> None:
