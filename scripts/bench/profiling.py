@@ -53,8 +53,9 @@ def resume(caches: Caches, folder: Path, whole: int) -> None:
     own = [r for k in run.report["kernels"] if "same_as" not in k for r in k["results"]]
     reused = sum(result["origin"] == "store" for result in own + finishes)
     print(
-        f"    {len(before)} measurements and finishes outlived SIGKILL; {reused} were reused,"
-        f" {len(before - rows_in(store))} replaced, and {len(rows_in(store) - before)} added"
+        f"    {len(before)} measurements, finishes and floors outlived SIGKILL;"
+        f" {len(before - rows_in(store))} were replaced, and {len(rows_in(store) - before)} added;"
+        f" not counting floors, {reused} were reused"
     )
 
 
